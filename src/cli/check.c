@@ -62,8 +62,8 @@ static void parse_headroom(struct argp_state *state, const char *text, struct ga
 	else if (end > text && !strcmp(end, "%") && percent >= 0 && percent <= 100)
 		gate->min_headroom_share = percent / 100;
 	else
-		command_demand(state, "--min-headroom",
-			       error_usage("'%s' is not between 0%% and 100%%", text));
+		command_require(state, "--min-headroom",
+				error_usage("'%s' is not between 0%% and 100%%", text));
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "report/unicode.h"
+#include "report/format/unicode.h"
 
 static error_t parse_help(int key, char *arg, struct argp_state *state)
 {
@@ -29,7 +29,7 @@ enum status command_complain(const struct error *error)
 	return error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_BAD_INPUT;
 }
 
-void command_demand(struct argp_state *state, const char *option, struct error *error)
+void command_require(struct argp_state *state, const char *option, struct error *error)
 {
 	char message[512];
 
@@ -50,7 +50,7 @@ uint64_t command_number(struct argp_state *state, const char *option, const char
 {
 	uint64_t number = 0;
 
-	command_demand(state, option, number_parse(text, &number));
+	command_require(state, option, number_parse(text, &number));
 	if (number < least || number > most)
 		argp_error(state, "%s: %s is not between %" PRIu64 " and %" PRIu64, option, text,
 			   least, most);
@@ -62,7 +62,7 @@ uint64_t command_size(struct argp_state *state, const char *option, const char *
 {
 	uint64_t bytes = 0;
 
-	command_demand(state, option, size_parse(text, &bytes));
+	command_require(state, option, size_parse(text, &bytes));
 	if (bytes < least || bytes > most)
 		argp_error(state, "%s: %s is not between %s and %s", option, text,
 			   size_label(least).text, size_label(most).text);

@@ -37,7 +37,7 @@ extern const struct argp help_argp;
 enum status command_complain(const struct error *error);
 
 /* Inside an argp parser: ends the run with status 64 if `error` is set. `option` is "--at". */
-void command_demand(struct argp_state *state, const char *option, struct error *error);
+void command_require(struct argp_state *state, const char *option, struct error *error);
 
 /* Likewise, for the value of an option, which must lie within [least, most]. */
 uint64_t command_number(struct argp_state *state, const char *option, const char *text,

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "cli/matrix.h"
 #include "cli/output.h"
-#include "input/words.h"
+#include "input/launch/words.h"
 #include "report/comparison.h"
 #include "report/start_report.h"
 
@@ -40,12 +40,13 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &arguments->output;
 		return 0;
 	case OPTION_FLAGS:
-		command_demand(state, "--flags", words_split(arg, "its value", &words));
+		command_require(state, "--flags", words_split(arg, "its value", &words));
 		matrix_add_flags(&arguments->matrix, &words);
 		return 0;
 	case ARGP_KEY_ARG:
-		command_demand(state, "unexpected operand",
-			       error_usage("'%s'; separate the values of a list with commas", arg));
+		command_require(
+			state, "unexpected operand",
+			error_usage("'%s'; separate the values of a list with commas", arg));
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

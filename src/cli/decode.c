@@ -19,7 +19,7 @@ enum { WORDED_FAULTS = 10 };
 static const struct format formats[] = { { "text" }, FORMAT_JSON, FORMAT_ENV, { "tsv" }, { 0 } };
 
 struct arguments {
-	struct atlas_request request;
+	struct klass_resolver_request request;
 	struct output output;
 	enum reading reading;
 	bool takes_classes;
@@ -28,7 +28,7 @@ struct arguments {
 
 struct run {
 	struct arguments *arguments;
-	struct atlas atlas;
+	struct klass_resolver resolver;
 	const struct lookup_writer *writer; /* NULL: the results are held for one whole report. */
 	struct value *results;
 	uint64_t count;
@@ -41,7 +41,7 @@ static void run_deinit(struct run *run)
 {
 	free(run->faults);
 	findings_deinit(&run->findings);
-	atlas_deinit(&run->atlas);
+	klass_resolver_deinit(&run->resolver);
 }
 
 static void note_fault(struct run *run, const struct finding *fault)
@@ -65,12 +65,12 @@ static void count_unworded_faults(struct run *run)
 	}
 }
 
-static void emit(struct run *run, const struct landing *landing)
+static void emit(struct run *run, const struct klass_lookup *lookup)
 {
-	struct value *result = lookup_result(landing);
+	struct value *result = lookup_result(lookup);
 
-	if (landing->findings.count)
-		note_fault(run, landing->findings.items);
+	if (lookup->findings.count)
+		note_fault(run, lookup->findings.items);
 	if (run->writer) {
 		run->writer->result(stdout, result, !run->count);
 		value_destroy(result);
@@ -83,10 +83,10 @@ static void emit(struct run *run, const struct landing *landing)
 static struct error *look_up(struct run *run, const char *input, uint64_t value,
 			     enum reading reading)
 {
-	CLEANUP(landing_deinit) struct landing landing;
+	CLEANUP(klass_lookup_deinit) struct klass_lookup lookup;
 
-	TRY(landing_init(&landing, &run->atlas, input, value, reading));
-	emit(run, &landing);
+	TRY(klass_lookup_init(&lookup, &run->resolver, input, value, reading));
+	emit(run, &lookup);
 	return NULL;
 }
 
@@ -95,14 +95,14 @@ static struct error *look_up_class(struct run *run, const char *input, const cha
 	AUTO_FREE uint64_t *addresses = NULL;
 	size_t count;
 
-	TRY(atlas_find(&run->atlas, name, &addresses, &count));
+	TRY(klass_resolver_find(&run->resolver, name, &addresses, &count));
 	for (size_t i = 0; i < count; i++)
 		TRY(look_up(run, input, addresses[i], READ_CLASS));
 	if (!count) {
-		CLEANUP(landing_deinit) struct landing landing;
+		CLEANUP(klass_lookup_deinit) struct klass_lookup lookup;
 
-		landing_init_missing(&landing, &run->atlas, input);
-		emit(run, &landing);
+		klass_lookup_init_missing(&lookup, &run->resolver, input);
+		emit(run, &lookup);
 	}
 	return NULL;
 }
@@ -221,14 +221,14 @@ static struct error *take_all(struct run *run)
 static void report(struct run *run, const char *input)
 {
 	struct output *output = &run->arguments->output;
-	struct value *head = lookup_head(output->command, input, &run->atlas);
+	struct value *head = lookup_head(output->command, input, &run->resolver);
 
 	if (run->writer)
 		run->writer->head(stdout, head);
 	else
 		run->results = value_put_list(head, "results");
-	atlas_findings(&run->atlas, &run->findings);
-	AUTO_ERROR struct error *error = run->atlas.has_encoding ? take_all(run) : NULL;
+	klass_resolver_findings(&run->resolver, &run->findings);
+	AUTO_ERROR struct error *error = run->resolver.has_encoding ? take_all(run) : NULL;
 
 	count_unworded_faults(run);
 	if (error && output_is(output, "json"))
@@ -236,12 +236,12 @@ static void report(struct run *run, const char *input)
 	if (run->writer) {
 		AUTO_VALUE struct value *tail = value_create(VALUE_RECORD);
 
-		report_finish(tail, &run->findings, &run->atlas.assumptions);
+		report_finish(tail, &run->findings, &run->resolver.assumptions);
 		run->writer->tail(stdout, tail);
 		output_raise(output, report_has_error(tail) ? STATUS_FINDING : STATUS_OK);
 		value_destroy(head);
 	} else {
-		report_finish(head, &run->findings, &run->atlas.assumptions);
+		report_finish(head, &run->findings, &run->resolver.assumptions);
 		output_emit(output, head);
 	}
 	if (error)
@@ -254,8 +254,8 @@ static enum reading parse_reading(struct argp_state *state, const char *text)
 		if (!strcmp(text, reading_name(reading)))
 			return reading;
 	}
-	command_demand(state, "--as",
-		       error_usage("'%s' is none of auto, id, mark and address", text));
+	command_require(state, "--as",
+			error_usage("'%s' is none of auto, id, mark and address", text));
 	return READ_BY_SIZE;
 }
 
@@ -278,7 +278,7 @@ static void check_operands(struct argp_state *state, const struct arguments *arg
 		if (!strcmp(operand, "-"))
 			streams = true;
 		else
-			command_demand(state, "operand", check_operand(arguments, operand));
+			command_require(state, "operand", check_operand(arguments, operand));
 	}
 	if (!arguments->operands.count && isatty(STDIN_FILENO))
 		argp_error(state, "no value is given; '-' reads them from the terminal");
@@ -318,7 +318,7 @@ static const struct argp_child children[] = {
 
 static int run_command(const struct argp *argp, struct arguments *arguments, int argc, char **argv)
 {
-	const struct atlas_request *request = &arguments->request;
+	const struct klass_resolver_request *request = &arguments->request;
 	CLEANUP(run_deinit) struct run run = { arguments };
 
 	argp_parse(argp, start_take_args(argc, argv, &arguments->request.start), argv, 0, NULL,
@@ -328,14 +328,14 @@ static int run_command(const struct argp *argp, struct arguments *arguments, int
 			run.writer = writer;
 	}
 	const char *input = request->log ?: request->start.core ?: request->start.archive;
-	struct error *error = atlas_init(&run.atlas, request);
+	struct error *error = klass_resolver_init(&run.resolver, request);
 
-	if (!error && arguments->reading == READ_MARK && run.atlas.has_encoding &&
-	    run.atlas.encoding.bits != narrow_klass_bits(true))
+	if (!error && arguments->reading == READ_MARK && run.resolver.has_encoding &&
+	    run.resolver.encoding.bits != narrow_klass_bits(true))
 		error = error_usage(
 			"--as mark: only with compact headers is the ID in the mark word, "
 			"and %s has IDs of %u bits",
-			run.atlas.origin, run.atlas.encoding.bits);
+			run.resolver.origin, run.resolver.encoding.bits);
 	if (error)
 		output_fail(&arguments->output, input, error);
 	else

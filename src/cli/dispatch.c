@@ -57,7 +57,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			*choice = (struct choice){ &commands[i], state->next - 1, choice->help };
 	}
 	if (!choice->command)
-		command_demand(state, "unknown command", unknown_command(arg));
+		command_require(state, "unknown command", unknown_command(arg));
 	state->next = state->argc; /* The rest is the command's. */
 	return 0;
 }

@@ -32,11 +32,11 @@ static struct error *parse_packed(const char *text, struct encoding *encoding)
 	return NULL;
 }
 
-static void choose_source(struct argp_state *state, enum atlas_source source)
+static void choose_source(struct argp_state *state, enum klass_resolver_source source)
 {
-	struct atlas_request *request = state->input;
+	struct klass_resolver_request *request = state->input;
 
-	if (request->source != ATLAS_START && request->source != source)
+	if (request->source != RESOLVER_START && request->source != source)
 		argp_error(state, "--log, --encoding, --packed, --pid and --core each give the "
 				  "encoding: give one of them");
 	request->source = source;
@@ -51,45 +51,45 @@ static bool describes_more_than_files(struct request start)
 }
 
 /* A JVM or an archive is taken as it is, unless further options ask for another start of it. */
-static void settle_source(struct argp_state *state, const struct atlas_request *request)
+static void settle_source(struct argp_state *state, const struct klass_resolver_request *request)
 {
 	const struct request *start = &request->start;
 
 	if (request->log_start && !request->log)
 		argp_error(state, "--start picks a start in --log, which is missing");
 	if (describes_more_than_files(*start)) {
-		if (request->source != ATLAS_START)
+		if (request->source != RESOLVER_START)
 			argp_error(state,
 				   "with --log, --encoding or --packed no start is planned: only "
 				   "--archive, --default-archive, --jdk and --root apply");
 		return;
 	}
 	if (start->pid.set)
-		choose_source(state, ATLAS_PROCESS);
+		choose_source(state, RESOLVER_PROCESS);
 	if (start->core)
-		choose_source(state, ATLAS_CORE);
-	if (start->archive && request->source == ATLAS_START)
-		choose_source(state, ATLAS_ARCHIVE);
+		choose_source(state, RESOLVER_CORE);
+	if (start->archive && request->source == RESOLVER_START)
+		choose_source(state, RESOLVER_ARCHIVE);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct atlas_request *request = state->input;
+	struct klass_resolver_request *request = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &request->start;
 		return 0;
 	case OPTION_ENCODING:
-		choose_source(state, ATLAS_GIVEN);
-		command_demand(state, "--encoding", encoding_parse(arg, &request->encoding));
+		choose_source(state, RESOLVER_GIVEN);
+		command_require(state, "--encoding", encoding_parse(arg, &request->encoding));
 		return 0;
 	case OPTION_PACKED:
-		choose_source(state, ATLAS_PACKED);
-		command_demand(state, "--packed", parse_packed(arg, &request->encoding));
+		choose_source(state, RESOLVER_PACKED);
+		command_require(state, "--packed", parse_packed(arg, &request->encoding));
 		return 0;
 	case OPTION_LOG:
-		choose_source(state, ATLAS_LOG);
+		choose_source(state, RESOLVER_LOG);
 		request->log = arg;
 		return 0;
 	case OPTION_START:

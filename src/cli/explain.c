@@ -8,8 +8,8 @@
 #include "input/jdk.h"
 #include "input/live/live.h"
 #include "report/explain_report.h"
-#include "report/picture_svg.h"
-#include "report/text.h"
+#include "report/format/text.h"
+#include "report/picture/svg.h"
 
 enum {
 	OPTION_PID = 0x300,
@@ -82,17 +82,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		arguments->live.root = arg;
 		return 0;
 	case OPTION_RELEASE:
-		command_demand(state, "--release", release_parse(arg, &named->release));
+		command_require(state, "--release", release_parse(arg, &named->release));
 		return 0;
 	case OPTION_CPU:
 		named->cpu = cpu_by_name(arg);
 		if (!named->cpu)
-			command_demand(state, "--cpu", error_usage("'%s' is no known CPU", arg));
+			command_require(state, "--cpu", error_usage("'%s' is no known CPU", arg));
 		return 0;
 	case OPTION_OS:
 		named->system = system_by_name(arg);
 		if (!named->system)
-			command_demand(state, "--os", error_usage("'%s' is no known system", arg));
+			command_require(state, "--os", error_usage("'%s' is no known system", arg));
 		return 0;
 	case OPTION_MAP:
 		arguments->output.map = true;

@@ -4,9 +4,9 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "input/jdk.h"
+#include "report/format/text.h"
 #include "report/inspect_report.h"
 #include "report/inspect_text.h"
-#include "report/text.h"
 
 enum {
 	OPTION_VERIFY = 0x300,

@@ -33,7 +33,7 @@ static void choose_format(struct argp_state *state, struct output *output, const
 			return;
 	}
 	list_formats(output, list, sizeof(list));
-	command_demand(state, "--format", error_usage("'%s' is none of %s", name, list));
+	command_require(state, "--format", error_usage("'%s' is none of %s", name, list));
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

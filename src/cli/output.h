@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "report/machine_formats.h"
+#include "report/format/machine_formats.h"
 
 struct format {
 	const char *name; /* NULL ends a table. */

@@ -1,11 +1,11 @@
 /* klassplan plan */
 #include "cli/output.h"
 #include "cli/start_options.h"
+#include "report/format/text.h"
 #include "report/map_report.h"
-#include "report/picture_svg.h"
+#include "report/picture/svg.h"
 #include "report/plan_text.h"
 #include "report/start_report.h"
-#include "report/text.h"
 
 enum { OPTION_MAP = 0x300, OPTION_BUDGET };
 
@@ -45,7 +45,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		arguments->budget = true;
 		return 0;
 	case ARGP_KEY_ARG:
-		command_demand(
+		command_require(
 			state, "unexpected operand",
 			error_usage("'%s'; JVM flags go after --, and an archive after --archive",
 				    arg));

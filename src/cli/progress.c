@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "report/unicode.h"
+#include "report/format/unicode.h"
 
 static const double patience_seconds = 1, redraw_seconds = 0.1;
 

@@ -92,10 +92,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &arguments->output;
 		return 0;
 	case OPTION_FROM:
-		command_demand(state, "--from", encoding_parse(arg, &request->from));
+		command_require(state, "--from", encoding_parse(arg, &request->from));
 		return 0;
 	case OPTION_TO:
-		command_demand(state, "--to", encoding_parse(arg, &request->to));
+		command_require(state, "--to", encoding_parse(arg, &request->to));
 		return 0;
 	case OPTION_DELTA:
 		request->has_delta = true;
@@ -141,39 +141,39 @@ static unsigned usable_processors(void)
 	return (unsigned)clamp_u64(machine.cores, 1, MOST_THREADS);
 }
 
-static struct error *remap_archive(struct remap_subject *subject, struct arguments *arguments,
+static struct error *remap_archive(struct remap_input *input, struct arguments *arguments,
 				   struct progress_bar *bar)
 {
 	AUTO_ARCHIVE_REMAP struct archive_remap remap = { 0 };
 
-	if (subject->has_remapping) {
-		TRY(archive_remap_init(&remap, subject));
+	if (input->has_remapping) {
+		TRY(archive_remap_init(&remap, input));
 		TRY(archive_remap_run(&remap, arguments->threads ?: usable_processors(),
 				      &bar->progress));
 		progress_bar_clear(bar);
-		judge_archive_remap(&remap, &subject->findings, &subject->assumptions);
+		judge_archive_remap(&remap, &input->findings, &input->assumptions);
 		if (output_is(&arguments->output, "tsv"))
 			rows_of_objects(stdout, &remap);
 	}
-	struct value *report = report_remapping(subject);
+	struct value *report = report_remapping(input);
 
 	value_put_list(report, "results");
 	report_put_archive_remap(report, &remap);
-	remap_emit(subject, report, &arguments->output);
+	remap_emit(input, report, &arguments->output);
 	return NULL;
 }
 
 static struct error *run(struct arguments *arguments)
 {
-	CLEANUP(remap_subject_deinit) struct remap_subject subject = { 0 };
+	CLEANUP(remap_input_deinit) struct remap_input input = { 0 };
 	CLEANUP(progress_bar_clear) struct progress_bar bar;
 
 	progress_bar_init(&bar, arguments->request.start.archive ?: "the start's archive");
-	TRY(remap_subject_init(&subject, &arguments->request, &bar.progress));
+	TRY(remap_input_init(&input, &arguments->request, &bar.progress));
 	if (!arguments->ids.count && !arguments->request.from.bits)
-		return remap_archive(&subject, arguments, &bar);
+		return remap_archive(&input, arguments, &bar);
 	progress_bar_clear(&bar);
-	remap_ids(&subject, &arguments->ids, &arguments->output);
+	remap_ids(&input, &arguments->ids, &arguments->output);
 	return NULL;
 }
 

@@ -6,15 +6,15 @@
 #include "base/alloc.h"
 #include "remap/judge.h"
 #include "remap/kernels.h"
+#include "report/format/text.h"
 #include "report/remap_report.h"
 #include "report/remap_rows.h"
-#include "report/text.h"
 
 /* A batch, its IDs and its rows stay in the first two caches. */
 enum { BATCH = 1024 };
 
 struct sink {
-	struct remap_subject *subject;
+	struct remap_input *input;
 	struct output *output;
 	struct value *results; /* NULL if rows are streamed. */
 	struct id_series series;
@@ -22,7 +22,7 @@ struct sink {
 
 static void complain_of_id(const struct sink *sink, const struct number_line *number)
 {
-	AUTO_FREE char *text = id_fault_text(&sink->subject->remapping, number->value);
+	AUTO_FREE char *text = id_fault_text(&sink->input->remapping, number->value);
 	AUTO_ERROR struct error *error =
 		error_input("ID %.*s %s", (int)number->length, number->text, text);
 
@@ -41,7 +41,7 @@ static void stream(const struct sink *sink, const struct number_line *numbers, s
 		ids[i] = numbers[i].value <= UINT32_MAX ? (uint32_t)numbers[i].value : 0;
 	size_t failures = kernel_fastest()->run(&sink->series, ids, ids, count);
 
-	rows_of_ids(stdout, sink->subject, numbers, ids, count);
+	rows_of_ids(stdout, sink->input, numbers, ids, count);
 	for (size_t i = 0; failures && i < count; i++) {
 		if (!ids[i])
 			complain_of_id(sink, &numbers[i]);
@@ -58,8 +58,8 @@ static void take_numbers(const struct sink *sink, const struct number_line *numb
 	for (const struct number_line *number = numbers; number < numbers + count; number++) {
 		AUTO_FREE char *input = xstrndup(number->text, number->length);
 
-		report_put_id(sink->results, sink->subject, number->value, input);
-		judge_id(&sink->subject->remapping, number->value, input, &sink->subject->findings);
+		report_put_id(sink->results, sink->input, number->value, input);
+		judge_id(&sink->input->remapping, number->value, input, &sink->input->findings);
 	}
 }
 
@@ -67,7 +67,7 @@ static void take_numbers(const struct sink *sink, const struct number_line *numb
 static void take_error(const struct sink *sink, struct error *error)
 {
 	if (sink->results)
-		findings_add(&sink->subject->findings, FINDING_UNREADABLE_INPUT, "%s",
+		findings_add(&sink->input->findings, FINDING_UNREADABLE_INPUT, "%s",
 			     error->message);
 	output_raise(sink->output, command_complain(error));
 	error_destroy(error);
@@ -123,13 +123,13 @@ static void take_operand(const struct sink *sink, const char *operand)
 	take_batch(sink, &number, 1);
 }
 
-void remap_ids(struct remap_subject *subject, const struct strings *operands, struct output *output)
+void remap_ids(struct remap_input *input, const struct strings *operands, struct output *output)
 {
-	struct value *report = report_remapping(subject);
-	struct sink sink = { subject, output, value_put_list(report, "results") };
+	struct value *report = report_remapping(input);
+	struct sink sink = { input, output, value_put_list(report, "results") };
 
-	if (subject->has_remapping) {
-		sink.series = id_series_of(&subject->remapping);
+	if (input->has_remapping) {
+		sink.series = id_series_of(&input->remapping);
 		if (output_is(output, "tsv"))
 			sink.results = NULL;
 		if (!operands->count)
@@ -137,12 +137,12 @@ void remap_ids(struct remap_subject *subject, const struct strings *operands, st
 		for (size_t i = 0; i < operands->count; i++)
 			take_operand(&sink, operands->items[i]);
 	}
-	remap_emit(subject, report, output);
+	remap_emit(input, report, output);
 }
 
-void remap_emit(const struct remap_subject *subject, struct value *report, struct output *output)
+void remap_emit(const struct remap_input *input, struct value *report, struct output *output)
 {
-	report_finish(report, &subject->findings, &subject->assumptions);
+	report_finish(report, &input->findings, &input->assumptions);
 	if (output_is(output, "tsv")) {
 		fflush(stdout);
 		text_findings(stderr, report);

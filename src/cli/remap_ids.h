@@ -2,11 +2,10 @@
 #pragma once
 
 #include "cli/output.h"
-#include "remap/subject.h"
+#include "remap/remap_input.h"
 
 /* Each operand is a number, or "-" for those on standard input, which no operand also means. */
-void remap_ids(struct remap_subject *subject, const struct strings *operands,
-	       struct output *output);
+void remap_ids(struct remap_input *input, const struct strings *operands, struct output *output);
 
 /* Takes over `report` and ends it. With tsv, only its findings are shown, on standard error. */
-void remap_emit(const struct remap_subject *subject, struct value *report, struct output *output);
+void remap_emit(const struct remap_input *input, struct value *report, struct output *output);

@@ -89,7 +89,7 @@ static enum split_choice parse_split(struct argp_state *state, const char *text)
 		if (!strcmp(text, names[choice]))
 			return choice;
 	}
-	command_demand(state, "--split", error_usage("'%s' is none of auto, on and off", text));
+	command_require(state, "--split", error_usage("'%s' is none of auto, on and off", text));
 	return SPLIT_OFF;
 }
 
@@ -101,8 +101,8 @@ static double parse_growth(struct argp_state *state, const char *text)
 	double factor = !strcmp(unit, "%") ? 1 + number / 100 : !strcasecmp(unit, "x") ? number : 0;
 
 	if (unit == text || !(factor >= 1 && factor <= 1e6))
-		command_demand(state, "--grow",
-			       error_usage("'%s' is not a growth such as 3x or 20%%", text));
+		command_require(state, "--grow",
+				error_usage("'%s' is not a growth such as 3x or 20%%", text));
 	return factor;
 }
 
@@ -274,7 +274,7 @@ static error_t refuse_stray_option(int key, char *arg, struct argp_state *state)
 {
 	for (const struct argp_option *option = stray_options; option->key; option++) {
 		if (option->key == key)
-			command_demand(
+			command_require(
 				state, "unknown option",
 				error_usage(
 					"'-%c%s'; JVM flags and a java command line go after --",

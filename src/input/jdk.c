@@ -78,10 +78,10 @@ struct error *jdk_init(struct jdk *jdk, const char *path, const struct variant *
 	TRY(locate(jdk, path, variant));
 
 	AUTO_FREE char *library = xformat("%s/libjvm.so", jdk->vm_directory);
-	CLEANUP(image_close) struct image image;
+	CLEANUP(elf_file_close) struct elf_file elf;
 
-	TRY(image_open(&image, library));
-	return libjvm_read(&image, &jdk->libjvm);
+	TRY(elf_file_open(&elf, library));
+	return libjvm_read(&elf, &jdk->libjvm);
 }
 
 void jdk_deinit(struct jdk *jdk)
@@ -97,14 +97,14 @@ struct error *jdk_sift_flags(const struct jdk *jdk, struct strings *names, struc
 		return error_input("the command line is over the limit of %d -XX flags to look up",
 				   LIMIT_TABLE_ENTRIES);
 	AUTO_FREE char *library = xformat("%s/libjvm.so", jdk->vm_directory);
-	CLEANUP(image_close) struct image image;
+	CLEANUP(elf_file_close) struct elf_file elf;
 
-	TRY(image_open(&image, library));
+	TRY(elf_file_open(&elf, library));
 	AUTO_STRINGS struct strings all = *names;
 
 	*names = (struct strings){ 0 };
 	for (size_t i = 0; i < all.count; i++) {
-		bool known = libjvm_names_flag(&image, &jdk->libjvm.target, all.items[i]);
+		bool known = libjvm_names_flag(&elf, &jdk->libjvm.target, all.items[i]);
 
 		strings_add(known ? names : unknown, "%s", all.items[i]);
 	}

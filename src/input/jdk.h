@@ -1,7 +1,7 @@
 /* An installed JDK or JRE, of any CPU. */
 #pragma once
 
-#include "input/elf/libjvm.h"
+#include "input/binary/libjvm.h"
 
 /* A zeroed one is no JDK. */
 struct jdk {

@@ -22,7 +22,7 @@ static mismatch_set mismatch_if(bool condition, enum mismatch_kind kind)
 static mismatch_set build_mismatch(const struct archive *archive, const struct target *target,
 				   const char *ident)
 {
-	if (archive->imagined)
+	if (archive->synthetic)
 		return 0;
 	mismatch_set set = mismatch_if(archive->target.cpu != target->cpu ||
 					       archive->target.system != target->system,
@@ -52,8 +52,8 @@ mismatch_set archive_mismatches(const struct archive *archive, const struct arch
 				const char *ident)
 {
 	const struct flags *flags = &launch->flags;
-	bool resealed = base && !base->imagined &&
-			memcmp(&archive->base_seal, &base->seal, sizeof(base->seal)) != 0;
+	bool resealed = base && !base->synthetic &&
+			memcmp(&archive->base_crcs, &base->crcs, sizeof(base->crcs)) != 0;
 
 	return build_mismatch(archive, &launch->target, ident) |
 	       mismatch_if(archive->kind != (base ? ARCHIVE_DYNAMIC : ARCHIVE_STATIC),
@@ -86,12 +86,12 @@ bool archive_heap_is_usable(const struct target *target, const struct settings *
 	int since = settings->compressed_oops ? collector->loads_heap_since
 					      : collector->loads_wide_heap_since;
 
-	return archive->imagined || archive->streamed_heap ||
+	return archive->synthetic || archive->streamed_heap ||
 	       (since && target->release.feature >= since);
 }
 
-void archive_imagine(const struct launch *launch, const struct settings *settings, uint64_t size,
-		     struct archive *archive)
+void archive_synthesize(const struct launch *launch, const struct settings *settings, uint64_t size,
+			struct archive *archive)
 {
 	const struct target *target = &launch->target;
 	uint64_t alignment =
@@ -99,7 +99,7 @@ void archive_imagine(const struct launch *launch, const struct settings *setting
 
 	*archive = (struct archive){
 		.kind = ARCHIVE_STATIC,
-		.imagined = true,
+		.synthetic = true,
 		.target = *target,
 		.alignment = alignment,
 		.requested_base =

@@ -12,14 +12,14 @@ enum archive_kind {
 enum { IDENT_BYTES = 256, MAX_REGIONS = 7 };
 
 /* The stored CRCs by which a dynamic archive knows its base. */
-struct archive_seal {
+struct archive_crcs {
 	uint32_t header;
 	uint32_t regions[MAX_REGIONS];
 };
 
 struct archive {
 	enum archive_kind kind;
-	bool imagined;		 /* It stands for an archive that was not read. */
+	bool synthetic;		 /* It stands for an archive that was not read. */
 	char ident[IDENT_BYTES]; /* Of the JVM that dumped it. */
 	struct target target;
 
@@ -39,8 +39,8 @@ struct archive {
 	bool suits_any_heap; /* It was dumped with AOTCompatibleOopCompression. */
 	enum tristate aot_linked;
 
-	struct archive_seal seal;
-	struct archive_seal base_seal; /* Of a dynamic archive's base. */
+	struct archive_crcs crcs;
+	struct archive_crcs base_crcs; /* Of a dynamic archive's base. */
 };
 
 enum mismatch_kind {
@@ -79,8 +79,8 @@ bool archive_heap_is_usable(const struct target *target, const struct settings *
 			    const struct archive *archive);
 
 /* A static archive that suits this launch exactly, and maps `size` bytes. */
-void archive_imagine(const struct launch *launch, const struct settings *settings, uint64_t size,
-		     struct archive *archive);
+void archive_synthesize(const struct launch *launch, const struct settings *settings, uint64_t size,
+			struct archive *archive);
 
 /* The mapped size of a usual default archive. */
 uint64_t archive_typical_size(const struct target *target);

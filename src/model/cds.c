@@ -47,7 +47,7 @@ static void check_aot_flags(const struct launch *launch, struct messages *messag
 				       "AOTConfiguration");
 }
 
-static const char *reason_for_no_cds(const struct launch *launch, const struct cds_wish *wish)
+static const char *reason_for_no_cds(const struct launch *launch, const struct cds_config *config)
 {
 	const struct flags *flags = &launch->flags;
 	bool recording = aot_mode_is(flags, "record") ||
@@ -55,7 +55,7 @@ static const char *reason_for_no_cds(const struct launch *launch, const struct c
 
 	if (launch->target.system->lacks_cds)
 		return "this system's JVM is built without it";
-	if (wish->dumping)
+	if (config->dumping)
 		return "the JVM is dumping an archive";
 	if (flags->share == SHARE_OFF)
 		return "-Xshare:off";
@@ -66,32 +66,33 @@ static const char *reason_for_no_cds(const struct launch *launch, const struct c
 	return flags->module_option;
 }
 
-void cds_read_wish(const struct launch *launch, struct cds_wish *wish, struct messages *messages)
+void cds_config_init(const struct launch *launch, struct cds_config *config,
+		     struct messages *messages)
 {
 	const struct flags *flags = &launch->flags;
 
 	check_aot_flags(launch, messages);
-	*wish = (struct cds_wish){
+	*config = (struct cds_config){
 		.path = flags->of[FLAG_AOT_CACHE].text ?: flags->of[FLAG_SHARED_ARCHIVE].text,
 		.required = flags->share == SHARE_ON || aot_mode_is(flags, "on"),
 		.aot_cache = flags->of[FLAG_AOT_CACHE].text,
 		.dumping = flags->share == SHARE_DUMP || aot_mode_is(flags, "create"),
 	};
-	wish->off_because = reason_for_no_cds(launch, wish);
+	config->off_because = reason_for_no_cds(launch, config);
 }
 
-const char *cds_failure_text(const struct target *target, const struct cds_wish *wish)
+const char *cds_failure_text(const struct target *target, const struct cds_config *config)
 {
 	if (!target_traits(target)->explains_cds_failure)
 		return UNABLE;
-	return wish->aot_cache ? "Unable to use AOT cache."
-			       : UNRECOVERABLE "Unable to map shared spaces";
+	return config->aot_cache ? "Unable to use AOT cache."
+				 : UNRECOVERABLE "Unable to map shared spaces";
 }
 
 void cds_find_mismatches(const struct launch *launch, const struct settings *settings,
 			 const struct cds_files *files, mismatch_set *base, mismatch_set *top)
 {
-	static const struct archive unknown = { .imagined = true };
+	static const struct archive unknown = { .synthetic = true };
 
 	*base = *top = 0;
 	if (files->base)
@@ -107,9 +108,9 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 	const struct release_traits *traits = target_traits(&launch->target);
 	bool any_heap = flag_on(&launch->flags, FLAG_AOT_ANY_HEAP);
 
-	cds->expected = cds->wish.dumping;
+	cds->expected = cds->config.dumping;
 	cds->wants_based_heap = any_heap && aot_mode_is(&launch->flags, "create");
-	if (cds->wish.off_because)
+	if (cds->config.off_because)
 		return;
 	cds->expected = !(files->named_unreadable && traits->checks_archive_early);
 
@@ -118,10 +119,10 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 	cds->top = cds->base && !cds->top_mismatches && !files->top_refused ? files->top : NULL;
 	cds->unmapped = cds->base_mismatches == BIT(MISMATCH_LINKED_HEAP) ? files->base : NULL;
 	cds->wants_based_heap =
-		cds->wish.aot_cache && (any_heap || (cds->base && cds->base->suits_any_heap));
+		cds->config.aot_cache && (any_heap || (cds->base && cds->base->suits_any_heap));
 
-	if (cds->wish.required && !cds->expected &&
-	    !(cds->wish.aot_cache && traits->explains_cds_failure))
+	if (cds->config.required && !cds->expected &&
+	    !(cds->config.aot_cache && traits->explains_cds_failure))
 		messages_add(messages, MESSAGE_NO_ARCHIVE, NULL,
 			     "Unable to use shared archive: invalid archive");
 }
@@ -130,11 +131,11 @@ void cds_insist(const struct launch *launch, const struct cds_files *files, cons
 		struct messages *messages)
 {
 	const struct release_traits *traits = target_traits(&launch->target);
-	bool required = cds->wish.required && !cds->wish.off_because;
+	bool required = cds->config.required && !cds->config.off_because;
 
 	if (required && !cds->base)
 		messages_add(messages, MESSAGE_NO_ARCHIVE, NULL, "%s",
-			     cds_failure_text(&launch->target, &cds->wish));
+			     cds_failure_text(&launch->target, &cds->config));
 	if (required && ((files->top && !cds->top) || files->top_unreadable))
 		messages_add(messages, MESSAGE_NO_ARCHIVE, NULL, "%s",
 			     traits->explains_cds_failure ? UNRECOVERABLE

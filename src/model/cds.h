@@ -3,7 +3,7 @@
 
 #include "model/archive.h"
 
-struct cds_wish {
+struct cds_config {
 	const char *off_because; /* The flag or fact that rules CDS out; NULL if none does. */
 	const char *path; /* "FILE" or "BASE:TOP" from a flag; NULL for the default archive. */
 	bool required;	  /* Failing to map it ends the start. */
@@ -22,7 +22,7 @@ struct cds_files {
 };
 
 struct cds {
-	struct cds_wish wish;
+	struct cds_config config;
 	bool expected; /* When it places the heap, the JVM still means to map or dump an archive. */
 	bool wants_based_heap;		  /* So that AOT code suits a heap anywhere. */
 	const struct archive *base, *top; /* The layers that pass; no base means no CDS. */
@@ -31,7 +31,8 @@ struct cds {
 };
 
 /* Flags that contradict each other go to `messages`. */
-void cds_read_wish(const struct launch *launch, struct cds_wish *wish, struct messages *messages);
+void cds_config_init(const struct launch *launch, struct cds_config *config,
+		     struct messages *messages);
 
 /* What the headers of the two layers hold against them, whether or not CDS is on. */
 void cds_find_mismatches(const struct launch *launch, const struct settings *settings,
@@ -46,7 +47,7 @@ void cds_insist(const struct launch *launch, const struct cds_files *files, cons
 		struct messages *messages);
 
 /* The JVM's last words when a required static archive cannot be mapped. */
-const char *cds_failure_text(const struct target *target, const struct cds_wish *wish);
+const char *cds_failure_text(const struct target *target, const struct cds_config *config);
 
 /* The mapped size of the layers that pass; 0 without CDS. */
 uint64_t cds_mapped_size(const struct cds *cds);

@@ -1,7 +1,7 @@
 /* Garbage collectors, as far as they shape the heap's size and place. */
 #pragma once
 
-#include "model/flags.h"
+#include "model/options/flags.h"
 
 /* A pool has one thread at first, and grows to its size in workers. */
 struct collector_threads {

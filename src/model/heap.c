@@ -91,7 +91,7 @@ static uint64_t zero_based_limit(const struct search *search)
 	return reach;
 }
 
-static bool try_wished_addresses(const struct search *search)
+static bool try_preferred_addresses(const struct search *search)
 {
 	uint64_t above_unscaled = subtract_saturated(GIB(4), search->heap->size);
 
@@ -117,7 +117,7 @@ void heap_place(const struct launch *launch, const struct settings *settings, co
 	};
 
 	*heap = (struct heap){ .reserved = true, .size = settings->heap_size };
-	if (settings->compressed_oops && try_wished_addresses(&search)) {
+	if (settings->compressed_oops && try_preferred_addresses(&search)) {
 		space_occupy(space, heap_reservation(heap), "Java heap");
 		return;
 	}

@@ -74,7 +74,7 @@ void outcome_draw(const struct start *start, uint64_t seed, struct outcome *outc
 	for (size_t i = 0; i < start->attempt_count; i++) {
 		const struct attempt *attempt = &start->attempts[i];
 
-		if (start->cds.base && start->cds.wish.required && !attempt_has_cds(attempt))
+		if (start->cds.base && start->cds.config.required && !attempt_has_cds(attempt))
 			return;
 		if (start_limit_denies(start, attempt))
 			continue;

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "cpu/strategies.h"
-#include "model/bounds.h"
+#include "model/options/bounds.h"
 
 enum relocation_mode {
 	RELOCATE_IF_TAKEN,
@@ -41,7 +41,7 @@ static void prepare(struct start *start, const struct start_input *input)
 	const struct launch *launch = &start->launch;
 	struct messages *messages = &start->messages;
 
-	cds_read_wish(launch, &start->cds.wish, messages);
+	cds_config_init(launch, &start->cds.config, messages);
 	bounds_check_code_cache(launch, messages);
 	ergonomics_apply(launch, &start->settings, messages);
 	cds_decide(launch, &start->settings, &input->files, &start->cds, messages);
@@ -81,7 +81,7 @@ static void make_shapes(struct start *start)
 		.target = start->launch.target,
 		.machine = start->launch.machine,
 		.compact_headers = start->settings.compact_headers,
-		.dumping = start->cds.wish.dumping,
+		.dumping = start->cds.config.dumping,
 		.class_space_size = start->settings.class_space_size,
 		.relocation_mode = (unsigned)start->launch.flags.of[FLAG_RELOCATION_MODE].number,
 	};
@@ -223,21 +223,21 @@ static void add_cds_pass(struct start *start)
 		add_policy(start, &start->with_cds, WITH_CDS);
 }
 
-static struct demand demand_of(const struct start *start, const struct shape *shape)
+static struct budget_input budget_input_of(const struct start *start, const struct shape *shape)
 {
-	return (struct demand){
+	return (struct budget_input){
 		.launch = &start->launch,
 		.settings = &start->settings,
-		.surroundings = start->surroundings,
+		.budget_env = start->budget_env,
 		.archive_size =
 			subtract_saturated(shape_size_at(shape, 0), shape->class_space_size),
 		.class_space_size = shape->class_space_size,
 	};
 }
 
-struct demand start_demand(const struct start *start)
+struct budget_input start_budget_input(const struct start *start)
 {
-	return demand_of(start, start->cds.base ? &start->with_cds : &start->without_cds);
+	return budget_input_of(start, start->cds.base ? &start->with_cds : &start->without_cds);
 }
 
 struct shortfall start_shortfall(const struct start *start, const struct attempt *attempt)
@@ -246,11 +246,12 @@ struct shortfall start_shortfall(const struct start *start, const struct attempt
 
 	if (!limit.set)
 		return (struct shortfall){ 0 };
-	struct demand demand = demand_of(start, attempt ? attempt->shape : &start->without_cds);
+	struct budget_input budget_input =
+		budget_input_of(start, attempt ? attempt->shape : &start->without_cds);
 
 	if (attempt && attempt->method == METHOD_OS)
-		demand.klass_slack = attempt->alignment;
-	return budget_shortfall(&demand, limit.value);
+		budget_input.klass_slack = attempt->alignment;
+	return budget_shortfall(&budget_input, limit.value);
 }
 
 bool start_limit_denies(const struct start *start, const struct attempt *attempt)
@@ -306,7 +307,7 @@ static double reserve_with_archive(struct start *start)
 	double failure = weigh_pass(start, 0, 1, &denied);
 
 	start->archive_limited = denied && failure > 0;
-	if (!start->cds.wish.required)
+	if (!start->cds.config.required)
 		return start->cds_dropped = failure;
 	if (denied)
 		conclude(start, denied, failure);
@@ -348,7 +349,7 @@ static bool is_never_loaded(const struct start *start)
 {
 	struct shortfall shortfall = start_shortfall(start, NULL);
 
-	return shortfall.item.name && shortfall.item.denial == DENIAL_LOADER;
+	return shortfall.item.name && shortfall.item.reserve_failure == RESERVE_FAILURE_LOADER;
 }
 
 void start_init(struct start *start, const struct start_input *input)
@@ -356,7 +357,7 @@ void start_init(struct start *start, const struct start_input *input)
 	const struct launch *launch = &input->launch;
 	const struct messages *earlier = input->flag_messages;
 
-	*start = (struct start){ .launch = *launch, .surroundings = input->surroundings };
+	*start = (struct start){ .launch = *launch, .budget_env = input->budget_env };
 	for (size_t i = 0; earlier && i < earlier->count; i++)
 		messages_add(&start->messages, earlier->items[i].kind, earlier->items[i].remedy,
 			     "%s", earlier->items[i].text);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/attempt.h"
-#include "model/budget.h"
+#include "model/budget/budget.h"
 #include "model/cds.h"
 #include "model/heap.h"
 #include "model/split.h"
@@ -17,7 +17,7 @@ struct start_input {
 	struct cds_files files;
 	const struct space *obstacles;
 	struct split_request split;
-	struct surroundings surroundings;
+	struct budget_env budget_env;
 };
 
 enum { MAX_ATTEMPTS = 16 };
@@ -25,7 +25,7 @@ enum { MAX_ATTEMPTS = 16 };
 /* Points into itself, so it cannot be moved. */
 struct start {
 	struct launch launch;
-	struct surroundings surroundings;
+	struct budget_env budget_env;
 	struct messages messages;
 	struct settings settings;
 	struct cds cds;
@@ -57,7 +57,7 @@ void start_deinit(struct start *start);
 bool start_can_reserve_nothing(const struct start *start);
 
 /* What the JVM needs if all goes as it intends: with its archive, if it has one. */
-struct demand start_demand(const struct start *start);
+struct budget_input start_budget_input(const struct start *start);
 
 /*
  * What `ulimit -v` denies first if the Klass reservation is made by `attempt`, or with NULL if

@@ -10,11 +10,11 @@
 
 static struct error *find_old_ids(struct archive_remap *remap)
 {
-	struct encoding from = remap->subject->remapping.from;
+	struct encoding from = remap->input->remapping.from;
 
 	for (size_t i = 0; i < remap->klass_count; i++) {
 		uint64_t offset = remap->klasses[i].offset, id = offset >> from.shift;
-		struct reader klass = mapped_archive_at(&remap->subject->archive, offset);
+		struct reader klass = mapped_archive_at(&remap->input->archive, offset);
 
 		if (id >= BIT(from.bits) || id << from.shift != offset)
 			return reader_fail(&klass, 0,
@@ -32,25 +32,25 @@ static void start_walker(struct archive_remap *remap, const struct heap_region *
 		klasses[i] =
 			(struct walk_klass){ remap->old_ids[i], remap->klasses[i].layout_helper,
 					     remap->klasses[i].kind == KLASS_MIRROR };
-	walker_init(&remap->walker, heap, remap->subject->remapping.from.shift, klasses,
+	walker_init(&remap->walker, heap, remap->input->remapping.from.shift, klasses,
 		    remap->klass_count);
 }
 
-struct error *archive_remap_init(struct archive_remap *remap, const struct remap_subject *subject)
+struct error *archive_remap_init(struct archive_remap *remap, const struct remap_input *input)
 {
-	const struct archive_file *file = &subject->archive.top;
-	size_t count = subject->census.count - subject->census.base_count;
-	struct id_series series = id_series_of(&subject->remapping);
+	const struct archive_file *file = &input->archive.top;
+	size_t count = input->census.count - input->census.base_count;
+	struct id_series series = id_series_of(&input->remapping);
 	struct heap_region heap;
 
 	*remap = (struct archive_remap){
-		.subject = subject,
-		.klasses = count ? &subject->census.klasses[subject->census.base_count] : NULL,
+		.input = input,
+		.klasses = count ? &input->census.klasses[input->census.base_count] : NULL,
 		.klass_count = count,
 		.old_ids = xcalloc(count, sizeof(*remap->old_ids)),
 		.new_ids = xcalloc(count, sizeof(*remap->new_ids)),
 		.instances = xcalloc(count, sizeof(*remap->instances)),
-		.seconds[PHASE_CENSUS] = subject->census_seconds,
+		.seconds[PHASE_CENSUS] = input->census_seconds,
 	};
 	TRY(find_old_ids(remap));
 	remap->lost_klasses = kernel_fastest()->run(&series, remap->old_ids, remap->new_ids, count);
@@ -72,9 +72,9 @@ void archive_remap_deinit(struct archive_remap *remap)
 /* One word a Klass does not call for a copy of the region: each is patched and verified alone. */
 static struct error *remap_prototype(struct archive_remap *remap, size_t index)
 {
-	const struct remap_subject *subject = remap->subject;
-	struct reader klass = mapped_archive_at(&subject->archive, remap->klasses[index].offset);
-	unsigned at = subject->census.layout.prototype_header;
+	const struct remap_input *input = remap->input;
+	struct reader klass = mapped_archive_at(&input->archive, remap->klasses[index].offset);
+	unsigned at = input->census.layout.prototype_header;
 	uint64_t mark = reader_u64(&klass, at), stored_id = mark >> MARK_KLASS_SHIFT;
 
 	TRY(reader_check(&klass, "a Klass"));
@@ -89,7 +89,7 @@ static struct error *remap_prototype(struct archive_remap *remap, size_t index)
 		(uint64_t)remap->new_ids[index] << MARK_KLASS_SHIFT | mark % BIT(MARK_KLASS_SHIFT);
 
 	if (!remap->difference.set &&
-	    !word_is_remapped(&subject->remapping, MARK_KLASS_SHIFT, mark, copy))
+	    !word_is_remapped(&input->remapping, MARK_KLASS_SHIFT, mark, copy))
 		remap->difference = optional_of(klass.origin + at);
 	remap->remapped_prototypes++;
 	return NULL;
@@ -97,15 +97,15 @@ static struct error *remap_prototype(struct archive_remap *remap, size_t index)
 
 static struct error *remap_prototypes(struct archive_remap *remap)
 {
-	const struct archive_file *file = &remap->subject->archive.top;
+	const struct archive_file *file = &remap->input->archive.top;
 
 	if (!file->header.archive.compact_headers)
 		return NULL;
-	if (!remap->subject->census.layout.prototype_header)
+	if (!remap->input->census.layout.prototype_header)
 		return error_input(
 			"%s: the prototype header of java.lang.Object, which shows where a "
 			"Klass keeps it, is missing or damaged",
-			mapped_archive_bottom(&remap->subject->archive)->file.name);
+			mapped_archive_bottom(&remap->input->archive)->file.name);
 	for (size_t i = 0; i < remap->klass_count; i++)
 		TRY(remap_prototype(remap, i));
 	return NULL;
@@ -145,7 +145,7 @@ struct error *archive_remap_run(struct archive_remap *remap, unsigned threads,
 	TRY(heap_pass_patch(pass, remap->new_ids));
 	end_phase(&watch, PHASE_PATCH);
 	struct optional difference =
-		heap_pass_verify(pass, &remap->subject->remapping, remap->instances);
+		heap_pass_verify(pass, &remap->input->remapping, remap->instances);
 
 	end_phase(&watch, PHASE_VERIFY);
 	if (difference.set && !remap->difference.set)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "remap/pass.h"
-#include "remap/subject.h"
+#include "remap/remap_input.h"
 
 enum phase {
 	PHASE_CENSUS,
@@ -19,7 +19,7 @@ enum phase {
 
 /* A zeroed one is empty. It points into itself and into its subject. */
 struct archive_remap {
-	const struct remap_subject *subject;
+	const struct remap_input *input;
 
 	/* The file's own Klasses, not its base's; and for each of them: */
 	const struct klass *klasses;
@@ -44,7 +44,7 @@ struct archive_remap {
  * Call archive_remap_deinit() even if this fails.
  */
 MUST_USE struct error *archive_remap_init(struct archive_remap *remap,
-					  const struct remap_subject *subject);
+					  const struct remap_input *input);
 void archive_remap_deinit(struct archive_remap *remap);
 
 /* Copies, patches and verifies, once, on at most `threads` threads. `progress` may be NULL. */

@@ -36,7 +36,7 @@ void judge_id(const struct remapping *remapping, uint64_t id, const char *input,
 static void judge_fault(const struct archive_remap *remap, enum id_fault fault,
 			struct findings *findings)
 {
-	const struct remapping *remapping = &remap->subject->remapping;
+	const struct remapping *remapping = &remap->input->remapping;
 	size_t first = 0, klasses = 0;
 	uint64_t objects = 0;
 
@@ -61,7 +61,7 @@ static void judge_fault(const struct archive_remap *remap, enum id_fault fault,
 
 static void judge_heap(const struct archive_remap *remap, struct findings *findings)
 {
-	const struct archive_header *header = &remap->subject->archive.top.header;
+	const struct archive_header *header = &remap->input->archive.top.header;
 
 	if (heap_region_is_legacy(header))
 		findings_add(findings, FINDING_HEAP_NOT_WALKED,
@@ -80,7 +80,7 @@ static void judge_heap(const struct archive_remap *remap, struct findings *findi
 void judge_archive_remap(const struct archive_remap *remap, struct findings *findings,
 			 struct strings *assumptions)
 {
-	const struct archive_file *base = &remap->subject->archive.base;
+	const struct archive_file *base = &remap->input->archive.base;
 
 	for (enum id_fault fault = ID_SOUND + 1; fault < ID_FAULT_COUNT; fault++)
 		judge_fault(remap, fault, findings);

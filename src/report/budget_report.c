@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/budget_advice.h"
+#include "analysis/plan/budget_advice.h"
 #include "base/alloc.h"
 
 /* Returns the record, which still lacks its `rule`. */
@@ -82,46 +82,46 @@ static uint64_t roughly(uint64_t count)
 	return count / unit * unit;
 }
 
-static void put_capacity(struct value *parent, const struct demand *demand)
+static void put_capacity(struct value *parent, const struct budget_input *budget_input)
 {
-	uint64_t each = budget_bytes_per_class(demand->settings);
+	uint64_t each = budget_bytes_per_class(budget_input->settings);
 
-	if (!demand->class_space_size) {
+	if (!budget_input->class_space_size) {
 		value_put_null(parent, "class_capacity");
 		return;
 	}
 	struct value *record = value_put_record(parent, "class_capacity");
 
-	value_put_count(record, "classes", roughly(demand->class_space_size / each));
+	value_put_count(record, "classes", roughly(budget_input->class_space_size / each));
 	value_put_size(record, "bytes_per_class", each);
 	value_put_format(record, "method",
 			 "%s over %" PRIu64 " bytes, the mean of the JDK's own classes%s; archived "
 			 "classes take none of it",
-			 size_label(demand->class_space_size).text, each,
-			 demand->settings->compact_headers ? " with compact headers" : "");
+			 size_label(budget_input->class_space_size).text, each,
+			 budget_input->settings->compact_headers ? " with compact headers" : "");
 }
 
 void report_put_budget(struct value *report, const struct scenario *scenario)
 {
 	const struct start *start = &scenario->start;
-	struct demand demand = start_demand(start);
-	struct growth growth = budget_growth(&demand);
+	struct budget_input budget_input = start_budget_input(start);
+	struct growth growth = budget_growth(&budget_input);
 	struct value *record = value_put_record(report, "address_budget");
 	struct value *items = value_put_list(record, "items");
 	struct budget budget;
 
-	budget_floor(&demand, &budget);
+	budget_floor(&budget_input, &budget);
 	for (size_t i = 0; i < budget.count; i++)
 		value_put_text(put_item(items, budget.items[i].name, budget.items[i].size), "rule",
 			       budget.items[i].rule);
 	value_put_size(record, "total", budget.total);
-	value_put_size(record, "least_limit", budget_least_limit(&demand));
+	value_put_size(record, "least_limit", budget_least_limit(&budget_input));
 	put_growth(record, &growth);
-	value_put_size(record, "total_with_growth", budget_floor_with_growth(&demand));
+	value_put_size(record, "total_with_growth", budget_floor_with_growth(&budget_input));
 	value_put_bool(record, "measured", budget_is_measured(&start->launch.target));
 	value_put_optional(record, "limit", VALUE_SIZE, start->launch.machine.address_limit);
 	value_put_bool(record, "drops_cds", start->archive_limited && start->cds_dropped > 0);
 	put_failure(record, start);
 	put_advice(record, scenario);
-	put_capacity(record, &demand);
+	put_capacity(record, &budget_input);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "report/text.h"
+#include "report/format/text.h"
 
 void text_budget_line(FILE *out, const struct value *report)
 {

@@ -18,7 +18,7 @@ static const char *subject_name(const struct scenario *scenario)
 		return "the planned archive";
 	const char *path = scenario->top.path ?: scenario->base.path;
 
-	return path ? file_display_name(path) : scenario->start.cds.wish.path ?: "a default archive";
+	return path ? file_display_name(path) : scenario->start.cds.config.path ?: "a default archive";
 }
 
 static bool refuses_flags(const struct scenario *scenario)

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/gate/gate.h"
+#include "analysis/check/gate.h"
 #include "report/value.h"
 
 struct value *report_check(const struct scenario *scenario, const struct gate *gate)

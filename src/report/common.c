@@ -1,6 +1,6 @@
 #include "report/common.h"
 
-#include "report/vminfo.h"
+#include "report/format/vminfo.h"
 
 enum { SCHEMA = 1 };
 

@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "report/markdown.h"
-#include "report/text.h"
-#include "report/unicode.h"
+#include "report/format/markdown.h"
+#include "report/format/text.h"
+#include "report/format/unicode.h"
 
 enum { LEAST_LABEL_COLUMNS = 12 };
 

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "analysis/explanation.h"
+#include "analysis/explain/explanation.h"
 #include "base/alloc.h"
 #include "model/outcome.h"
+#include "report/format/vminfo.h"
 #include "report/start_report.h"
-#include "report/vminfo.h"
 
 /* The rest of a command line says nothing of the layout, and may hold secrets. */
 static bool bears_on_layout(const char *option)
@@ -80,7 +80,7 @@ static void put_layout(struct value *report, const struct explanation *explanati
 						attempt ? attempt->name : NULL);
 	for (size_t i = 0; i < printed->count; i++)
 		value_put_text(lines, NULL, printed->items[i]);
-	if (explanation->fit.tried && best->difference_count && !best->archive_imagined)
+	if (explanation->fit.tried && best->difference_count && !best->archive_synthetic)
 		vminfo_lines(&best->layout, &expected);
 	value_put_strings(report, "expected_vminfo", &expected);
 }

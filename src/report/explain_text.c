@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "report/explain_report.h"
-#include "report/text.h"
+#include "report/format/text.h"
 
 static char *join_texts(const struct value *list, const char *separator)
 {

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/ranking.h"
+#include "analysis/inspect/ranking.h"
 #include "base/alloc.h"
 #include "input/archive/symbol.h"
 #include "report/common.h"
-#include "report/unicode.h"
+#include "report/format/unicode.h"
 
 /* What put_fields() gives, and so what is null where the header cannot be trusted. */
 static const char *const field_keys[] = {
@@ -179,7 +179,7 @@ static void put_base(struct value *report, const struct mapped_archive *archive)
 	value_put_text(record, "name", archive_base_name(header));
 	value_put_text(record, "path", archive->base.path);
 	value_put_size(record, "mapped_size", header->archive.mapped_start);
-	value_put_format(record, "crc", "0x%08" PRIx32, header->archive.base_seal.header);
+	value_put_format(record, "crc", "0x%08" PRIx32, header->archive.base_crcs.header);
 }
 
 static void put_class_path(struct value *report, const struct class_path *class_path)

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/inspection.h"
+#include "analysis/inspect/inspection.h"
 #include "report/value.h"
 
 /* `most` limits the lists of the largest classes and packages. */

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "report/text.h"
+#include "report/format/text.h"
 
 static void print_title(FILE *out, const struct value *report)
 {

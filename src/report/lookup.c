@@ -4,37 +4,38 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "report/machine_formats.h"
-#include "report/text.h"
-#include "report/unicode.h"
+#include "report/format/machine_formats.h"
+#include "report/format/text.h"
+#include "report/format/unicode.h"
 
-struct value *lookup_head(const char *command, const char *input, const struct atlas *atlas)
+struct value *lookup_head(const char *command, const char *input,
+			  const struct klass_resolver *resolver)
 {
 	struct value *report = report_create(command, input);
 	struct value *record = value_put_record(report, "encoding");
 
-	value_put_text(record, "source", atlas_source_name(atlas->source));
-	value_put_text(record, "origin", atlas->origin);
-	report_put_encoding(record, atlas->encoding, atlas->has_encoding);
-	value_put_range(record, "klass_range", atlas->klass_range);
-	value_put_range(record, "protection_zone", atlas->protection_zone);
-	value_put_range(record, "archive", atlas->archive);
-	value_put_range(record, "class_space", atlas->class_space);
+	value_put_text(record, "source", klass_resolver_source_name(resolver->source));
+	value_put_text(record, "origin", resolver->origin);
+	report_put_encoding(record, resolver->encoding, resolver->has_encoding);
+	value_put_range(record, "klass_range", resolver->klass_range);
+	value_put_range(record, "protection_zone", resolver->protection_zone);
+	value_put_range(record, "archive", resolver->archive);
+	value_put_range(record, "class_space", resolver->class_space);
 	return report;
 }
 
-struct value *lookup_result(const struct landing *landing)
+struct value *lookup_result(const struct klass_lookup *lookup)
 {
 	struct value *result = value_create(VALUE_RECORD);
 
-	value_put_text(result, "input", landing->input);
-	value_put_optional(result, "id", VALUE_COUNT, landing->id);
-	value_put_optional(result, "address", VALUE_ADDRESS, landing->address);
-	value_put_text(result, "where", place_name(landing->place));
-	value_put_text(result, "class", landing->class_name);
+	value_put_text(result, "input", lookup->input);
+	value_put_optional(result, "id", VALUE_COUNT, lookup->id);
+	value_put_optional(result, "address", VALUE_ADDRESS, lookup->address);
+	value_put_text(result, "where", place_name(lookup->place));
+	value_put_text(result, "class", lookup->class_name);
 	value_put_text(result, "fault",
-		       landing->findings.count ? finding_name(landing->findings.items->id) : NULL);
-	value_put_text(result, "read_as", reading_name(landing->reading));
+		       lookup->findings.count ? finding_name(lookup->findings.items->id) : NULL);
+	value_put_text(result, "read_as", reading_name(lookup->reading));
 	return result;
 }
 

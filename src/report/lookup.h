@@ -6,13 +6,13 @@
 
 #include <stdio.h>
 
-#include "analysis/landing.h"
+#include "analysis/lookup/klass_lookup.h"
 #include "report/common.h"
 
 /* Up to and with `encoding`. */
-struct value *lookup_head(const char *command, const char *input, const struct atlas *atlas)
-	__attribute__((returns_nonnull));
-struct value *lookup_result(const struct landing *landing) __attribute__((returns_nonnull));
+struct value *lookup_head(const char *command, const char *input,
+			  const struct klass_resolver *resolver) __attribute__((returns_nonnull));
+struct value *lookup_result(const struct klass_lookup *lookup) __attribute__((returns_nonnull));
 
 /* A format that writes each part as it comes. The tail is a record for report_finish(). */
 struct lookup_writer {

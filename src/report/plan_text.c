@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "report/budget_text.h"
-#include "report/text.h"
+#include "report/format/text.h"
 
 static void print_split(FILE *out, const struct value *report)
 {

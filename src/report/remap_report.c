@@ -16,20 +16,20 @@ static void put_encoding(struct value *report, const char *key, struct encoding 
 	report_put_encoding(value_put_record(report, key), encoding, encoding.bits);
 }
 
-struct value *report_remapping(const struct remap_subject *subject)
+struct value *report_remapping(const struct remap_input *input)
 {
-	const struct archive_file *file = &subject->archive.top;
-	const struct scenario *scenario = subject->scenario;
+	const struct archive_file *file = &input->archive.top;
+	const struct scenario *scenario = input->scenario;
 	struct value *report = report_create("remap", file->path);
-	int64_t delta = subject->remapping.delta;
+	int64_t delta = input->remapping.delta;
 	struct label signed_hex = label_format("%s0x%" PRIx64, delta < 0 ? "-" : "",
 					       delta < 0 ? -(uint64_t)delta : (uint64_t)delta);
 
 	report_put_target(report,
 			  scenario ? scenario_target(scenario) : &file->header.archive.target);
-	put_encoding(report, "from", subject->remapping.from);
-	put_encoding(report, "to", subject->remapping.to);
-	value_put_text(report, "delta", subject->has_remapping ? signed_hex.text : NULL);
+	put_encoding(report, "from", input->remapping.from);
+	put_encoding(report, "to", input->remapping.to);
+	value_put_text(report, "delta", input->has_remapping ? signed_hex.text : NULL);
 	return report;
 }
 
@@ -40,17 +40,17 @@ static void put_class(struct value *record, const struct klass *klass)
 	value_put_text(record, "class", name);
 }
 
-void report_put_id(struct value *results, const struct remap_subject *subject, uint64_t id,
-		   const char *input)
+void report_put_id(struct value *results, const struct remap_input *input, uint64_t id,
+		   const char *spelled)
 {
 	struct value *record = value_put_record(results, NULL);
-	struct remapped result = remap_id(&subject->remapping, id);
+	struct remapped result = remap_id(&input->remapping, id);
 	const struct klass *klass;
 
-	value_put_text(record, "input", input);
+	value_put_text(record, "input", spelled);
 	put_known(record, "id", VALUE_COUNT, !result.fault, result.id);
 	value_put_optional(record, "address", VALUE_ADDRESS, result.address);
-	value_put_text(record, "where", remap_subject_locate(subject, id, &klass));
+	value_put_text(record, "where", remap_input_locate(input, id, &klass));
 	put_class(record, klass);
 	value_put_text(record, "fault", id_fault_name(result.fault));
 }
@@ -106,7 +106,7 @@ static void put_failures(struct value *report, const struct archive_remap *remap
 	qsort_r(lost, count, sizeof(*lost), by_most_objects, remap->instances);
 	for (const size_t *i = lost; i < lost + count; i++) {
 		struct value *record = value_put_record(list, NULL);
-		struct remapped result = remap_id(&remap->subject->remapping, remap->old_ids[*i]);
+		struct remapped result = remap_id(&remap->input->remapping, remap->old_ids[*i]);
 
 		put_class(record, &remap->klasses[*i]);
 		value_put_count(record, "old_id", remap->old_ids[*i]);
@@ -118,7 +118,7 @@ static void put_failures(struct value *report, const struct archive_remap *remap
 
 void report_put_archive_remap(struct value *report, const struct archive_remap *remap)
 {
-	bool ran = remap->subject;
+	bool ran = remap->input;
 
 	put_known(report, "objects", VALUE_COUNT, ran, remap->remapped_objects);
 	put_known(report, "klasses", VALUE_COUNT, ran, remap->remapped_prototypes);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
-#include "report/unicode.h"
+#include "report/format/unicode.h"
 
 /*
  * printf() would take ten times as long as all else that is done for an ID. These write eight
@@ -68,12 +68,12 @@ static char *printable_name(const struct klass *klass)
 	return unicode_printable(name);
 }
 
-static void print_any_row(FILE *out, const struct remap_subject *subject,
+static void print_any_row(FILE *out, const struct remap_input *input,
 			  const struct number_line *number)
 {
-	struct remapped result = remap_id(&subject->remapping, number->value);
+	struct remapped result = remap_id(&input->remapping, number->value);
 	const struct klass *klass;
-	const char *where = remap_subject_locate(subject, number->value, &klass);
+	const char *where = remap_input_locate(input, number->value, &klass);
 	AUTO_FREE char *name = klass ? printable_name(klass) : NULL;
 
 	fprintf(out, "%.*s\t%s\t%s\t%s\t%s\t%s\n", (int)number->length, number->text,
@@ -82,12 +82,12 @@ static void print_any_row(FILE *out, const struct remap_subject *subject,
 		where ?: "", name ?: "", id_fault_name(result.fault) ?: "");
 }
 
-void rows_of_ids(FILE *out, const struct remap_subject *subject, const struct number_line *numbers,
+void rows_of_ids(FILE *out, const struct remap_input *input, const struct number_line *numbers,
 		 const uint32_t *new_ids, size_t count)
 {
 	enum { LONGEST_INPUT = 16, LONGEST_ROW = 64 };
-	const struct remapping remapping = subject->remapping;
-	bool has_classes = subject->archive.top.path;
+	const struct remapping remapping = input->remapping;
+	bool has_classes = input->archive.top.path;
 	char rows[64 * 1024], *at = rows;
 
 	for (size_t i = 0; i < count; i++) {
@@ -98,7 +98,7 @@ void rows_of_ids(FILE *out, const struct remap_subject *subject, const struct nu
 			at = rows;
 		}
 		if (!plain) {
-			print_any_row(out, subject, &numbers[i]);
+			print_any_row(out, input, &numbers[i]);
 			continue;
 		}
 		at = mempcpy(at, numbers[i].text, numbers[i].length);

@@ -10,7 +10,7 @@
  * A row for each ID, and no heading: input, id, address, where, class and fault. `new_ids` is from
  * a kernel, and none of the numbers has an error.
  */
-void rows_of_ids(FILE *out, const struct remap_subject *subject, const struct number_line *numbers,
+void rows_of_ids(FILE *out, const struct remap_input *input, const struct number_line *numbers,
 		 const uint32_t *new_ids, size_t count);
 
 /* After archive_remap_run(), the names of the columns and a row for each object. */

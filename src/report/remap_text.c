@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "input/file.h"
-#include "report/text.h"
+#include "report/format/text.h"
 
 enum { FAILURES_SHOWN = 10 };
 

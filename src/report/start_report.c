@@ -1,10 +1,10 @@
 #include "report/start_report.h"
 
-#include "analysis/obstruction.h"
-#include "analysis/start_findings.h"
+#include "analysis/plan/obstruction.h"
+#include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 #include "report/budget_report.h"
-#include "report/vminfo.h"
+#include "report/format/vminfo.h"
 
 static void put_heap(struct value *report, const struct start *start)
 {

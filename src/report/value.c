@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "report/unicode.h"
+#include "report/format/unicode.h"
 
 struct value *value_create(enum value_type type)
 {

@@ -14,7 +14,7 @@ static void load(struct layer *layer, char *path)
 }
 
 /* A file that an option names must be readable, unlike one that a JVM flag names. */
-static struct error *demand(struct layer *layer)
+static struct error *take_error(struct layer *layer)
 {
 	struct error *error = layer->error;
 
@@ -25,8 +25,8 @@ static struct error *demand(struct layer *layer)
 /* A path as the JVM would see it, seen from here. */
 static char *under_root(const struct scenario *scenario, const char *path)
 {
-	return site_local_path(&(struct site){ scenario->request.root, scenario->request.workdir },
-			       path);
+	return sysroot_local_path(
+		&(struct sysroot){ scenario->request.root, scenario->request.workdir }, path);
 }
 
 /* "FILE" is the base unless its header says that it is dynamic; "BASE:TOP" names both. */
@@ -52,8 +52,8 @@ struct error *read_named_archive(struct scenario *scenario)
 	if (!scenario->request.archive)
 		return NULL;
 	load_layers(scenario, scenario->request.archive, false);
-	TRY(demand(&scenario->base));
-	return demand(&scenario->top);
+	TRY(take_error(&scenario->base));
+	return take_error(&scenario->top);
 }
 
 const struct layer *named_layer(const struct scenario *scenario)
@@ -65,23 +65,24 @@ const struct layer *named_layer(const struct scenario *scenario)
 					: NULL;
 }
 
-static void imagine(struct layer *layer, const struct launch *launch,
-		    const struct settings *settings, uint64_t size)
+static void synthesize(struct layer *layer, const struct launch *launch,
+		       const struct settings *settings, uint64_t size)
 {
 	layer->present = true;
-	archive_imagine(launch, settings, size, &layer->header.archive);
+	archive_synthesize(launch, settings, size, &layer->header.archive);
 }
 
 /* A JDK's own archives are dumped with default flags, but for oops and headers. */
-static void imagine_default(struct scenario *scenario, const struct settings *settings)
+static void synthesize_default(struct scenario *scenario, const struct settings *settings)
 {
 	const struct launch *launch = &scenario->input.launch;
 	struct archive *archive = &scenario->base.header.archive;
 	const struct archive *top = &scenario->top.header.archive;
 
 	/* A dynamic archive begins where its base ends, and shares its address. */
-	imagine(&scenario->base, launch, settings,
-		scenario->top.present ? top->mapped_start : archive_typical_size(&launch->target));
+	synthesize(&scenario->base, launch, settings,
+		   scenario->top.present ? top->mapped_start
+					 : archive_typical_size(&launch->target));
 	if (scenario->top.present) {
 		archive->alignment = top->alignment;
 		archive->mapped_size = top->mapped_start;
@@ -103,11 +104,11 @@ static struct error *load_default(struct scenario *scenario, const struct settin
 			error_input("the JVM has no default archive (%s)", name.text);
 	} else if (named) {
 		load(&scenario->base, xstrdup(named));
-		return demand(&scenario->base);
+		return take_error(&scenario->base);
 	} else if (scenario->jdk.home) {
 		load(&scenario->base, xformat("%s/%s", scenario->jdk.vm_directory, name.text));
 	} else {
-		imagine_default(scenario, settings);
+		synthesize_default(scenario, settings);
 	}
 	return NULL;
 }
@@ -151,25 +152,25 @@ static void name_archive_by_flag(struct scenario *scenario)
 		return;
 	AUTO_FREE char *flagged = flag->text ? under_root(scenario, flag->text) : NULL;
 
-	if (flagged && !site_same_file(&(struct site){ 0 }, flagged, name))
+	if (flagged && !sysroot_same_file(&(struct sysroot){ 0 }, flagged, name))
 		strings_add(&scenario->assumptions,
 			    "The flags name %s, and the JVM finds %s there.", flag->text, name);
 	*flag = (struct flag){ .given = true, .text = name };
 }
 
-static struct error *load_wished(struct scenario *scenario, const struct cds_wish *wish,
-				 const struct settings *settings)
+static struct error *load_configured(struct scenario *scenario, const struct cds_config *config,
+				     const struct settings *settings)
 {
 	const struct request *request = &scenario->request;
 	struct cds_files *files = &scenario->input.files;
 
 	if (request->archive_size.set) {
-		imagine(&scenario->base, &scenario->input.launch, settings,
-			request->archive_size.value);
+		synthesize(&scenario->base, &scenario->input.launch, settings,
+			   request->archive_size.value);
 		return NULL;
 	}
-	if (wish->path && !request->archive) {
-		load_layers(scenario, wish->path, true);
+	if (config->path && !request->archive) {
+		load_layers(scenario, config->path, true);
 		forgive_missing_file(scenario);
 		files->named_unreadable = scenario->base.error &&
 					  scenario->base.header.stage != HEADER_SOUND &&
@@ -201,13 +202,13 @@ struct error *find_archives(struct scenario *scenario)
 	const char *default_archive = scenario->request.default_archive;
 	struct cds_files *files = &scenario->input.files;
 	struct settings settings;
-	struct cds_wish wish;
+	struct cds_config config;
 
 	name_archive_by_flag(scenario);
 	ergonomics_apply(launch, &settings, &unheard);
-	cds_read_wish(launch, &wish, &unheard);
-	if (!wish.off_because)
-		TRY(load_wished(scenario, &wish, &settings));
+	cds_config_init(launch, &config, &unheard);
+	if (!config.off_because)
+		TRY(load_configured(scenario, &config, &settings));
 	if (!scenario->base.is_default && default_archive && strcmp(default_archive, "none") != 0 &&
 	    strcmp(default_archive, "-") != 0) {
 		struct archive_header

@@ -59,22 +59,22 @@ static void assume_archives(struct scenario *scenario)
 
 	if (!scenario->start.cds.base)
 		return;
-	if (base->is_default && archive->imagined && scenario->top.present)
+	if (base->is_default && archive->synthetic && scenario->top.present)
 		assume(scenario,
 		       "The default archive is the one that %s was dumped on (--default-archive).",
 		       scenario->top.path);
-	else if (base->is_default && archive->imagined)
+	else if (base->is_default && archive->synthetic)
 		assume(scenario,
 		       "There is a default archive, of a typical %s (--default-archive, --jdk).",
 		       size_label(archive->mapped_size).text);
-	else if (archive->imagined)
+	else if (archive->synthetic)
 		assume(scenario,
 		       "The archive is dumped with this run's flags, for address 0x%" PRIx64
 		       ", with regions aligned to %s.",
 		       archive->requested_base, size_label(archive->alignment).text);
-	if (!scenario->jdk.home && (!archive->imagined || scenario->top.present))
+	if (!scenario->jdk.home && (!archive->synthetic || scenario->top.present))
 		assume(scenario, "The JVM is the very build that dumped the archive (--jdk).");
-	if (scenario->start.settings.preview && !base->is_default && !archive->imagined)
+	if (scenario->start.settings.preview && !base->is_default && !archive->synthetic)
 		assume(scenario, "The archive was dumped with --enable-preview too.");
 	if (split_in_effect(&scenario->start.split) && !scenario->input.split.klass_region.set)
 		assume(scenario, "The whole archive may be Klasses (--klass-region).");
@@ -98,11 +98,11 @@ static void assume_cache_contents(struct scenario *scenario)
 	const struct start *start = &scenario->start;
 	const struct archive *archive = start->cds.base;
 
-	if (!archive || archive->imagined)
+	if (!archive || archive->synthetic)
 		return;
 	if (archive->aot_linked == TRI_YES)
 		assume(scenario, "The heap has room for the objects that AOT-linked classes need.");
-	if (start->cds.wish.required && start->cds.wish.aot_cache &&
+	if (start->cds.config.required && start->cds.config.aot_cache &&
 	    aot_code_size(&scenario->base.header) &&
 	    target_traits(scenario_target(scenario))->exits_over_aot_code)
 		assume(scenario, "The AOT code suits this run (klassplan check tests that); "

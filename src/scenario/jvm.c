@@ -94,8 +94,8 @@ static char *launcher_jdk(const struct scenario *scenario)
 	const struct layer *layer = named_layer(scenario);
 
 	if (launcher->word && strchr(launcher->word, '/')) {
-		AUTO_FREE char *path = site_real_path(
-			&(struct site){ request->root, request->workdir }, launcher->word);
+		AUTO_FREE char *path = sysroot_real_path(
+			&(struct sysroot){ request->root, request->workdir }, launcher->word);
 
 		return path ? host_home_of_launcher(path) : NULL;
 	}
@@ -220,7 +220,7 @@ static void note_stand_in(struct scenario *scenario, const char *own)
 	bool named = request->jdk || names_target(request) || scenario->running;
 
 	if (!word || (named && !strchr(word, '/')) ||
-	    (own && home && site_same_file(&(struct site){ 0 }, own, home)))
+	    (own && home && sysroot_same_file(&(struct sysroot){ 0 }, own, home)))
 		return;
 	strings_add(&scenario->assumptions, "%s stands in for %s, which %s (--jdk).",
 		    target_label(scenario_target(scenario)).text, word,

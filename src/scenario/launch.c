@@ -55,15 +55,15 @@ static void supply_needed_flags(struct scenario *scenario, const struct target *
 static struct error *read_flags(struct scenario *scenario, struct launch *launch)
 {
 	const struct request *request = &scenario->request;
-	struct site site = { request->root, request->workdir };
+	struct sysroot sysroot = { request->root, request->workdir };
 	bool use_environment = request->environment == ENVIRONMENT_ALWAYS ||
 			       (request->environment == ENVIRONMENT_IF_LOCAL && scenario->local &&
 				!scenario->running);
 
-	TRY(command_line_parse(&request->args, &site, use_environment, &scenario->command_line));
+	TRY(command_line_parse(&request->args, &sysroot, use_environment, &scenario->command_line));
 	if (scenario->running)
 		prepend_running_options(scenario);
-	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, &site));
+	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, &sysroot));
 	supply_needed_flags(scenario, &launch->target);
 	flags_init(&launch->flags, &launch->target);
 	libjvm_apply_defaults(&scenario->jdk.libjvm, &launch->flags);
@@ -73,15 +73,15 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 }
 
 /* A runtime made with jlink has far fewer modules than the usual JDK. */
-static void describe_surroundings(struct scenario *scenario)
+static void describe_budget_env(struct scenario *scenario)
 {
-	struct surroundings *surroundings = &scenario->input.surroundings;
+	struct budget_env *budget_env = &scenario->input.budget_env;
 	const char *arenas = scenario->local ? getenv("MALLOC_ARENA_MAX") : NULL;
 
 	if (arenas)
-		surroundings->arena_max.set =
-			succeeded(number_parse(arenas, &surroundings->arena_max.value));
-	if (surroundings->arena_max.value)
+		budget_env->arena_max.set =
+			succeeded(number_parse(arenas, &budget_env->arena_max.value));
+	if (budget_env->arena_max.value)
 		strings_add(&scenario->assumptions, "The JVM picks up MALLOC_ARENA_MAX=%s.",
 			    arenas);
 	if (!scenario->jdk.home)
@@ -90,7 +90,7 @@ static void describe_surroundings(struct scenario *scenario)
 	CLEANUP(file_close) struct file modules = FILE_CLOSED;
 
 	if (succeeded(file_open(&modules, path)))
-		surroundings->module_image = optional_of(modules.size);
+		budget_env->module_image = optional_of(modules.size);
 }
 
 struct error *describe_launch(struct scenario *scenario)
@@ -98,6 +98,6 @@ struct error *describe_launch(struct scenario *scenario)
 	struct launch *launch = &scenario->input.launch;
 
 	TRY(describe_machine(scenario, launch));
-	describe_surroundings(scenario);
+	describe_budget_env(scenario);
 	return read_flags(scenario, launch);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "model/spelling.h"
+#include "model/options/spelling.h"
 #include "scenario/steps.h"
 
 /* The name in "-XX:+Name" or "-XX:Name=value"; NULL for other options. The caller frees it. */

@@ -29,9 +29,9 @@ static struct error *find_directories(const struct request *request)
 {
 	const char *root = request->root, *workdir = request->workdir;
 
-	if (root && !site_find(&(struct site){ 0 }, root).is_directory)
+	if (root && !sysroot_find(&(struct sysroot){ 0 }, root).is_directory)
 		return error_input("--root: %s is not a directory", root);
-	if (workdir && !site_find(&(struct site){ root, workdir }, ".").is_directory)
+	if (workdir && !sysroot_find(&(struct sysroot){ root, workdir }, ".").is_directory)
 		return error_input("--workdir: %s is not a directory%s%s", workdir,
 				   root ? " under " : "", root ?: "");
 	return NULL;

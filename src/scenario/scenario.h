@@ -2,9 +2,9 @@
 #pragma once
 
 #include "input/archive/header.h"
-#include "input/command_line.h"
 #include "input/jdk.h"
-#include "input/launcher.h"
+#include "input/launch/command_line.h"
+#include "input/launch/launcher.h"
 #include "input/live/live.h"
 #include "model/outcome.h"
 #include "scenario/request.h"

@@ -63,15 +63,15 @@ static struct error *run(const char *path)
 {
 	const struct remap_request request = { .to = { 0x7c0000000, 10, 22 },
 					       .start.archive = path };
-	CLEANUP(remap_subject_deinit) struct remap_subject subject = { 0 };
+	CLEANUP(remap_input_deinit) struct remap_input input = { 0 };
 	AUTO_ARCHIVE_REMAP struct archive_remap remap = { 0 };
 	AUTO_FREE uint32_t *old_ids = xcalloc(ID_COUNT, sizeof(*old_ids));
 	AUTO_FREE uint32_t *new_ids = xcalloc(ID_COUNT, sizeof(*new_ids));
 
-	TRY(remap_subject_init(&subject, &request, NULL));
-	TRY(archive_remap_init(&remap, &subject));
+	TRY(remap_input_init(&input, &request, NULL));
+	TRY(archive_remap_init(&remap, &input));
 	gather_ids(&remap.walker, old_ids);
-	struct id_series series = id_series_of(&subject.remapping);
+	struct id_series series = id_series_of(&input.remapping);
 
 	return race(&series, old_ids, new_ids);
 }

@@ -24,7 +24,7 @@ void __wrap_file_close(struct file *file), __real_file_close(struct file *file);
 
 static size_t command_count;
 
-static void demand(bool succeeded, const char *what)
+static void budget_input(bool succeeded, const char *what)
 {
 	if (succeeded)
 		return;
@@ -54,7 +54,7 @@ void __wrap_file_close(struct file *file)
 
 static void put(const void *bytes, size_t size, uint64_t offset)
 {
-	demand(pwrite(STDIN_FILENO, bytes, size, (off_t)offset) == (ssize_t)size, "pwrite");
+	budget_input(pwrite(STDIN_FILENO, bytes, size, (off_t)offset) == (ssize_t)size, "pwrite");
 }
 
 static void put_sparse(const uint8_t *data, size_t size)
@@ -65,8 +65,8 @@ static void put_sparse(const uint8_t *data, size_t size)
 	for (size_t at = NUMBER; at + RECORD <= size; at += RECORD)
 		put(data + at + NUMBER, FUZZ_BLOCK_BYTES,
 		    reader_u32(&input, at) % fuzz_target.sparse_bytes);
-	demand(!ftruncate(STDIN_FILENO, reader_u32(&input, 0) % fuzz_target.sparse_bytes),
-	       "ftruncate");
+	budget_input(!ftruncate(STDIN_FILENO, reader_u32(&input, 0) % fuzz_target.sparse_bytes),
+		     "ftruncate");
 }
 
 static void run(const char *command, char *input)
@@ -93,7 +93,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	(void)argv;
 	while (fuzz_target.commands[command_count])
 		command_count++;
-	demand(dup2(memfd_create("input", 0), STDIN_FILENO) == STDIN_FILENO, "standard input");
+	budget_input(dup2(memfd_create("input", 0), STDIN_FILENO) == STDIN_FILENO,
+		     "standard input");
 	return 0;
 }
 
@@ -103,12 +104,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = 0; i < size; i++)
 		bytes[i] = fuzz_target.names_files && data[i] == '/' ? '_' : data[i];
-	demand(!ftruncate(STDIN_FILENO, 0), "ftruncate");
+	budget_input(!ftruncate(STDIN_FILENO, 0), "ftruncate");
 	if (fuzz_target.sparse_bytes)
 		put_sparse(bytes, size);
 	else
 		put(bytes, size, 0);
-	demand(!lseek(STDIN_FILENO, 0, SEEK_SET), "lseek");
+	budget_input(!lseek(STDIN_FILENO, 0, SEEK_SET), "lseek");
 	run(fuzz_target.commands[size % command_count], (char *)bytes);
 	return 0;
 }

@@ -64,14 +64,14 @@ static void add_heap(bool compact, bool streamed)
 /* The same Klasses once more, in a dynamic archive on top of their static one. */
 static void make_dynamic(void)
 {
-	const struct archive_seal *seal = &header.archive.seal;
-	uint64_t seal_at = header.format->at.base_seal, shift = BASE_BYTES - TINY_RW_AT;
+	const struct archive_crcs *crcs = &header.archive.crcs;
+	uint64_t crcs_at = header.format->at.base_crcs, shift = BASE_BYTES - TINY_RW_AT;
 
 	tiny_archive_put(&tiny, 0, 4, 0xf00baba8);
 	tiny_archive_put(&tiny, 12, 4, header.format->dynamic_size);
-	tiny_archive_put(&tiny, seal_at, 4, seal->header);
+	tiny_archive_put(&tiny, crcs_at, 4, crcs->header);
 	for (uint64_t i = 0; i < header.region_count; i++)
-		tiny_archive_put(&tiny, seal_at + 4 * (i + 1), 4, seal->regions[i]);
+		tiny_archive_put(&tiny, crcs_at + 4 * (i + 1), 4, crcs->regions[i]);
 	for (unsigned i = REGION_RW; i <= REGION_RO; i++)
 		tiny_archive_put(&tiny, header.regions[i].entry_offset + 32, 8,
 				 header.regions[i].mapping_offset + shift);

@@ -1,5 +1,5 @@
 /* Expected sizes are those of real JVMs: their mmap calls, and -XX:+PrintFlagsFinal. */
-#include "model/budget.h"
+#include "model/budget/budget.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ struct fixture {
 	struct strings words;
 	struct launch launch;
 	struct settings settings;
-	struct demand demand;
+	struct budget_input budget_input;
 };
 
 static void fixture_init(struct fixture *fixture, const char *release, const struct cpu *cpu,
@@ -32,8 +32,9 @@ static void fixture_init(struct fixture *fixture, const char *release, const str
 	flags_parse(&launch->flags, &launch->target, &fixture->words, &messages);
 	ergonomics_apply(launch, &fixture->settings, &messages);
 	ck_assert_ptr_null(messages_fatal(&messages));
-	fixture->demand = (struct demand){ launch, &fixture->settings,
-					   .class_space_size = fixture->settings.class_space_size };
+	fixture->budget_input =
+		(struct budget_input){ launch, &fixture->settings,
+				       .class_space_size = fixture->settings.class_space_size };
 }
 
 static void fixture_deinit(struct fixture *fixture)
@@ -41,11 +42,11 @@ static void fixture_deinit(struct fixture *fixture)
 	strings_deinit(&fixture->words);
 }
 
-static uint64_t size_of(const struct demand *demand, const char *name)
+static uint64_t size_of(const struct budget_input *budget_input, const char *name)
 {
 	struct budget budget;
 
-	budget_floor(demand, &budget);
+	budget_floor(budget_input, &budget);
 	for (size_t i = 0; i < budget.count; i++) {
 		if (!strcmp(budget.items[i].name, name))
 			return budget.items[i].size;
@@ -80,7 +81,7 @@ START_TEST(items_follow_their_rules)
 	CLEANUP(fixture_deinit) struct fixture fixture;
 
 	fixture_init(&fixture, items[_i].release, &cpu_x86_64, items[_i].flags);
-	ck_assert_uint_eq(size_of(&fixture.demand, items[_i].item), items[_i].size);
+	ck_assert_uint_eq(size_of(&fixture.budget_input, items[_i].item), items[_i].size);
 }
 
 static const struct {
@@ -120,15 +121,15 @@ START_TEST(floor_is_the_least_limit_that_denies_nothing)
 	uint64_t sum = 0;
 
 	fixture_init(&fixture, "21", &cpu_x86_64, launches[_i]);
-	budget_floor(&fixture.demand, &budget);
+	budget_floor(&fixture.budget_input, &budget);
 	for (size_t i = 0; i < budget.count; i++)
 		sum += budget.items[i].size;
 	ck_assert_uint_eq(sum, budget.total);
-	ck_assert_uint_eq(budget_least_limit(&fixture.demand), budget.total);
-	ck_assert_ptr_null(budget_shortfall(&fixture.demand, budget.total).item.name);
-	ck_assert(budget_spare(&fixture.demand, budget.total).set);
-	ck_assert_ptr_nonnull(budget_shortfall(&fixture.demand, budget.total - 1).item.name);
-	ck_assert(!budget_spare(&fixture.demand, budget.total - 1).set);
+	ck_assert_uint_eq(budget_least_limit(&fixture.budget_input), budget.total);
+	ck_assert_ptr_null(budget_shortfall(&fixture.budget_input, budget.total).item.name);
+	ck_assert(budget_spare(&fixture.budget_input, budget.total).set);
+	ck_assert_ptr_nonnull(budget_shortfall(&fixture.budget_input, budget.total - 1).item.name);
+	ck_assert(!budget_spare(&fixture.budget_input, budget.total - 1).set);
 }
 
 START_TEST(surroundings_replace_the_usual)
@@ -136,10 +137,11 @@ START_TEST(surroundings_replace_the_usual)
 	CLEANUP(fixture_deinit) struct fixture fixture;
 
 	fixture_init(&fixture, "25", &cpu_x86_64, "");
-	ck_assert_uint_eq(budget_growth(&fixture.demand).arena_count, 15);
-	fixture.demand.surroundings = (struct surroundings){ optional_of(MIB(30)), optional_of(1) };
-	ck_assert_uint_eq(budget_growth(&fixture.demand).arenas, 0);
-	ck_assert_uint_eq(size_of(&fixture.demand, "module image"), MIB(30));
+	ck_assert_uint_eq(budget_growth(&fixture.budget_input).arena_count, 15);
+	fixture.budget_input.budget_env =
+		(struct budget_env){ optional_of(MIB(30)), optional_of(1) };
+	ck_assert_uint_eq(budget_growth(&fixture.budget_input).arenas, 0);
+	ck_assert_uint_eq(size_of(&fixture.budget_input, "module image"), MIB(30));
 }
 
 /* Under ulimit -v 8000M, JDK 21 chooses 84M and JDK 25 250M; the former is aligned up to 2M. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "analysis/ranking.h"
+#include "analysis/inspect/ranking.h"
 #include "base/alloc.h"
 #include "input/archive/symbol.h"
 #include "suite.h"

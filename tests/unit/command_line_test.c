@@ -1,12 +1,12 @@
 /* The rules are those of the java launcher's manual page. */
-#include "input/command_line.h"
+#include "input/launch/command_line.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/launch/words.h"
 #include "input/lines.h"
-#include "input/words.h"
 #include "suite.h"
 
 /* The options that `text` comes to, with "|" between them. */
@@ -16,7 +16,7 @@ static char *options_of(const char *text, bool use_environment)
 	CLEANUP(command_line_deinit) struct command_line line = { 0 };
 
 	assert_success(words_split(text, "the test", &args));
-	assert_success(command_line_parse(&args, &(struct site){ 0 }, use_environment, &line));
+	assert_success(command_line_parse(&args, &(struct sysroot){ 0 }, use_environment, &line));
 	return strings_join(&line.options, "|");
 }
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "input/log/phrase.h"
-#include "input/log/sieve.h"
+#include "input/log/keyword_scanner.h"
+#include "input/log/log_pattern.h"
 #include "report/explain_report.h"
 #include "tests/unit/suite.h"
 
@@ -32,7 +32,7 @@ static const struct {
 	bool whole;
 	unsigned count;
 	const char *clean;
-} phrases[] = {
+} patterns[] = {
 	{ "[0x10 - 0x20) (16)", true, 3, "[0x10 - 0x20) (16)" },
 	{ "\\[0x10-0x20\\)\n  (16) and more", true, 3, "[0x10 - 0x20) (16)" },
 	{ "[0x10 - 0x20) <- note", false, 2, "[0x10 - 0x20)" },
@@ -41,23 +41,24 @@ static const struct {
 	{ "[0x10000000000000000 - 0x20) (16)", false, 0, "[" },
 };
 
-START_TEST(phrase_counts_only_whole_figures)
+START_TEST(log_pattern_counts_only_whole_figures)
 {
-	struct phrase phrase;
+	struct log_pattern pattern;
 
-	ck_assert(phrase_match(phrases[_i].text, "[%p - %p) (%d)", &phrase) == phrases[_i].whole);
-	ck_assert_uint_eq(phrase.count, phrases[_i].count);
-	ck_assert_str_eq(phrase.clean, phrases[_i].clean);
+	ck_assert(log_pattern_match(patterns[_i].text, "[%p - %p) (%d)", &pattern) ==
+		  patterns[_i].whole);
+	ck_assert_uint_eq(pattern.count, patterns[_i].count);
+	ck_assert_str_eq(pattern.clean, patterns[_i].clean);
 }
 END_TEST
 
 /* The gaps between keys grow, so they come to lie at every phase of stride and buffer. */
-START_TEST(sieve_finds_every_key_and_its_line)
+START_TEST(keyword_scanner_finds_every_key_and_its_line)
 {
 	static const char *const keys[] = { "shortest:", "a somewhat longer key" };
 	enum { KEYS = 3000 };
 	AUTO_FREE char *text = xcalloc(KEYS, KEYS);
-	CLEANUP(sieve_close) struct sieve sieve;
+	CLEANUP(keyword_scanner_close) struct keyword_scanner scanner;
 	char *end = text;
 	size_t key;
 
@@ -65,14 +66,15 @@ START_TEST(sieve_finds_every_key_and_its_line)
 		end = (char *)memset(end, i % 3 ? 's' : '\0', i) + i;
 		end = stpcpy(stpcpy(end, "\n"), keys[i % 2]);
 	}
-	assert_success(sieve_open(&sieve, temporary_file(text, (size_t)(end - text)), keys, 2));
+	assert_success(keyword_scanner_open(&scanner, temporary_file(text, (size_t)(end - text)),
+					    keys, 2));
 	for (size_t i = 0; i < KEYS; i++) {
-		assert_success(sieve_find(&sieve, &key));
+		assert_success(keyword_scanner_find(&scanner, &key));
 		ck_assert_uint_eq(key, i % 2);
-		ck_assert_uint_eq(sieve_line(&sieve), i + 2);
-		assert_success(sieve_skip(&sieve, 1));
+		ck_assert_uint_eq(keyword_scanner_line(&scanner), i + 2);
+		assert_success(keyword_scanner_skip(&scanner, 1));
 	}
-	assert_success(sieve_find(&sieve, &key));
+	assert_success(keyword_scanner_find(&scanner, &key));
 	ck_assert_uint_eq(key, 2);
 }
 END_TEST
@@ -132,8 +134,8 @@ Suite *test_suite(void)
 	TCase *tcase;
 	Suite *suite = suite_with_case("log", &tcase);
 
-	tcase_add_table_test(tcase, phrase_counts_only_whole_figures, phrases);
-	tcase_add_test(tcase, sieve_finds_every_key_and_its_line);
+	tcase_add_table_test(tcase, log_pattern_counts_only_whole_figures, patterns);
+	tcase_add_test(tcase, keyword_scanner_finds_every_key_and_its_line);
 	tcase_add_loop_test(tcase, cut_text_raises_no_alarm, 0, 4);
 	tcase_add_test(tcase, any_changed_digit_of_the_ranges_is_caught);
 	return suite;

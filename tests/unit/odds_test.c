@@ -29,7 +29,7 @@ static void fixture_start(struct fixture *fixture)
 	struct settings settings;
 
 	ergonomics_apply(&fixture->input.launch, &settings, &messages);
-	archive_imagine(&fixture->input.launch, &settings, MIB(14), &fixture->archive);
+	archive_synthesize(&fixture->input.launch, &settings, MIB(14), &fixture->archive);
 	fixture->input.files.base = &fixture->archive;
 	start_init(&fixture->start, &fixture->input);
 }

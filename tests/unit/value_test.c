@@ -1,8 +1,8 @@
 #include "report/value.h"
 
 #include "base/alloc.h"
-#include "report/machine_formats.h"
-#include "report/unicode.h"
+#include "report/format/machine_formats.h"
+#include "report/format/unicode.h"
 #include "suite.h"
 
 static struct value *sample(void)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/damage.h"
+#include "analysis/inspect/damage.h"
 #include "suite.h"
 #include "tiny_archive.h"
 

@@ -71,7 +71,7 @@ struct header_fields {
 	uint16_t verify_local;	 /* Two bytes on is the flag for classes of the application. */
 	uint16_t early_data;	 /* Locates the module options. */
 	uint16_t profile;	 /* TypeProfileLevel; the other profiling flags follow it. */
-	uint16_t base_seal;	 /* The tail of a dynamic header. */
+	uint16_t base_crcs;	 /* The tail of a dynamic header. */
 	uint16_t vtables;	 /* Locates the index of the vtable copies. */
 	uint16_t joint_map_bits; /* One bitmap covers rw and ro, from the first word. */
 	uint16_t rw_map_start;	 /* Or rw has its own, without the leading zeros. */

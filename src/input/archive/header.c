@@ -111,9 +111,9 @@ static void read_regions(struct reader *reader, struct archive_header *header)
 			.used = reader_word(reader, entry + 24 + 2 * word),
 			.entry_offset = entry,
 		};
-		header->archive.seal.regions[i] = header->regions[i].crc;
+		header->archive.crcs.regions[i] = header->regions[i].crc;
 	}
-	header->archive.seal.header = reader_u32(reader, AT_CRC);
+	header->archive.crcs.header = reader_u32(reader, AT_CRC);
 }
 
 static struct error *read_switch(struct reader *reader, uint16_t offset, bool *value)
@@ -153,11 +153,11 @@ static struct error *read_switches(struct reader *reader, struct archive_header 
 static struct error *read_base(struct reader *reader, struct archive_header *header)
 {
 	const struct header_fields *at = &header->format->at;
-	struct archive_seal *seal = &header->archive.base_seal;
+	struct archive_crcs *crcs = &header->archive.base_crcs;
 
-	seal->header = reader_u32(reader, at->base_seal);
+	crcs->header = reader_u32(reader, at->base_crcs);
 	for (uint64_t i = 0; i < header->region_count; i++)
-		seal->regions[i] = reader_u32(reader, at->base_seal + 4 * (i + 1));
+		crcs->regions[i] = reader_u32(reader, at->base_crcs + 4 * (i + 1));
 	if (!at->base_name_size)
 		header->base_name = range_at(reader_u32(reader, AT_BASE_NAME_OFFSET),
 					     reader_u32(reader, AT_BASE_NAME_SIZE));

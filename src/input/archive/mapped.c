@@ -39,7 +39,7 @@ static bool base_fits(const struct mapped_archive *archive)
 	const struct archive_header *base = &archive->base.header;
 
 	return base->format == archive->top.header.format && base->archive.kind == ARCHIVE_STATIC &&
-	       !memcmp(&top->base_seal, &base->archive.seal, sizeof(top->base_seal)) &&
+	       !memcmp(&top->base_crcs, &base->archive.crcs, sizeof(top->base_crcs)) &&
 	       top->mapped_start >= base->archive.mapped_size;
 }
 

@@ -13,7 +13,7 @@
 enum { IDENTITY_BYTES = 1024 };
 
 struct core {
-	struct image image;
+	struct elf_file elf;
 	char *vm_directory;   /* Of libjvm, as the core names it. */
 	char *vm_replacement; /* Where its files are now; NULL if they have not moved. */
 	char *path;	      /* Of `file`. */
@@ -60,7 +60,7 @@ static bool read_mapped_file(struct memory *memory, uint64_t address, uint8_t *p
 static bool read_page(struct memory *memory, uint64_t address, uint8_t *page)
 {
 	struct core *core = memory->state;
-	const uint8_t *bytes = image_bytes(&core->image, address, MEMORY_PAGE_BYTES);
+	const uint8_t *bytes = elf_file_bytes(&core->elf, address, MEMORY_PAGE_BYTES);
 
 	if (!bytes)
 		return read_mapped_file(memory, address, page);
@@ -91,15 +91,15 @@ static void release(void *state)
 	free(core->path);
 	free(core->vm_replacement);
 	free(core->vm_directory);
-	image_close(&core->image);
+	elf_file_close(&core->elf);
 }
 
 static const struct memory_source core_source = { read_page, explain, release };
 
 /* The note is { count, page size, (start, end, offset in pages) for each, a path for each }. */
-static struct error *read_file_note(const struct image *image, struct maps *maps)
+static struct error *read_file_note(const struct elf_file *elf, struct maps *maps)
 {
-	struct reader note = image_note(image, "CORE", NT_FILE);
+	struct reader note = elf_file_note(elf, "CORE", NT_FILE);
 	uint64_t word = note.word_bytes, count = reader_word(&note, 0);
 	uint64_t unit = reader_word(&note, word); /* gcore counts in bytes. */
 
@@ -127,14 +127,14 @@ static struct error *read_file_note(const struct image *image, struct maps *maps
 }
 
 /* The segments are the map, but gcore omits some files, and only the note has names. */
-static struct error *read_maps(const struct image *image, struct maps *maps)
+static struct error *read_maps(const struct elf_file *elf, struct maps *maps)
 {
-	TRY(read_file_note(image, maps));
+	TRY(read_file_note(elf, maps));
 	maps_sort(maps);
 	size_t file_count = maps->count;
 
-	for (size_t i = 0; i < image->segment_count; i++) {
-		const struct image_segment *segment = &image->segments[i];
+	for (size_t i = 0; i < elf->segment_count; i++) {
+		const struct elf_file_segment *segment = &elf->segments[i];
 		struct maps_entry *entry = maps_find(&(struct maps){ maps->entries, file_count },
 						     segment->addresses.start);
 
@@ -150,9 +150,9 @@ static struct error *read_maps(const struct image *image, struct maps *maps)
 	return NULL;
 }
 
-static struct optional read_page_size(const struct image *image)
+static struct optional read_page_size(const struct elf_file *elf)
 {
-	struct reader note = image_note(image, "CORE", NT_AUXV);
+	struct reader note = elf_file_note(elf, "CORE", NT_AUXV);
 
 	for (uint64_t at = 0; at < note.size; at += 2 * (uint64_t)note.word_bytes) {
 		uint64_t value = reader_word(&note, at + note.word_bytes);
@@ -169,7 +169,7 @@ static struct error *check_library(struct memory *memory)
 {
 	struct core *core = memory->state;
 	const uint8_t *dumped =
-		image_bytes(&core->image, memory->libjvm->range.start, IDENTITY_BYTES);
+		elf_file_bytes(&core->elf, memory->libjvm->range.start, IDENTITY_BYTES);
 	uint8_t stored[MEMORY_PAGE_BYTES];
 
 	memory->library = locate(memory, memory->libjvm);
@@ -205,12 +205,12 @@ struct error *memory_open_core(struct memory *memory, const char *path, const ch
 	core->file = FILE_CLOSED;
 	memory_init(memory, xstrdup(file_display_name(path)), &core_source, core);
 	memory->root = root ? xstrdup(root) : NULL;
-	TRY(image_open(&core->image, path));
-	if (!core->image.is_core)
+	TRY(elf_file_open(&core->elf, path));
+	if (!core->elf.is_core)
 		return error_input("%s: an ELF file, but not a core dump", memory->name);
-	memory->view.cpu = core->image.view.cpu;
-	memory->page_size = read_page_size(&core->image);
-	TRY(read_maps(&core->image, &memory->maps));
+	memory->view.cpu = core->elf.view.cpu;
+	memory->page_size = read_page_size(&core->elf);
+	TRY(read_maps(&core->elf, &memory->maps));
 	TRY(memory_find_libjvm(memory));
 	if (jdk)
 		TRY(redirect_library(memory, jdk));

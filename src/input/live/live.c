@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "input/archive/header.h"
-#include "input/elf/libjvm.h"
+#include "input/binary/libjvm.h"
 #include "input/limits.h"
 #include "input/live/footprint.h"
 #include "input/live/klasses.h"
@@ -330,11 +330,11 @@ static void read_library(struct live_jvm *jvm)
 {
 	if (has_suffix(jvm->memory.libjvm->path, MAPPING_DELETED))
 		return;
-	CLEANUP(image_close) struct image image;
+	CLEANUP(elf_file_close) struct elf_file elf;
 	struct libjvm libjvm;
 
-	if (succeeded(image_open(&image, jvm->memory.library)) &&
-	    succeeded(libjvm_read(&image, &libjvm)))
+	if (succeeded(elf_file_open(&elf, jvm->memory.library)) &&
+	    succeeded(libjvm_read(&elf, &libjvm)))
 		take_ident(&jvm->observation, libjvm.ident);
 }
 

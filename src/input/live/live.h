@@ -1,7 +1,7 @@
 /* What a running JVM, or its core dump, says of itself through VMStructs. */
 #pragma once
 
-#include "input/elf/vmstructs.h"
+#include "input/binary/vmstructs.h"
 #include "input/live/memory.h"
 #include "input/observation.h"
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/strings.h"
-#include "input/elf/view.h"
+#include "input/binary/view.h"
 #include "input/maps.h"
 
 enum {

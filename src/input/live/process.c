@@ -198,7 +198,7 @@ struct error *process_command_line(unsigned pid, struct command_line *line)
 	read_words(proc_path(pid, "cmdline").text, &words);
 	for (size_t i = 0; i < words.count; i++)
 		add_argument(&args, pid, words.items[i]);
-	return command_line_parse(&args, &(struct site){ 0 }, false, line);
+	return command_line_parse(&args, &(struct sysroot){ 0 }, false, line);
 }
 
 char *process_directory(unsigned pid)

@@ -1,7 +1,7 @@
 /* What /proc says of a process, beside its memory. */
 #pragma once
 
-#include "input/command_line.h"
+#include "input/launch/command_line.h"
 
 /* Its ulimit -v. Unset if there is none. */
 struct optional process_address_limit(unsigned pid);

@@ -18,7 +18,7 @@ enum line_kind {
 	LINE_ZONE,
 };
 
-enum { WHOLE = PHRASE_FIGURES + 1 };
+enum { WHOLE = PATTERN_FIGURES + 1 };
 
 /* The first form that fits is taken. */
 static const struct form {
@@ -47,90 +47,90 @@ static const struct form {
 	{ LINE_ZONE, WHOLE, "No protection zone." },
 };
 
-static struct optional figure(const struct phrase *phrase, unsigned nth)
+static struct optional figure(const struct log_pattern *pattern, unsigned nth)
 {
-	return (struct optional){ nth < phrase->count, phrase->figures[nth] };
+	return (struct optional){ nth < pattern->count, pattern->figures[nth] };
 }
 
 /* From the figures START, END and SIZE; empty if there are none. */
-static struct seen_range range_of(const struct phrase *phrase)
+static struct seen_range range_of(const struct log_pattern *pattern)
 {
 	return (struct seen_range){ true,
-				    { phrase->figures[0], phrase->figures[1] },
-				    figure(phrase, 2) };
+				    { pattern->figures[0], pattern->figures[1] },
+				    figure(pattern, 2) };
 }
 
-static void store_archive(struct observation *start, const struct phrase *phrase)
+static void store_archive(struct observation *start, const struct log_pattern *pattern)
 {
 	struct seen_block *block = &start->block;
 
-	block->archive = seen_range_of((struct range){ phrase->figures[0], phrase->figures[2] });
-	block->static_end = figure(phrase, 1);
-	block->archive.size = figure(phrase, 3);
-	block->shared_base = figure(phrase, 4);
-	block->relocation_mode = figure(phrase, 5);
+	block->archive = seen_range_of((struct range){ pattern->figures[0], pattern->figures[2] });
+	block->static_end = figure(pattern, 1);
+	block->archive.size = figure(pattern, 3);
+	block->shared_base = figure(pattern, 4);
+	block->relocation_mode = figure(pattern, 5);
 	start->sharing = tristate_of(!range_is_empty(block->archive.range));
 }
 
-static void store(struct observation *start, enum line_kind kind, const struct phrase *phrase)
+static void store(struct observation *start, enum line_kind kind, const struct log_pattern *pattern)
 {
 	struct seen_block *block = &start->block;
 
 	switch (kind) {
 	case LINE_ARCHIVE:
-		store_archive(start, phrase);
+		store_archive(start, pattern);
 		break;
 	case LINE_CLASS_SPACE:
-		block->class_space = range_of(phrase);
+		block->class_space = range_of(pattern);
 		break;
 	case LINE_CLASS_SPACE_BY_SIZE:
 		block->class_space =
-			seen_range_of(range_at(phrase->figures[1], phrase->figures[0]));
+			seen_range_of(range_at(pattern->figures[1], pattern->figures[0]));
 		block->class_space_follows_base = true;
 		break;
 	case LINE_FLAGS:
-		block->names_class_pointers = tristate_of(phrase->count == 2);
-		start->class_pointers = tristate_of(phrase->count == 1 || phrase->figures[0]);
-		start->compact_headers = tristate_of(phrase->figures[phrase->count - 1]);
+		block->names_class_pointers = tristate_of(pattern->count == 2);
+		start->class_pointers = tristate_of(pattern->count == 1 || pattern->figures[0]);
+		start->compact_headers = tristate_of(pattern->figures[pattern->count - 1]);
 		break;
 	case LINE_BITS:
-		block->bits = figure(phrase, 0);
-		block->max_shift = figure(phrase, 1);
+		block->bits = figure(pattern, 0);
+		block->max_shift = figure(pattern, 1);
 		break;
 	case LINE_BASE:
-		block->base = figure(phrase, 0);
-		block->shift = figure(phrase, 1);
-		block->narrow_klass_range = figure(phrase, 2);
+		block->base = figure(pattern, 0);
+		block->shift = figure(pattern, 1);
+		block->narrow_klass_range = figure(pattern, 2);
 		break;
 	case LINE_ENCODING_RANGE:
-		block->encoding_range = range_of(phrase);
+		block->encoding_range = range_of(pattern);
 		break;
 	case LINE_KLASS_RANGE:
-		block->klass_range = range_of(phrase);
+		block->klass_range = range_of(pattern);
 		break;
 	case LINE_IDS:
-		block->ids = range_of(phrase);
+		block->ids = range_of(pattern);
 		break;
 	case LINE_ZONE:
-		block->protection_zone = range_of(phrase);
+		block->protection_zone = range_of(pattern);
 		break;
 	}
 }
 
-static const struct form *match_form(const char *text, struct phrase *phrase)
+static const struct form *match_form(const char *text, struct log_pattern *pattern)
 {
 	for (const struct form *form = forms; form < forms + ARRAY_LENGTH(forms); form++) {
-		if (*form->text != *text ||
-		    !(phrase_match(text, form->text, phrase) || phrase->count >= form->enough))
+		if (*form->text != *text || !(log_pattern_match(text, form->text, pattern) ||
+					      pattern->count >= form->enough))
 			continue;
 		/* Not "-XX:+UseCompactObjectHeaders 1", from a command line. */
 		if (form->kind == LINE_FLAGS &&
 		    (text[-1] == '+' || (text[-1] == '-' && text[-2] == ':') ||
-		     phrase->figures[0] > 1))
+		     pattern->figures[0] > 1))
 			return NULL;
 		/* Its address ends the line, and one that was cut has little but its padding. */
-		if (form->kind == LINE_CLASS_SPACE_BY_SIZE && strstr(phrase->clean, "0x0") &&
-		    strlen(strstr(phrase->clean, "0x")) < strlen("0x0000000000000000"))
+		if (form->kind == LINE_CLASS_SPACE_BY_SIZE && strstr(pattern->clean, "0x0") &&
+		    strlen(strstr(pattern->clean, "0x")) < strlen("0x0000000000000000"))
 			return NULL;
 		return form;
 	}
@@ -183,48 +183,48 @@ static bool begins_another_block(const struct log *log, enum line_kind kind)
 
 struct error *log_read_block_line(struct log *log, const char *text)
 {
-	struct phrase phrase;
-	const struct form *form = match_form(text, &phrase);
+	struct log_pattern pattern;
+	const struct form *form = match_form(text, &pattern);
 
 	if (!form) {
-		if (phrase_match(text, "Narrow klass base: %p", &phrase))
-			log->cut_base_line = sieve_line(&log->sieve);
+		if (log_pattern_match(text, "Narrow klass base: %p", &pattern))
+			log->cut_base_line = keyword_scanner_line(&log->scanner);
 		return NULL;
 	}
-	if (!take_echo(log, phrase.clean) && !take_reprint(log, form->kind, phrase.clean)) {
+	if (!take_echo(log, pattern.clean) && !take_reprint(log, form->kind, pattern.clean)) {
 		if (begins_another_block(log, form->kind))
 			log_next_start(log);
-		store(log_claim(log), form->kind, &phrase);
-		strings_add(&log->start.block_lines, "%s", phrase.clean);
+		store(log_claim(log), form->kind, &pattern);
+		strings_add(&log->start.block_lines, "%s", pattern.clean);
 		log->block_kinds |= BIT(form->kind);
 	}
-	return sieve_skip(&log->sieve, phrase.length - 1);
+	return keyword_scanner_skip(&log->scanner, pattern.length - 1);
 }
 
 static struct optional figure_after(const char *line, const char *words, const char *form)
 {
 	const char *found = strstr(line, words);
-	struct phrase phrase;
+	struct log_pattern pattern;
 
-	if (!found || !phrase_match(found + strlen(words), form, &phrase))
+	if (!found || !log_pattern_match(found + strlen(words), form, &pattern))
 		return (struct optional){ 0 };
-	return figure(&phrase, 0);
+	return figure(&pattern, 0);
 }
 
 struct error *log_read_heap(struct log *log, const char *text)
 {
-	struct phrase phrase;
+	struct log_pattern pattern;
 
-	if (!phrase_match(text + strlen("Heap"), "address: %p, size: %d MB", &phrase) ||
-	    phrase.figures[1] > UINT64_MAX / MIB(1))
+	if (!log_pattern_match(text + strlen("Heap"), "address: %p, size: %d MB", &pattern) ||
+	    pattern.figures[1] > UINT64_MAX / MIB(1))
 		return NULL;
 	if (log->start.heap.address.set || log_is_past_heading(log))
 		log_next_start(log);
 	struct seen_heap *heap = &log_claim(log)->heap;
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 
-	heap->address = figure(&phrase, 0);
-	heap->size = optional_of(MIB(phrase.figures[1]));
+	heap->address = figure(&pattern, 0);
+	heap->size = optional_of(MIB(pattern.figures[1]));
 	for (enum oop_mode mode = OOPS_32_BIT; mode <= OOPS_BASED; mode++) {
 		if (strstr(line, oop_mode_name(mode))) {
 			heap->has_mode = true;
@@ -271,21 +271,21 @@ static const struct failure_form {
 /* "base=0x... given with shift 10, " stands before the key. */
 static void read_refused_base(const char *text, struct seen_failure *failure)
 {
-	const char *equals = memrchr(text - SIEVE_BEHIND, '=', SIEVE_BEHIND);
-	struct phrase phrase;
+	const char *equals = memrchr(text - SCANNER_BEHIND, '=', SCANNER_BEHIND);
+	struct log_pattern pattern;
 
-	if (equals && phrase_match(equals, "=%p given with shift %d,", &phrase)) {
-		failure->number = figure(&phrase, 0);
-		failure->shift = figure(&phrase, 1);
+	if (equals && log_pattern_match(equals, "=%p given with shift %d,", &pattern)) {
+		failure->number = figure(&pattern, 0);
+		failure->shift = figure(&pattern, 1);
 	}
 }
 
 struct error *log_read_failure(struct log *log, const char *text)
 {
 	const struct failure_form *form = failure_forms;
-	struct phrase phrase;
+	struct log_pattern pattern;
 
-	while (*form->text != *text || !phrase_match(text, form->text, &phrase)) {
+	while (*form->text != *text || !log_pattern_match(text, form->text, &pattern)) {
 		if (++form == failure_forms + ARRAY_LENGTH(failure_forms))
 			return NULL;
 	}
@@ -295,8 +295,8 @@ struct error *log_read_failure(struct log *log, const char *text)
 	struct seen_failure *failure = &log_claim(log)->failures[form->kind];
 
 	failure->seen = true;
-	if (form->unit && phrase.figures[0] <= UINT64_MAX / form->unit)
-		failure->number = optional_of(phrase.figures[0] * form->unit);
+	if (form->unit && pattern.figures[0] <= UINT64_MAX / form->unit)
+		failure->number = optional_of(pattern.figures[0] * form->unit);
 	if (form->kind == FAILURE_UNDECODABLE_BASE)
 		read_refused_base(text, failure);
 	return NULL;

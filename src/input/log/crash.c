@@ -17,7 +17,7 @@ static const char hex_digits[] = "0123456789abcdef";
 
 struct error *log_read_vm_state(struct log *log, const char *text)
 {
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 
 	if (!strstr(line, "safepoint") && !strstr(line, "synchronizing"))
 		return NULL;
@@ -34,18 +34,18 @@ struct error *log_read_vm_state(struct log *log, const char *text)
 /* "siginfo: si_signo: 11 (SIGSEGV), ..., si_addr: 0x10", or "..., reading address 0x10". */
 struct error *log_read_siginfo(struct log *log, const char *text)
 {
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 	const char *name = strstr(line, "SIG") ?: strstr(line, "EXCEPTION_");
 	const char *address = strstr(line, "si_addr") ?: strstr(line, " address ");
 	struct observation *start = log_claim(log);
-	struct phrase phrase;
+	struct log_pattern pattern;
 
 	address = address ? strstr(address, "0x") : NULL;
 	if (name)
 		start->crash.signal = label_format(
 			"%.*s", (int)strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), name);
-	if (address && phrase_match(address, "%p", &phrase))
-		start->crash.fault_address = optional_of(phrase.figures[0]);
+	if (address && log_pattern_match(address, "%p", &pattern))
+		start->crash.fault_address = optional_of(pattern.figures[0]);
 	if (!log->block_kinds)
 		start->source = SOURCE_HS_ERR;
 	return NULL;
@@ -99,13 +99,13 @@ static bool read_register_line(struct seen_crash *crash, const char *line)
 	bool any = false;
 
 	for (const char *equals = strchr(line, '='); equals; equals = strchr(equals + 1, '=')) {
-		struct phrase phrase;
-		struct seen_register *found = phrase_match(equals, "=%p", &phrase)
+		struct log_pattern pattern;
+		struct seen_register *found = log_pattern_match(equals, "=%p", &pattern)
 						      ? register_before(crash, line, equals)
 						      : NULL;
 
 		if (found)
-			found->value = phrase.figures[0];
+			found->value = pattern.figures[0];
 		any |= found != NULL;
 	}
 	return any;
@@ -114,13 +114,14 @@ static bool read_register_line(struct seen_crash *crash, const char *line)
 /* Only looks ahead, so that no key is lost where an excerpt breaks off. */
 struct error *log_read_registers(struct log *log, const char *text)
 {
-	bool quoted = phrase_is_quoted(text);
+	bool quoted = log_pattern_is_quoted(text);
 
 	if (log->start.crash.register_count)
 		return NULL;
 	for (unsigned titles = 0; text && titles <= TITLE_LINES_MOST;) {
 		const char *begin = text;
-		AUTO_FREE char *line = xstrndup(begin, phrase_line_length(begin, quoted, &text));
+		AUTO_FREE char *line =
+			xstrndup(begin, log_pattern_line_length(begin, quoted, &text));
 
 		if (strstr(line, "Top of Stack") || strstr(line, "Instructions:") ||
 		    strstr(line, "Float Registers"))
@@ -133,16 +134,17 @@ struct error *log_read_registers(struct log *log, const char *text)
 /* "R8 =1872 is a compressed pointer to class: 0x00000004001d4000" */
 struct error *log_read_klass_register(struct log *log, const char *text)
 {
-	const char *floor = text - SIEVE_BEHIND, *equals = memrchr(floor, '=', SIEVE_BEHIND);
-	struct phrase phrase;
+	const char *floor = text - SCANNER_BEHIND, *equals = memrchr(floor, '=', SCANNER_BEHIND);
+	struct log_pattern pattern;
 
-	if (!equals || !phrase_match(equals, "=%d is a compressed pointer to class: %p", &phrase))
+	if (!equals ||
+	    !log_pattern_match(equals, "=%d is a compressed pointer to class: %p", &pattern))
 		return NULL;
 	struct seen_register *found = register_before(&log->start.crash, floor, equals);
 
 	if (found) {
-		found->value = phrase.figures[0];
-		found->klass = optional_of(phrase.figures[1]);
+		found->value = pattern.figures[0];
+		found->klass = optional_of(pattern.figures[1]);
 	}
 	return NULL;
 }
@@ -151,15 +153,15 @@ struct error *log_read_klass_register(struct log *log, const char *text)
 static bool add_module(struct maps *maps, const char *line)
 {
 	const char *start = strstr(line, "0x");
-	struct phrase phrase;
+	struct log_pattern pattern;
 
-	if (!start || !phrase_match(start, "%p - %p", &phrase) ||
-	    phrase.figures[0] >= phrase.figures[1])
+	if (!start || !log_pattern_match(start, "%p - %p", &pattern) ||
+	    pattern.figures[0] >= pattern.figures[1])
 		return false;
-	const char *path = start + phrase.length;
+	const char *path = start + pattern.length;
 
 	*APPEND(maps->entries, maps->count) = (struct maps_entry){
-		.range = { phrase.figures[0], phrase.figures[1] },
+		.range = { pattern.figures[0], pattern.figures[1] },
 		.path = xstrdup(path + strspn(path, " \t")),
 	};
 	return true;
@@ -185,23 +187,23 @@ static bool add_mapping(struct maps *maps, char *line)
 struct error *log_read_map(struct log *log, const char *text)
 {
 	struct maps *maps = &log_claim(log)->maps;
-	bool quoted = phrase_is_quoted(text);
+	bool quoted = log_pattern_is_quoted(text);
 	const char *next;
 
 	/* A map after a map is another JVM's, whose block is missing. */
 	if (maps->count)
 		return NULL;
-	for (phrase_line_length(text, quoted, &next); next;
-	     phrase_line_length(text, quoted, &next)) {
+	for (log_pattern_line_length(text, quoted, &next); next;
+	     log_pattern_line_length(text, quoted, &next)) {
 		size_t distance = (size_t)(next - text);
 		AUTO_FREE char *line =
-			xstrndup(text + distance, phrase_line_length(next, quoted, &next));
+			xstrndup(text + distance, log_pattern_line_length(next, quoted, &next));
 
 		if (!add_mapping(maps, line) && *line)
 			break;
-		TRY(maps_check_limit(maps, log->sieve.name));
-		TRY(sieve_skip(&log->sieve, distance));
-		text = sieve_text(&log->sieve);
+		TRY(maps_check_limit(maps, log->scanner.name));
+		TRY(keyword_scanner_skip(&log->scanner, distance));
+		text = keyword_scanner_text(&log->scanner);
 	}
 	maps_sort(maps);
 	return NULL;

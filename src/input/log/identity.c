@@ -15,20 +15,20 @@ enum {
 /* "1.8.0_272-b10", "8.0_272-b10", and HotSpot's own "25.272-b10", which is not JDK 25. */
 static bool parse_old_version(const char *version, struct release *release)
 {
-	struct phrase phrase;
-	bool own = phrase_match(version, "%d.%d-b", &phrase);
+	struct log_pattern pattern;
+	bool own = log_pattern_match(version, "%d.%d-b", &pattern);
 
-	if (!own && !phrase_match(version, "1.%d.0_%d", &phrase) &&
-	    !phrase_match(version, "%d.0_%d", &phrase))
+	if (!own && !log_pattern_match(version, "1.%d.0_%d", &pattern) &&
+	    !log_pattern_match(version, "%d.0_%d", &pattern))
 		return false;
-	uint64_t feature = phrase.figures[0] - (own ? OWN_NUMBERS_AHEAD : 0);
+	uint64_t feature = pattern.figures[0] - (own ? OWN_NUMBERS_AHEAD : 0);
 
-	if (!feature || feature >= FIRST_UNIFIED_LOG || phrase.figures[1] > INT16_MAX)
+	if (!feature || feature >= FIRST_UNIFIED_LOG || pattern.figures[1] > INT16_MAX)
 		return false;
 	*release = (struct release){
-		.name = label_format("%du%d", (int)feature, (int)phrase.figures[1]),
+		.name = label_format("%du%d", (int)feature, (int)pattern.figures[1]),
 		.feature = (int)feature,
-		.update = (int)phrase.figures[1],
+		.update = (int)pattern.figures[1],
 		.exact = true,
 	};
 	return true;
@@ -110,7 +110,7 @@ static struct observation *claim_heading(struct log *log, bool repeated)
 /* "JRE version: OpenJDK Runtime Environment (Vendor-1.2) (25.0.1+8) (build 25.0.1+8-LTS)" */
 struct error *log_read_jre_version(struct log *log, const char *text)
 {
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 
 	if (!strstr(line, "build "))
 		return NULL;
@@ -127,7 +127,7 @@ struct error *log_read_jre_version(struct log *log, const char *text)
 /* "Java VM: NAME (VERSION, mixed mode, sharing, ..., linux-amd64)"; JDK 8 has fewer commas. */
 struct error *log_read_java_vm(struct log *log, const char *text)
 {
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 	char *features = strstr(line, " mode");
 	const char *group = features ? memrchr(line, '(', (size_t)(features - line)) : NULL;
 
@@ -157,7 +157,7 @@ struct error *log_read_java_vm(struct log *log, const char *text)
 /* "vm_info: NAME (VERSION) for linux-amd64 JRE (...)" is the last line of a report. */
 struct error *log_read_vm_info(struct log *log, const char *text)
 {
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 	const char *platform = strstr(line, ") for ");
 	const char *group = platform ? memrchr(line, '(', (size_t)(platform - line)) : NULL;
 
@@ -199,7 +199,7 @@ struct error *log_read_launcher_version(struct log *log, const char *text)
 {
 	if (!log->block_kinds || *log->start.version.text)
 		return NULL;
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 	const char *build = strstr(line, "build ");
 
 	if (build && take_version(&log->start, build))
@@ -214,12 +214,12 @@ struct error *log_read_launcher_version(struct log *log, const char *text)
  */
 static void take_options(struct observation *start, const char *text, bool has_program)
 {
-	AUTO_FREE char *line = phrase_line(text);
+	AUTO_FREE char *line = log_pattern_line(text);
 	char *rest = strchr(line, ':') + 1;
 	bool past_options = false;
 
 	strings_deinit(&start->options);
-	start->all_options = strlen(line) < SIEVE_AHEAD;
+	start->all_options = strlen(line) < SCANNER_AHEAD;
 	for (const char *word; (word = strsep(&rest, " \t"));) {
 		if (*word && *word != '-')
 			past_options = has_program;

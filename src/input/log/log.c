@@ -49,7 +49,7 @@ static const struct {
 
 static void log_deinit(struct log *log)
 {
-	sieve_close(&log->sieve);
+	keyword_scanner_close(&log->scanner);
 	observation_deinit(&log->start);
 }
 
@@ -86,7 +86,7 @@ bool log_is_past_heading(const struct log *log)
 
 struct observation *log_claim(struct log *log)
 {
-	log->start.line = log->start.line ?: sieve_line(&log->sieve);
+	log->start.line = log->start.line ?: keyword_scanner_line(&log->scanner);
 	return &log->start;
 }
 
@@ -108,12 +108,12 @@ static struct error *nothing_found(const struct log *log)
 		return error_input("%s: line %" PRIu64
 				   ": 'Narrow klass base:' is cut short: the JVM "
 				   "goes on with ', Narrow klass shift:', and both are needed",
-				   log->sieve.name, log->cut_base_line);
+				   log->scanner.name, log->cut_base_line);
 	return error_input(
 		"%s: no class space layout: looked, in ASCII or UTF-8 text, for 'Narrow klass "
 		"base:', 'Compressed class space', 'CDS archive(s) mapped at:' and the messages of "
 		"a failed start. %s",
-		log->sieve.name, advice(log));
+		log->scanner.name, advice(log));
 }
 
 struct error *observation_read_log(const char *path, observation_visitor *visit, void *context)
@@ -124,13 +124,13 @@ struct error *observation_read_log(const char *path, observation_visitor *visit,
 
 	for (size_t i = 0; i < ARRAY_LENGTH(readers); i++)
 		keys[i] = readers[i].key;
-	TRY(sieve_open(&log.sieve, path, keys, ARRAY_LENGTH(keys)));
+	TRY(keyword_scanner_open(&log.scanner, path, keys, ARRAY_LENGTH(keys)));
 	for (;;) {
-		TRY(sieve_find(&log.sieve, &found));
+		TRY(keyword_scanner_find(&log.scanner, &found));
 		if (found == ARRAY_LENGTH(readers))
 			break;
-		TRY(readers[found].read(&log, sieve_text(&log.sieve)));
-		TRY(sieve_skip(&log.sieve, 1));
+		TRY(readers[found].read(&log, keyword_scanner_text(&log.scanner)));
+		TRY(keyword_scanner_skip(&log.scanner, 1));
 	}
 	log_next_start(&log);
 	return log.visited ? NULL : nothing_found(&log);

@@ -1,12 +1,12 @@
 /* The parts of observation_read_log(). For this folder only. */
 #pragma once
 
-#include "input/log/phrase.h"
-#include "input/log/sieve.h"
+#include "input/log/keyword_scanner.h"
+#include "input/log/log_pattern.h"
 #include "input/observation.h"
 
 struct log {
-	struct sieve sieve;
+	struct keyword_scanner scanner;
 	observation_visitor *visit;
 	void *context;
 	uint64_t visited;

@@ -1,0 +1,181 @@
+/* The size gates, the reservation, and how large a heap the archive allows. */
+#include "analysis/check/context.h"
+#include "analysis/plan/size_findings.h"
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+
+/* The archive with its base, whether or not the JVM takes it; NULL if there is none. */
+static const struct archive *whole_archive(const struct check_context *context)
+{
+	const struct cds_files *files = &context->scenario->input.files;
+
+	return files->top ?: files->base;
+}
+
+static bool needs_archive(struct check_context *context)
+{
+	if (!whole_archive(context))
+		check_skip(context, "there is no archive");
+	return whole_archive(context);
+}
+
+/* The layout is that of a start without the layers that its headers rule out. */
+static bool needs_mapping(struct check_context *context)
+{
+	const struct cds *cds = &context->scenario->start.cds;
+	bool mapped = cds->base && (cds->top || !context->scenario->top.path);
+
+	if (!mapped)
+		check_skip(context, "the JVM does not get as far as mapping the archive");
+	return mapped;
+}
+
+void check_dump_limit(struct check_context *context)
+{
+	const struct gate_options *options = context->options;
+	const struct start *start = &context->scenario->start;
+	struct gate *gate = context->gate;
+
+	if (!needs_archive(context))
+		return;
+	uint64_t size = whole_archive(context)->mapped_size, limit = start_dump_limit(start);
+	uint64_t headroom = subtract_saturated(limit, size);
+	uint64_t wanted = optional_or(options->min_headroom,
+				      (uint64_t)(options->min_headroom_share * (double)limit));
+
+	gate->size = optional_of(size);
+	gate->dump_limit = optional_of(limit);
+	judge_dump_limit(start, size, &gate->findings);
+	if (size <= limit && headroom < wanted)
+		finding_set_fix(
+			findings_add(&gate->findings, FINDING_TOO_LITTLE_HEADROOM,
+				     "The archive maps %s, which leaves %s below the dump limit of "
+				     "%s; --min-headroom asks for %s.",
+				     size_label(size).text, size_label(headroom).text,
+				     size_label(limit).text, size_label(wanted).text),
+			"archive fewer classes");
+	check_pass(context, "%s of %s, which leaves %s", size_label(size).text,
+		   size_label(limit).text, size_label(headroom).text);
+}
+
+void check_max_size(struct check_context *context)
+{
+	struct optional most = context->options->max_size;
+
+	if (!most.set || !needs_archive(context))
+		return;
+	uint64_t size = whole_archive(context)->mapped_size;
+
+	if (size > most.value)
+		finding_set_fix(
+			findings_add(&context->gate->findings, FINDING_OVER_MAX_SIZE,
+				     "The archive maps %s, which is %s more than the %s of "
+				     "--max-size.",
+				     size_label(size).text, size_label(size - most.value).text,
+				     size_label(most.value).text),
+			"archive fewer classes; klassplan inspect --klasses shows the largest");
+	check_pass(context, "%s of at most %s", size_label(size).text, size_label(most.value).text);
+}
+
+void check_klass_range(struct check_context *context)
+{
+	const struct start *start = &context->scenario->start;
+
+	if (!needs_mapping(context) ||
+	    (start->split.needed == TRI_UNKNOWN && !start->split.applied))
+		return;
+	judge_split(&start->split, cds_mapped_size(&start->cds), &context->gate->findings);
+	check_pass(context, "it holds %s and a class space of at least %s",
+		   start->split.applied ? "the Klass region, in the proposed split layout,"
+					: "the archive",
+		   size_label(start->split.wanted).text);
+}
+
+void check_class_space(struct check_context *context)
+{
+	const struct start *start = &context->scenario->start;
+	struct optional least = context->scenario->request.split.min_class_space;
+	uint64_t asked = start->settings.class_space_size, left = start->with_cds.class_space_size;
+
+	if (!asked || !needs_mapping(context))
+		return;
+	if (!left) {
+		check_skip(context, "the archive leaves no room for one");
+		return;
+	}
+	context->gate->class_space = optional_of(left);
+	judge_class_space(start, &context->gate->findings);
+	if (left < least.value) {
+		struct finding *finding =
+			findings_add(&context->gate->findings, FINDING_CLASS_SPACE_TOO_SMALL,
+				     "The class space has %s, but --min-class-space asks for %s.",
+				     size_label(left).text, size_label(least.value).text);
+
+		if (left < asked)
+			finding_set_fix(finding, "archive fewer classes");
+		else
+			finding_set_fix(finding, "-XX:CompressedClassSpaceSize=%s",
+					size_flag_label(least.value).text);
+	}
+	check_pass(context, "%s", size_label(left).text);
+}
+
+void check_reservation(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+
+	judge_reservation(scenario, &context->gate->findings);
+	if (scenario->start.refused > 0)
+		check_skip(context, "the JVM exits before it");
+	else if (needs_mapping(context))
+		check_pass(context, "there is room for %s",
+			   size_label(shape_size_at(&scenario->start.with_cds, 0)).text);
+}
+
+/* This run's settings, but with the object alignment that the archive needs. */
+static struct settings settings_for(const struct check_context *context,
+				    const struct archive *archive)
+{
+	CLEANUP(messages_deinit) struct messages unheard = { 0 };
+	struct launch launch = context->scenario->start.launch;
+	struct settings settings;
+
+	flags_give(&launch.flags, FLAG_OBJECT_ALIGNMENT, archive->object_alignment);
+	ergonomics_apply(&launch, &settings, &unheard);
+	return settings;
+}
+
+void advise_on_heap(struct check_context *context)
+{
+	const struct archive *archive = whole_archive(context);
+	struct gate *gate = context->gate;
+
+	if (!archive || !target_is_64_bit(scenario_target(context->scenario)) ||
+	    !target_is_64_bit(&archive->target))
+		return;
+	struct settings settings = settings_for(context, archive);
+	const struct collector *collector = settings.collector;
+	struct label boundary = size_flag_label(settings.compressed_oops_max);
+
+	if (archive->compressed_oops && collector->lacks_compressed_oops) {
+		gate->max_heap = optional_of(0);
+		gate->heap_advice = xformat("With %s, no -Xmx suits the archive.", collector->name);
+	} else if (archive->compressed_oops) {
+		gate->max_heap = optional_of(settings.compressed_oops_max);
+		gate->heap_advice = xformat("With %s, %s up to -Xmx%s.", collector->name,
+					    gate->usable ? "the archive stays valid"
+							 : "its compressed oops allow",
+					    boundary.text);
+	} else if (collector->lacks_compressed_oops) {
+		gate->heap_advice =
+			xformat("With %s, any -Xmx suits the archive.", collector->name);
+	} else {
+		if (archive->compact_headers)
+			gate->max_heap = optional_of(COMPACT_HEADERS_HEAP_LIMIT - GIB(1));
+		gate->heap_advice =
+			xformat("With %s, a heap above -Xmx%s suits the archive, or with "
+				"-XX:-UseCompressedOops any -Xmx%s.",
+				collector->name, boundary.text,
+				archive->compact_headers ? " below 8t" : "");
+	}
+}

@@ -1,0 +1,54 @@
+/* Everything that can be said of an observed start: what it was, and whether it is as it should be.
+ */
+#pragma once
+
+#include "analysis/explain/fit.h"
+#include "analysis/explain/provenance.h"
+#include "analysis/finding.h"
+
+/* How one CPU comes by the address, when the CPU is not known. */
+struct candidate {
+	const struct cpu *cpu;
+	const char *attempt;
+	bool accounted_for;
+};
+
+/* Points into itself, so it cannot be moved. */
+struct explanation {
+	const struct observation *observation;
+	struct target target; /* The observation's, and what only one target could have printed. */
+	enum tristate consistent;
+	struct fit fit;
+	struct layout layout; /* As seen; what was not seen is from the rules, if they fit. */
+
+	struct provenance provenance;
+	struct candidate candidates[FIT_MAX_CPUS];
+	size_t candidate_count;
+
+	char *verdict;
+	struct findings findings;
+	struct strings assumptions;
+};
+
+/* `observation` must outlive the explanation. */
+void explanation_init(struct explanation *explanation, const struct observation *observation);
+void explanation_deinit(struct explanation *explanation);
+
+/* The steps that have files of their own. */
+
+/* failure_findings.c: what the JVM's last words mean, and the flags to try. */
+void judge_failures(struct explanation *explanation);
+
+/* What the start died of, as a clause; NULL if no failure was seen. */
+const char *failure_summary(const struct observation *observation);
+
+/* crash_findings.c */
+void judge_crash(struct explanation *explanation);
+
+/* "protection-zone", "archive", "gap", "class-space", "heap" or "outside". */
+const char *explanation_place(const struct explanation *explanation, uint64_t address);
+
+/* What a register's value is, or could be, to the encoding; NULL if nothing. The caller frees it.
+ */
+char *explanation_of_register(const struct explanation *explanation,
+			      const struct seen_register *seen);

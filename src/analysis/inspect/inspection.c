@@ -1,0 +1,138 @@
+#include "analysis/inspect/inspection.h"
+
+#include "analysis/inspect/damage.h"
+#include "base/alloc.h"
+#include "input/host.h"
+#include "input/jdk.h"
+
+/* `fault` is what reading the header of this file gave. */
+static struct error *examine(const struct archive_file *file, const struct error *fault,
+			     bool verify, struct progress *progress,
+			     struct verification *verification, struct inspection *inspection)
+{
+	if (verify)
+		TRY(archive_verify(&file->file, &file->header, progress, verification));
+	if (judge_damage(file->file.name, &file->header, fault, verification,
+			 &inspection->findings))
+		inspection->intact = TRI_NO;
+	return NULL;
+}
+
+/* The report is of use without the class path, so a table that cannot be read does not end it. */
+static void read_class_path(struct inspection *inspection)
+{
+	const struct archive_file *top = &inspection->archive.top;
+	AUTO_ERROR struct error *error =
+		class_path_read(&top->file, &top->header, &inspection->class_path);
+
+	if (!error)
+		return;
+	class_path_deinit(&inspection->class_path);
+	if (inspection->intact != TRI_NO)
+		finding_set_fix(findings_add(&inspection->findings, FINDING_CLASS_PATH_UNKNOWN,
+					     "%s.", error->message),
+				"run klassplan inspect --verify to see whether it is damaged");
+}
+
+/* With no JDK named, this host's is worth a try: only an archive whose CRCs fit is taken. */
+static struct error *search_for_base(struct mapped_archive *archive, struct base_search search)
+{
+	bool try_host = archive->top.header.archive.kind == ARCHIVE_DYNAMIC && !search.vm_directory;
+	AUTO_FREE char *home = try_host ? host_find_jdk() : NULL;
+	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
+
+	if (home && succeeded(jdk_init(&jdk, home, archive->top.header.archive.target.variant)))
+		search.vm_directory = jdk.vm_directory;
+	return mapped_archive_find_base(archive, &search);
+}
+
+/* Only the census cannot do without the base, but one that the user named must be right. */
+static struct error *find_base(struct inspection *inspection,
+			       const struct inspection_request *request)
+{
+	bool required = request->census || inspection->archive.base.path;
+	struct error *error = search_for_base(&inspection->archive, request->search);
+
+	if (!error || required)
+		return error;
+	findings_add(&inspection->findings, FINDING_BASE_NOT_FOUND, "%s.", error->message);
+	error_destroy(error);
+	return NULL;
+}
+
+static struct error *take_census(struct inspection *inspection, struct progress *progress)
+{
+	struct census *census = &inspection->census;
+
+	TRY(mapped_archive_map(&inspection->archive));
+	struct error *error = census_init(census, &inspection->archive, progress);
+
+	if (error)
+		census_deinit(census);
+	else if (!census_klass_region(census).set)
+		findings_add(&inspection->findings, FINDING_KLASS_SIZES_UNKNOWN,
+			     "%s: this build lays out Klasses in a way that klassplan cannot work "
+			     "out, so sizes are left out.",
+			     inspection->archive.top.file.name);
+	return error;
+}
+
+static struct error *read_contents(struct inspection *inspection,
+				   const struct inspection_request *request,
+				   struct progress *progress)
+{
+	const struct archive_file *base = &inspection->archive.base;
+	struct verification of_base = { 0 };
+
+	read_class_path(inspection);
+	TRY(find_base(inspection, request));
+	if (base->path)
+		TRY(examine(base, NULL, request->verify, progress, &of_base, inspection));
+	if (request->verify && inspection->intact != TRI_NO)
+		inspection->intact = TRI_YES;
+	return request->census ? take_census(inspection, progress) : NULL;
+}
+
+static struct error *read_archive(struct inspection *inspection, const char *operand,
+				  const struct inspection_request *request,
+				  struct progress *progress)
+{
+	const struct archive_file *top = &inspection->archive.top;
+	struct error *fault = mapped_archive_open(&inspection->archive, operand);
+
+	if (top->header.stage == HEADER_FOREIGN)
+		return fault;
+	struct error *error = examine(top, fault, request->verify, progress,
+				      &inspection->verification, inspection);
+
+	if (!fault)
+		return error ?: read_contents(inspection, request, progress);
+	error_destroy(error);
+	return fault;
+}
+
+struct error *inspection_init(struct inspection *inspection, const char *operand,
+			      const struct inspection_request *request, struct progress *progress)
+{
+	*inspection = (struct inspection){ 0 };
+	struct error *error = read_archive(inspection, operand, request, progress);
+
+	if (!error)
+		return NULL;
+	if (inspection->intact != TRI_NO) {
+		findings_add(&inspection->findings, FINDING_UNREADABLE_INPUT, "%s", error->message);
+	} else if (request->verify && !error->number) {
+		/* What then could not be understood follows from the damage that was found. */
+		error_destroy(error);
+		return NULL;
+	}
+	return error;
+}
+
+void inspection_deinit(struct inspection *inspection)
+{
+	findings_deinit(&inspection->findings);
+	census_deinit(&inspection->census);
+	class_path_deinit(&inspection->class_path);
+	mapped_archive_deinit(&inspection->archive);
+}

@@ -1,0 +1,52 @@
+/* Where an ID, a mark word, an address or a class lands under an encoding, and what is amiss. */
+#pragma once
+
+#include "analysis/finding.h"
+#include "scenario/klass_resolver.h"
+
+enum reading {
+	READ_BY_SIZE, /* An ID, unless it is too large and makes sense as something else. */
+	READ_ID,
+	READ_MARK, /* A mark word with compact headers. */
+	READ_ADDRESS,
+	READ_CLASS,
+};
+
+enum place {
+	PLACE_UNKNOWN,
+	PLACE_PROTECTION_ZONE,
+	PLACE_ARCHIVE,
+	PLACE_GAP,
+	PLACE_CLASS_SPACE,
+	PLACE_OUTSIDE,
+};
+
+struct klass_lookup {
+	const char *input; /* Borrowed. */
+	enum reading reading;
+	struct optional id, address;
+	enum place place;
+	char *class_name;	  /* NULL if it is not known. */
+	struct findings findings; /* At most one. */
+};
+
+void klass_lookup_deinit(struct klass_lookup *lookup);
+
+/*
+ * `value` is an address if `reading` is READ_CLASS. Fails only if a process or a core can no longer
+ * be read. Call klass_lookup_deinit() even then.
+ */
+MUST_USE struct error *klass_lookup_init(struct klass_lookup *lookup,
+					 struct klass_resolver *resolver, const char *input,
+					 uint64_t value, enum reading reading);
+
+/* For a class that klass_resolver_find() does not find. */
+void klass_lookup_init_missing(struct klass_lookup *lookup, const struct klass_resolver *resolver,
+			       const char *input);
+
+/* What there is to say of the encoding itself, and of its source. */
+void klass_resolver_findings(const struct klass_resolver *resolver, struct findings *findings);
+
+/* "protection-zone"; NULL for PLACE_UNKNOWN. */
+const char *place_name(enum place place);
+const char *reading_name(enum reading reading);

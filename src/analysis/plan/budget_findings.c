@@ -1,0 +1,117 @@
+/* What `ulimit -v` does to a start: ends it, costs it the archive, or leaves it little room. */
+#include <inttypes.h>
+
+#include "analysis/plan/budget_advice.h"
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+
+/* Rounded up, so that it will do as a limit and never reads like the one that is too low. */
+static struct label need_label(uint64_t bytes)
+{
+	return label_format("%" PRIu64 "M", align_up(bytes, MIB(1)) / MIB(1));
+}
+
+static void advise(const struct advice *advice, struct finding *finding)
+{
+	AUTO_FREE char *text = advice_text(advice);
+	uint64_t floor = align_up(advice->total, MIB(1));
+
+	if (!advice->fits)
+		finding_set_fix(
+			finding,
+			"raise the limit: no flags fit it. The floor is %s (ulimit -v %" PRIu64
+			"), "
+			"with %s",
+			need_label(floor).text, floor / KIB(1), text);
+	else if (advice->flags.count)
+		finding_set_fix(finding, "%s", text);
+	else
+		finding_set_fix(finding, "raise the limit");
+}
+
+static char *describe_need(const struct shortfall *shortfall, uint64_t limit)
+{
+	uint64_t need = add_saturated(shortfall->item.size, shortfall->item.slack);
+	uint64_t left = limit - shortfall->reserved;
+
+	if (shortfall->item.reserve_failure == RESERVE_FAILURE_LOADER)
+		return xstrdup("the limit is far too low (ulimit counts in K, --address-limit in "
+			       "bytes)");
+	if (need <= left)
+		return xstrdup("ZGC may take only half of the limit for it");
+	return xformat("it needs %s, and %s is left", size_label(need).text, size_label(left).text);
+}
+
+static struct finding *report_end(const struct start *start, uint64_t limit,
+				  struct findings *findings)
+{
+	struct budget_input budget_input = start_budget_input(start);
+	AUTO_FREE char *need = describe_need(&start->shortfall, limit);
+	AUTO_FREE char *words = shortfall_text(start);
+
+	return findings_add(
+		findings, FINDING_OVER_ADDRESS_LIMIT,
+		"These flags need a limit of %s. Under ulimit -v %s the JVM %sis "
+		"denied its %s%s: %s. It %s%s",
+		need_label(budget_least_limit(&budget_input)).text, size_label(limit).text,
+		start->archive_limited && start->cds_dropped > 0 ? "silently drops CDS, and then "
+								 : "",
+		start->shortfall.item.name, how_often(start->over_limit).text, need,
+		words ? "exits: " : "dies without a message.", words ?: "");
+}
+
+static struct finding *report_tightness(const struct start *start, uint64_t limit,
+					struct findings *findings)
+{
+	struct budget_input budget_input = start_budget_input(start);
+	struct growth growth = budget_growth(&budget_input);
+	struct optional spare = budget_spare(&budget_input, limit);
+
+	if (!spare.set || spare.value >= growth.total)
+		return NULL;
+	if (!growth.arenas)
+		return findings_add(findings, FINDING_ADDRESS_LIMIT_TIGHT,
+				    "Under ulimit -v %s the JVM starts with %s to spare, but an "
+				    "application's threads and native memory may take %s.",
+				    size_label(limit).text, size_label(spare.value).text,
+				    size_label(growth.total).text);
+	return findings_add(
+		findings, FINDING_ADDRESS_LIMIT_TIGHT,
+		"Under ulimit -v %s the JVM starts with %s to spare if it has one malloc "
+		"arena. By default glibc takes up to %s for more, which can end the start "
+		"at random, and an application may add %s.",
+		size_label(limit).text, size_label(spare.value).text,
+		size_label(growth.arenas).text, size_label(growth.total - growth.arenas).text);
+}
+
+/* The gravest thing that there is to say; NULL if the limit is ample. */
+static struct finding *report_limit(const struct scenario *scenario, uint64_t limit,
+				    struct findings *findings)
+{
+	const struct start *start = &scenario->start;
+	const struct outcome *outcome = &scenario->outcome;
+	bool one_start = outcome->basis == BASIS_AT || outcome->basis == BASIS_SEED;
+
+	if (one_start ? start->over_limit > 0 && !outcome_starts(outcome)
+		      : start->over_limit > NEGLIGIBLE_RISK)
+		return report_end(start, limit, findings);
+	if (start->archive_limited && start->cds_dropped > NEGLIGIBLE_RISK)
+		return findings_add(findings, FINDING_NO_ROOM_FOR_ARCHIVE,
+				    "Under ulimit -v %s the archive finds no room%s, and the JVM "
+				    "silently goes on without CDS.",
+				    size_label(limit).text, how_often(start->cds_dropped).text);
+	return start->probability > 0 ? report_tightness(start, limit, findings) : NULL;
+}
+
+void judge_address_limit(const struct scenario *scenario, struct findings *findings)
+{
+	struct optional limit = scenario->start.launch.machine.address_limit;
+	struct finding *finding = limit.set ? report_limit(scenario, limit.value, findings) : NULL;
+
+	if (!finding)
+		return;
+	CLEANUP(advice_deinit) struct advice advice;
+
+	advice_init(&advice, scenario);
+	advise(&advice, finding);
+}

@@ -1,0 +1,112 @@
+#include "analysis/plan/obstruction.h"
+
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "model/probe.h"
+
+/* "Java heap [0x80000000, 0x100000000)" */
+static char *mapping_description(const struct mapping *mapping)
+{
+	return xformat("%s [0x%" PRIx64 ", 0x%" PRIx64 ")",
+		       *mapping->name ? mapping->name : "a mapping", mapping->range.start,
+		       mapping->range.end);
+}
+
+static char *beyond_address_space(const struct start *start)
+{
+	return xformat("the address space ends at 0x%" PRIx64 " (%u bits)", start->space.end,
+		       start->launch.machine.va_bits);
+}
+
+static char *beyond_limit(const struct start *start, const struct attempt *attempt)
+{
+	uint64_t slack = start_shortfall(start, attempt).item.slack;
+	struct label aligning = label_format(", and %s more to align it", size_label(slack).text);
+
+	return xformat("ulimit -v leaves no room for %s%s", size_label(attempt->size).text,
+		       slack ? aligning.text : "");
+}
+
+char *attempt_obstruction(const struct start *start, const struct attempt *attempt)
+{
+	struct label size = size_label(attempt->size);
+
+	if (start_limit_denies(start, attempt))
+		return beyond_limit(start, attempt);
+	switch (attempt->hindrance) {
+	case HINDRANCE_NO_ROOM:
+		return xformat("the usable part of the window cannot hold %s", size.text);
+	case HINDRANCE_FEW_POINTS:
+		return xformat("%s fits at only %" PRIu64
+			       " points, and the JVM tries none of fewer than %d",
+			       size.text, probe_of(attempt).points.count, PROBE_LEAST_POINTS);
+	case HINDRANCE_REFUSED_ADDRESS:
+		return xformat("%s has no instruction for that base, so the JVM does not try it",
+			       start->launch.target.cpu->name);
+	case HINDRANCE_NONE:
+		break;
+	}
+	const struct mapping *blocker = attempt_blocker(attempt, &start->space);
+
+	if (blocker) {
+		AUTO_FREE char *description = mapping_description(blocker);
+
+		return xformat("%s is in the way%s", description,
+			       attempt->success > 0 ? " of some addresses" : "");
+	}
+	return attempt->reach > 0 && attempt->success < 1 ? beyond_address_space(start) : NULL;
+}
+
+/* The attempt that comes closest: the first that is reached and has the address in its window. */
+static const struct attempt *nearest_attempt(const struct start *start, uint64_t address)
+{
+	const struct attempt *last = NULL;
+
+	for (size_t i = 0; i < start->attempt_count; i++) {
+		const struct attempt *attempt = &start->attempts[i];
+
+		if (attempt_probability(attempt) == 0)
+			continue;
+		if (range_contains(attempt->window, address))
+			return attempt;
+		last = attempt;
+	}
+	return last;
+}
+
+char *address_obstruction(const struct start *start, uint64_t address)
+{
+	const struct attempt *attempt = nearest_attempt(start, address);
+
+	if (!attempt && start->over_limit > 0)
+		return xstrdup("ulimit -v ends every start before that");
+	if (!attempt)
+		return xstrdup(start->attempt_count
+				       ? "no attempt can succeed"
+				       : "this JVM reserves neither an archive nor a class space");
+	struct range range = range_at(address, attempt->size);
+	const struct mapping *blocker = space_blocker(&start->space, range);
+
+	if (attempt->method == METHOD_FIXED)
+		return xformat("attempt '%s' always succeeds first, at 0x%" PRIx64, attempt->name,
+			       attempt->window.start);
+	if (blocker) {
+		AUTO_FREE char *description = mapping_description(blocker);
+
+		return xformat("%s from there would overlap %s", size_label(attempt->size).text,
+			       description);
+	}
+	if (range.end > start->space.end)
+		return beyond_address_space(start);
+	if (!range_contains(attempt->window, address))
+		return xformat("attempt '%s' always succeeds first, within [0x%" PRIx64
+			       ", 0x%" PRIx64 ")",
+			       attempt->name, attempt->window.start, attempt->window.end);
+	if (!is_aligned(address, attempt->alignment))
+		return xformat("attempt '%s' gives only multiples of %s", attempt->name,
+			       size_label(attempt->alignment).text);
+	return xformat("it is not among the %" PRIu64
+		       " addresses that attempt '%s' can give, such as 0x%" PRIx64,
+		       attempt->choices, attempt->name, attempt->example);
+}

@@ -1,0 +1,115 @@
+/* An archive's size against the release's limits, the Klass range, and split mode. */
+#include "analysis/plan/size_findings.h"
+
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+
+#define UNSHIPPED "Split mode (JDK-8377137) is a proposal: no shipping JDK loads that layout."
+
+void judge_dump_limit(const struct start *start, uint64_t size, struct findings *findings)
+{
+	uint64_t limit = start_dump_limit(start);
+
+	if (size > limit)
+		finding_set_fix(findings_add(findings, FINDING_OVER_DUMP_LIMIT,
+					     "The archive maps %s, but %s dumps at most %s: Out of "
+					     "memory in the CDS archive.",
+					     size_label(size).text,
+					     start->split.applied
+						     ? "split mode"
+						     : target_label(&start->launch.target).text,
+					     size_label(limit).text),
+				"archive fewer classes");
+}
+
+void judge_class_space(const struct start *start, struct findings *findings)
+{
+	uint64_t asked = start->settings.class_space_size, left = start->with_cds.class_space_size;
+	uint64_t excess = subtract_saturated(shape_size_at(&start->with_cds, 0), KLASS_RANGE_MAX);
+
+	if (left && left < asked)
+		finding_set_fix(findings_add(findings, FINDING_CLASS_SPACE_TRIMMED,
+					     "The class space is trimmed from %s to %s, to share "
+					     "the 4G Klass range with the archive.",
+					     size_label(asked).text, size_label(left).text),
+				"-XX:CompressedClassSpaceSize=%s, or a smaller archive",
+				size_flag_label(left).text);
+	if (!left || !excess || start->split.applied)
+		return;
+	struct finding *finding = findings_add(findings, FINDING_CLASS_SPACE_OUT_OF_REACH,
+					       "The top %s of the class space lies beyond the 4G "
+					       "Klass range, and this release does not trim it.",
+					       size_label(min_u64(excess, left)).text);
+
+	if (excess < left)
+		finding_set_fix(finding, "-XX:CompressedClassSpaceSize=%s",
+				size_flag_label(left - excess).text);
+	else
+		finding->severity = SEVERITY_ERROR;
+}
+
+static const struct {
+	const char *reason, *fix;
+} obstacles[] = {
+	[SPLIT_NO_COMPACT_HEADERS] = { "it needs compact headers",
+				       "-XX:+UseCompactObjectHeaders, with JDK 25 or later" },
+	[SPLIT_ARCHIVE_TOO_LARGE] = { "an archive can be at most 32G", "archive fewer classes" },
+	[SPLIT_KLASS_REGION_TOO_LARGE] = { "the Klass region and the class space wanted do not fit "
+					   "into 4G",
+					   "archive fewer classes, or want less class space" },
+	[SPLIT_KLASS_REGION_UNKNOWN] = { "that hangs on how much of the archive is Klasses",
+					 "give the size of the Klass region with --klass-region" },
+};
+
+/* Unless split mode is applied, no other finding says whether it would help. */
+static void report_need(const struct split *split, uint64_t size, struct findings *findings)
+{
+	AUTO_FREE char *prospect =
+		split->applied ? xstrdup("")
+		: split->fits == TRI_YES
+			? xstrdup(" The split layout would hold them.")
+			: xformat(" The split layout %s: %s.",
+				  split->fits == TRI_NO ? "would not help" : "may help",
+				  obstacles[split->obstacle].reason);
+	struct finding *finding = findings_add(
+		findings, FINDING_NEEDS_SPLIT_MODE,
+		"An archive of %s and a class space of %s do not fit into one 4G Klass "
+		"range.%s %s",
+		size_label(size).text, size_label(split->wanted).text, prospect, UNSHIPPED);
+
+	finding_set_fix(finding, "archive fewer classes%s%s",
+			size < KLASS_RANGE_MAX && split->wanted > MIB(16)
+				? ", or want less class space"
+				: "",
+			split->fits == TRI_YES ? "; --split on previews the proposal" : "");
+}
+
+void judge_split(const struct split *split, uint64_t size, struct findings *findings)
+{
+	const char *reason = obstacles[split->obstacle].reason;
+
+	if (split_in_effect(split)) {
+		findings_add(findings, FINDING_SPLIT_IS_PROPOSAL, UNSHIPPED);
+		return;
+	}
+	if (split->needed == TRI_YES)
+		report_need(split, size, findings);
+	if (split->applied)
+		finding_set_fix(findings_add(findings, FINDING_SPLIT_DOES_NOT_FIT,
+					     "The split layout %s the archive: %s. %s",
+					     split->fits == TRI_NO ? "cannot hold" : "may not hold",
+					     reason, UNSHIPPED),
+				"%s", obstacles[split->obstacle].fix);
+}
+
+void judge_archive_size(const struct scenario *scenario, struct findings *findings)
+{
+	const struct start *start = &scenario->start;
+	uint64_t size = cds_mapped_size(&start->cds);
+
+	if (!size)
+		return;
+	judge_dump_limit(start, size, findings);
+	judge_class_space(start, findings);
+	judge_split(&start->split, size, findings);
+}

@@ -1,0 +1,216 @@
+#include "analysis/plan/start_findings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/plan/obstruction.h"
+#include "base/alloc.h"
+#include "model/options/spelling.h"
+
+static void report_message(const struct message *message, struct findings *findings)
+{
+	static const struct {
+		enum finding_id id;
+		const char *lead, *remedy;
+	} kinds[] = {
+		[MESSAGE_WARNING] = { FINDING_JVM_WARNING, "The JVM warns" },
+		[MESSAGE_BAD_FLAG] = { FINDING_FLAG_REFUSED, "The JVM refuses its flags" },
+		[MESSAGE_NO_HEAP] = { FINDING_NO_ROOM_FOR_HEAP, "The JVM exits", "lower -Xmx" },
+		[MESSAGE_NO_ARCHIVE] = { FINDING_ARCHIVE_REQUIRED, "The JVM exits",
+					 "mend the archive, or let the JVM go on without it: "
+					 "-Xshare:auto or -XX:AOTMode=auto" },
+		[MESSAGE_ARCHIVE_TOO_LARGE] = { FINDING_ARCHIVE_TOO_LARGE, "The JVM crashes",
+						"archive fewer classes" },
+	};
+	const char *remedy = message->remedy ?: kinds[message->kind].remedy;
+	struct finding *finding = findings_add(findings, kinds[message->kind].id, "%s: %s",
+					       kinds[message->kind].lead, message->text);
+
+	if (remedy)
+		finding_set_fix(finding, "%s", remedy);
+}
+
+static void report_unknown_flag(const struct target *target, const char *name,
+				struct findings *findings)
+{
+	AUTO_FREE char *words = strchr("-#", *name) ? xformat("Unrecognized option: %s", name)
+						    : xformat("Unrecognized VM option '%s'", name);
+	const char *meant =
+		spelling_meant_flag(target, name) ?: spelling_flag_ending_in(target, name);
+	struct finding *finding =
+		findings_add(findings, FINDING_UNKNOWN_FLAG,
+			     "This JVM has no such flag, and does not start with it: %s", words);
+
+	if (meant)
+		finding_set_fix(finding, "spell it %s", meant);
+	else if (*name == '#')
+		finding_set_fix(finding, "only an @argfile may have comments: remove them");
+	else
+		finding_set_fix(finding, "remove the flag, or correct its name%s",
+				after_prefix(name, "--") ? "; klassplan's own options go before --"
+							 : "");
+}
+
+void judge_launch(const struct scenario *scenario, struct findings *findings)
+{
+	const struct release *release = &scenario_target(scenario)->release;
+	const struct strings *unread = &scenario->command_line.unread;
+
+	if (release_is_extrapolated(release))
+		findings_add(findings, FINDING_UNKNOWN_RELEASE,
+			     "JDK %d is not a measured release. Its rules are extrapolated from "
+			     "JDK %d and what is known of later changes.",
+			     release->feature,
+			     release->feature > release_newest() ? release_newest()
+								 : release_oldest());
+	for (size_t i = 0; i < unread->count; i++)
+		finding_set_fix(findings_add(findings, FINDING_FLAG_FILE_UNREADABLE,
+					     "%s. The JVM does not start without this file, and "
+					     "its flags are not in this plan.",
+					     unread->items[i]),
+				"correct the path, or give the file's flags after --");
+	for (size_t i = 0; i < scenario->unknown_flags.count; i++)
+		report_unknown_flag(scenario_target(scenario), scenario->unknown_flags.items[i],
+				    findings);
+	for (size_t i = 0; i < scenario->start.messages.count; i++)
+		report_message(&scenario->start.messages.items[i], findings);
+}
+
+struct label how_often(double probability)
+{
+	if (probability >= 1)
+		return label_format("%s", "");
+	return label_format(" in %s of starts", percent_label(probability).text);
+}
+
+/* Would the JVM always start with this one flag changed? */
+static bool is_cured_by(const struct scenario *scenario, enum flag_id id, uint64_t value)
+{
+	struct start_input input = scenario->input;
+	CLEANUP(start_deinit) struct start start;
+
+	flags_give(&input.launch.flags, id, value);
+	start_init(&start, &input);
+	return start.probability >= 1 - NEGLIGIBLE_RISK &&
+	       (start.cds_dropped == 0 || !scenario->start.cds.base);
+}
+
+/* Suggests the largest class space with which the reservation is safe, if there is one. */
+static void suggest_room(const struct scenario *scenario, struct finding *finding)
+{
+	if (flag_on(&scenario->start.launch.flags, FLAG_RELOCATION_MODE) &&
+	    scenario->start.cds.base && is_cured_by(scenario, FLAG_RELOCATION_MODE, 0)) {
+		finding_set_fix(finding,
+				"-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0");
+		return;
+	}
+	for (uint64_t size = scenario->start.settings.class_space_size / 2; size >= MIB(16);
+	     size /= 2) {
+		if (is_cured_by(scenario, FLAG_CLASS_SPACE_SIZE, align_down(size, MIB(16)))) {
+			finding_set_fix(finding, "-XX:CompressedClassSpaceSize=%s",
+					size_flag_label(align_down(size, MIB(16))).text);
+			return;
+		}
+	}
+	finding_set_fix(finding, "free some of the addresses that the attempts need");
+}
+
+/* The start fails if `no_archive` or `no_class_space` comes about; each is a probability. */
+static void report_no_room(const struct scenario *scenario, double no_archive,
+			   double no_class_space, struct findings *findings)
+{
+	const struct start *start = &scenario->start;
+
+	if (no_archive > NEGLIGIBLE_RISK)
+		suggest_room(
+			scenario,
+			findings_add(findings, FINDING_ARCHIVE_REQUIRED,
+				     "The archive finds no room%s, and the JVM exits: %s",
+				     how_often(no_archive).text,
+				     cds_failure_text(&start->launch.target, &start->cds.config)));
+	if (no_class_space > NEGLIGIBLE_RISK)
+		suggest_room(scenario,
+			     findings_add(findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
+					  "Every attempt fails%s, and the JVM exits: Could not "
+					  "allocate compressed class space: %" PRIu64 " bytes",
+					  how_often(no_class_space).text,
+					  start->without_cds.class_space_size));
+}
+
+static void report_abort(const struct scenario *scenario, const struct layout *layout,
+			 double probability, struct findings *findings)
+{
+	AUTO_FREE char *text = layout_abort_text(layout);
+	struct finding *finding =
+		findings_add(findings, FINDING_UNDECODABLE_BASE,
+			     "The JVM crashes%s, on a base that %s cannot decode: %s",
+			     how_often(probability).text, layout->shape.target.cpu->name, text);
+
+	if (layout->shape.compact_headers && is_cured_by(scenario, FLAG_COMPACT_HEADERS, false))
+		finding_set_fix(
+			finding,
+			"-XX:-UseCompactObjectHeaders, with which any multiple of 4G will do");
+	else
+		suggest_room(scenario, finding);
+}
+
+static void report_likely_abort(const struct scenario *scenario, struct findings *findings)
+{
+	const struct start *start = &scenario->start;
+
+	for (size_t i = 0; start->aborts > NEGLIGIBLE_RISK && i < start->attempt_count; i++) {
+		const struct attempt *attempt = &start->attempts[i];
+		struct layout layout;
+
+		if (attempt->abort == 0)
+			continue;
+		layout_compute(attempt->shape, attempt->abort_example, &layout);
+		report_abort(scenario, &layout, start->aborts, findings);
+		return;
+	}
+}
+
+void judge_reservation(const struct scenario *scenario, struct findings *findings)
+{
+	const struct start *start = &scenario->start;
+	const struct outcome *outcome = &scenario->outcome;
+	bool one_start = outcome->basis == BASIS_AT || outcome->basis == BASIS_SEED;
+	bool needs_archive = start->cds.base && start->cds.config.required;
+	double dropped = one_start ? start->cds.base && outcome->reserved &&
+					     !outcome->layout.shape.archive_size
+				   : start->cds_dropped;
+
+	if (start->refused > 0)
+		return;
+	judge_address_limit(scenario, findings);
+	if (dropped > NEGLIGIBLE_RISK && !start->archive_limited)
+		suggest_room(scenario, findings_add(findings, FINDING_NO_ROOM_FOR_ARCHIVE,
+						    "The archive finds no room%s, and the JVM "
+						    "silently goes on without CDS.",
+						    how_often(dropped).text));
+	if (!one_start || (!outcome->reserved && start->probability == 0)) {
+		report_no_room(scenario, start->no_archive, start->no_class_space, findings);
+		report_likely_abort(scenario, findings);
+	} else if (outcome->reserved && outcome->layout.aborts) {
+		report_abort(scenario, &outcome->layout, 1, findings);
+	} else if (!outcome->reserved && outcome->basis == BASIS_SEED && start->over_limit == 0) {
+		report_no_room(scenario, needs_archive, !needs_archive, findings);
+	}
+	if (!outcome->reserved && outcome->basis == BASIS_AT) {
+		AUTO_FREE char *reason = address_obstruction(start, outcome->address);
+
+		finding_set_fix(
+			findings_add(findings, FINDING_IMPOSSIBLE_ADDRESS,
+				     "The JVM never starts at 0x%" PRIx64 ": %s.", outcome->address,
+				     reason),
+			"if a real JVM did, give its flags after -- and its map with --maps");
+	}
+}
+
+void judge_start(const struct scenario *scenario, struct findings *findings)
+{
+	judge_launch(scenario, findings);
+	judge_archives(scenario, findings);
+	judge_archive_size(scenario, findings);
+	judge_reservation(scenario, findings);
+}

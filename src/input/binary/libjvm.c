@@ -1,0 +1,152 @@
+#include "input/binary/libjvm.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "input/binary/vmstructs.h"
+#include "model/options/spelling.h"
+
+/* The defaults that builds differ in, and that ergonomics does not overwrite anyway. */
+static const enum flag_id build_defaults[] = {
+	FLAG_RELOCATION_MODE,	  FLAG_COMPACT_HEADERS,
+	FLAG_COMPACT_STRINGS,	  FLAG_OBJECT_ALIGNMENT,
+	FLAG_CLASS_SPACE_SIZE,	  FLAG_HEAP_BASE_MIN,
+	FLAG_HEAP_SEARCH_STEPS,	  FLAG_MAX_RAM,
+	FLAG_NEVER_SERVER,	  FLAG_UNLOCK_DIAGNOSTIC,
+	FLAG_UNLOCK_EXPERIMENTAL,
+};
+
+/* The variable that points at the ident is only set at run time, so look for its text. */
+static const char *find_ident(struct elf_file *elf)
+{
+	static const char marker[] = " VM (";
+	const char *bytes = (const char *)elf->reader.bytes;
+
+	for (uint64_t at = elf->constants.start; at < elf->constants.end; at++) {
+		const char *hit =
+			memmem(bytes + at, elf->constants.end - at, marker, strlen(marker));
+
+		if (!hit)
+			break;
+		at = (uint64_t)(hit - bytes);
+		uint64_t start = at;
+
+		while (start && bytes[start - 1] >= ' ' && bytes[start - 1] <= '~')
+			start--;
+		const char *text = reader_string(&elf->reader, start, KIB(1));
+
+		if (text && strstr(text, ") for ") && !strchr(text, '%'))
+			return text;
+	}
+	return NULL;
+}
+
+/* An archive has 256 bytes for it. A longer one ends in its hash, as Java's String computes it. */
+static void store_ident(const char *ident, char stored[IDENT_BYTES])
+{
+	uint32_t hash = 0;
+
+	if (strlen(ident) < IDENT_BYTES - 1) {
+		snprintf(stored, IDENT_BYTES, "%s", ident);
+		return;
+	}
+	for (const char *c = ident; *c; c++)
+		hash = 31 * hash + (uint8_t)*c;
+	snprintf(stored, IDENT_BYTES, "%.247s%08x", ident, hash);
+}
+
+static struct vmflag_table find_flag_table(struct elf_file *elf)
+{
+	uint64_t symbol = elf_file_symbol(elf, SHT_DYNSYM, VMSTRUCTS_SYMBOL);
+
+	return vmflag_table(&(struct vmstructs){ &elf->view, view_pointer(&elf->view, symbol) });
+}
+
+static struct error *read_defaults(struct elf_file *elf, struct libjvm *libjvm)
+{
+	struct vmflag_table table = find_flag_table(elf);
+	const struct flag_rule *rules[ARRAY_LENGTH(build_defaults)];
+
+	if (!table.count)
+		return error_input("%s: no flag table: the library is damaged, or built without "
+				   "VMStructs; name the target with --release and --cpu",
+				   elf->file.name);
+	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++)
+		rules[i] = flag_rule_by_id(&libjvm->target, build_defaults[i]);
+	for (uint64_t index = 0; index < table.count; index++) {
+		struct vmflag flag;
+
+		if (!vmflag_at(&table, index, &flag))
+			continue;
+		for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+			if (!rules[i] || *rules[i]->name != *flag.name ||
+			    strcmp(rules[i]->name, flag.name) != 0)
+				continue;
+			uint64_t value = view_uint(&elf->view, flag.value_address, flag.width);
+
+			if (rules[i]->most && (value < rules[i]->least || value > rules[i]->most))
+				return error_input("%s: the default of %s is out of range",
+						   elf->file.name, flag.name);
+			libjvm->defaults[rules[i]->id] = optional_of(value);
+		}
+	}
+	return NULL;
+}
+
+struct error *libjvm_read(struct elf_file *elf, struct libjvm *libjvm)
+{
+	const char *ident = find_ident(elf);
+
+	*libjvm = (struct libjvm){ 0 };
+	if (!ident)
+		return error_input("%s: not a HotSpot JVM: it has no version string",
+				   elf->file.name);
+	store_ident(ident, libjvm->ident);
+	TRY(error_at(target_parse_ident(ident, &libjvm->target), "%s", elf->file.name));
+	return target_traits(&libjvm->target) ? read_defaults(elf, libjvm) : NULL;
+}
+
+static bool table_has_flag(struct elf_file *elf, const char *name)
+{
+	struct vmflag_table table = find_flag_table(elf);
+	struct vmflag flag;
+
+	for (uint64_t index = 0; index < table.count; index++) {
+		if (vmflag_at(&table, index, &flag) && !strcmp(flag.name, name))
+			return true;
+	}
+	return false;
+}
+
+/* Also as the tail of a longer string, since the linker merges those. */
+static bool constants_have_name(const struct elf_file *elf, const char *name)
+{
+	const char *bytes = (const char *)elf->reader.bytes;
+	const char *end = bytes + elf->constants.end;
+	size_t length = strlen(name);
+
+	for (const char *at = bytes + elf->constants.start; at < end; at++) {
+		at = memmem(at, (size_t)(end - at - 1), name, length);
+		if (!at)
+			break;
+		if (!at[length] || at[length] == '=')
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The flag table lacks aliases and flags parsed by hand, whose names are among the strings. The
+ * tail of a known flag's name is always there, so for it only the table counts.
+ */
+bool libjvm_names_flag(struct elf_file *elf, const struct target *target, const char *name)
+{
+	return spelling_flag_ending_in(target, name) ? table_has_flag(elf, name)
+						     : constants_have_name(elf, name);
+}
+
+void libjvm_apply_defaults(const struct libjvm *libjvm, struct flags *flags)
+{
+	for (enum flag_id id = 0; id < FLAG_COUNT; id++)
+		flags->of[id].number = optional_or(libjvm->defaults[id], flags->of[id].number);
+}

@@ -1,0 +1,81 @@
+#include "input/binary/vmstructs.h"
+
+#include <string.h>
+
+#include "input/limits.h"
+
+static bool points_at(struct view *view, uint64_t pointer_address, const char *text)
+{
+	return !strcmp(view_text(view, pointer_address) ?: "", text);
+}
+
+/*
+ * An entry is { type, field, type string, i32 is_static, u64 offset, address }. The library exports
+ * its stride too, but that is only set at load time. Returns the address of the offset, or 0.
+ */
+static uint64_t find_entry(const struct vmstructs *structs, const char *type, const char *field)
+{
+	struct view *view = structs->view;
+	uint64_t word = view->cpu->word_bytes;
+	uint64_t stride = align_up(5 * word + 8, view->cpu->packs_u64 ? 4 : 8);
+	uint64_t entry = structs->table, other_type = 0;
+
+	for (int i = 0; entry && i < LIMIT_TABLE_ENTRIES; i++, entry += stride) {
+		uint64_t type_name = view_pointer(view, entry);
+
+		if (!type_name)
+			break;
+		/* The fields of one type follow each other, and share its name. */
+		if (type_name == other_type || !points_at(view, entry, type))
+			other_type = type_name;
+		else if (points_at(view, entry + word, field))
+			return entry + 4 * word;
+	}
+	return 0;
+}
+
+uint64_t vmstructs_static(const struct vmstructs *structs, const char *type, const char *field)
+{
+	uint64_t offset = find_entry(structs, type, field);
+
+	return offset ? view_pointer(structs->view, offset + 8) : 0;
+}
+
+struct optional vmstructs_offset(const struct vmstructs *structs, const char *type,
+				 const char *field)
+{
+	uint64_t offset = find_entry(structs, type, field);
+
+	return (struct optional){ offset, offset ? view_uint(structs->view, offset, 8) : 0 };
+}
+
+struct vmflag_table vmflag_table(const struct vmstructs *structs)
+{
+	struct view *view = structs->view;
+	uint64_t address = view_pointer(view, vmstructs_static(structs, "JVMFlag", "flags"));
+	uint64_t count = view_word(view, vmstructs_static(structs, "JVMFlag", "numFlags"));
+
+	return (struct vmflag_table){ view, address,
+				      address && count < LIMIT_TABLE_ENTRIES ? count : 0 };
+}
+
+/* An entry is { value address, name, u32 origin and kind, i32 type }. */
+bool vmflag_at(const struct vmflag_table *table, uint64_t index, struct vmflag *flag)
+{
+	enum { BOOL, INT, UINT, INTX, UINTX, UINT64, SIZE, DOUBLE };
+	static const unsigned widths[] = {
+		[BOOL] = 1, [INT] = 4, [UINT] = 4, [UINT64] = 8, [DOUBLE] = 8
+	};
+	struct view *view = table->view;
+	uint64_t word = view->cpu->word_bytes;
+	uint64_t entry = table->address + index * (2 * word + 8);
+	uint64_t type = view_uint(view, entry + 2 * word + 4, 4);
+
+	*flag = (struct vmflag){
+		.name = view_text(view, entry + word),
+		.value_address = view_pointer(view, entry),
+		.width =
+			type < ARRAY_LENGTH(widths) && widths[type] ? widths[type] : (unsigned)word,
+	};
+	return flag->name && flag->value_address;
+}

@@ -1,0 +1,170 @@
+/*
+ * Only every STRIDE-th position is looked at. Every key is long enough to cover the four bytes at
+ * one of them, so a table of the keys' first STRIDE four-byte samples rules out almost all text.
+ */
+#include "input/log/keyword_scanner.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/strings.h"
+#include "input/file.h"
+
+enum {
+	SAMPLE_BYTES = sizeof(uint32_t),
+	STRIDE = SCANNER_KEY_LEAST - SAMPLE_BYTES + 1,
+	HASH_BITS = 15,
+	CAPACITY = 4 * SCANNER_AHEAD, /* Small enough to stay in the processor's cache. */
+	PADDING = 4 * STRIDE + SCANNER_KEY_MOST,
+	COUNT_BLOCK = 128,
+};
+
+static inline uint32_t sample_hash(const char *text)
+{
+	uint32_t sample;
+
+	memcpy(&sample, text, sizeof(sample));
+	return sample * 0x9e3779b1 >> (32 - HASH_BITS);
+}
+
+struct error *keyword_scanner_open(struct keyword_scanner *scanner, const char *path,
+				   const char *const *keys, size_t key_count)
+{
+	*scanner = (struct keyword_scanner){
+		.name = file_display_name(path),
+		.keys = keys,
+		.key_count = key_count,
+		.samples = xcalloc(BIT(HASH_BITS), 1),
+		.buffer = xcalloc(CAPACITY + PADDING, 1),
+		.at = SCANNER_BEHIND,
+		.filled = SCANNER_BEHIND,
+	};
+	for (size_t i = 0; i < key_count; i++) {
+		assert(strlen(keys[i]) >= SCANNER_KEY_LEAST && strlen(keys[i]) <= SCANNER_KEY_MOST);
+		for (unsigned offset = 0; offset < STRIDE; offset++)
+			scanner->samples[sample_hash(keys[i] + offset)] |= BIT(offset);
+	}
+	return file_open_stream(path, &scanner->fd);
+}
+
+void keyword_scanner_close(struct keyword_scanner *scanner)
+{
+	if (scanner->buffer && scanner->fd >= 0)
+		close(scanner->fd);
+	free(scanner->samples);
+	free(scanner->buffer);
+	*scanner = (struct keyword_scanner){ 0 };
+}
+
+/* Blocks of a fixed length with a one-byte sum are what a compiler turns into vector code. */
+static uint64_t count_line_ends(const char *text, size_t length)
+{
+	uint64_t count = 0;
+
+	for (; length >= COUNT_BLOCK; text += COUNT_BLOCK, length -= COUNT_BLOCK) {
+		uint8_t in_block = 0;
+
+		for (size_t i = 0; i < COUNT_BLOCK; i++)
+			in_block += text[i] == '\n';
+		count += in_block;
+	}
+	while (length--)
+		count += *text++ == '\n';
+	return count;
+}
+
+uint64_t keyword_scanner_line(struct keyword_scanner *scanner)
+{
+	scanner->line_ends +=
+		count_line_ends(scanner->buffer + scanner->counted, scanner->at - scanner->counted);
+	scanner->counted = scanner->at;
+	return scanner->line_ends + 1;
+}
+
+static struct error *fill_ahead(struct keyword_scanner *scanner)
+{
+	if (scanner->ended || scanner->filled - scanner->at >= SCANNER_AHEAD)
+		return NULL;
+	size_t dropped = scanner->at - SCANNER_BEHIND;
+
+	keyword_scanner_line(scanner);
+	scanner->filled -= dropped;
+	scanner->counted = scanner->at = SCANNER_BEHIND;
+	memmove(scanner->buffer, scanner->buffer + dropped, scanner->filled);
+	while (!scanner->ended && scanner->filled - scanner->at < 2 * (size_t)SCANNER_AHEAD) {
+		ssize_t count = read(scanner->fd, scanner->buffer + scanner->filled,
+				     CAPACITY - scanner->filled);
+
+		if (count < 0)
+			return error_errno(scanner->name);
+		scanner->filled += (size_t)count;
+		scanner->ended = !count;
+	}
+	memset(scanner->buffer + scanner->filled, 0, PADDING);
+	return NULL;
+}
+
+struct error *keyword_scanner_skip(struct keyword_scanner *scanner, size_t count)
+{
+	scanner->at = min_u64(scanner->at + count, scanner->filled);
+	return fill_ahead(scanner);
+}
+
+/* Tests the keys that the sample ending the stride at `from` could belong to, the earliest first.
+ */
+static bool find_in_stride(struct keyword_scanner *scanner, size_t from, size_t *key)
+{
+	unsigned offsets = scanner->samples[sample_hash(scanner->buffer + from + STRIDE - 1)];
+
+	for (unsigned step = 0; offsets && step < STRIDE; step++) {
+		const char *text = scanner->buffer + from + step;
+
+		if (!(offsets & BIT(STRIDE - 1 - step)))
+			continue;
+		for (*key = 0; *key < scanner->key_count; ++*key) {
+			if (*text == *scanner->keys[*key] &&
+			    after_prefix(text, scanner->keys[*key])) {
+				scanner->at = from + step;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Looks at the keys that begin below `limit`, and perhaps a few strides further. */
+static bool find_below(struct keyword_scanner *scanner, size_t limit, size_t *key)
+{
+	const uint8_t *samples = scanner->samples;
+	const char *first = scanner->buffer + STRIDE - 1;
+	size_t from = scanner->at;
+
+	for (; from < limit; from += 4 * STRIDE) {
+		const char *text = first + from;
+
+		if (!(samples[sample_hash(text)] | samples[sample_hash(text + STRIDE)] |
+		      samples[sample_hash(text + 2 * STRIDE)] |
+		      samples[sample_hash(text + 3 * STRIDE)]))
+			continue;
+		for (size_t i = 0; i < 4; i++) {
+			if (find_in_stride(scanner, from + i * STRIDE, key))
+				return true;
+		}
+	}
+	scanner->at = min_u64(from, scanner->filled);
+	return false;
+}
+
+struct error *keyword_scanner_find(struct keyword_scanner *scanner, size_t *key)
+{
+	do {
+		TRY(fill_ahead(scanner));
+		if (find_below(scanner, scanner->filled - (scanner->ended ? 0 : PADDING), key))
+			return fill_ahead(scanner);
+	} while (!scanner->ended);
+	*key = scanner->key_count;
+	return NULL;
+}

@@ -1,0 +1,219 @@
+/* The order of a start's reservations, and those that are the same with every collector. */
+#include <assert.h>
+
+#include "model/budget/builder.h"
+
+enum { CODE_SEGMENT_BYTES = 128, ROOT_CHUNKS_PER_NODE = 4 };
+
+#define ROOT_CHUNK MIB(16)
+
+void budget_builder_add(struct budget_builder *builder, struct budget_item item)
+{
+	struct budget *budget = builder->budget;
+
+	if (!item.size)
+		return;
+	assert(budget->count < MAX_BUDGET_ITEMS);
+	item.size = align_up(item.size, builder->input->launch->machine.page_size);
+	item.stage = builder->stage;
+	budget->items[budget->count++] = item;
+	budget->kept = add_saturated(budget->kept, item.size);
+	budget->total = max_u64(budget->total, add_saturated(budget->kept, item.slack));
+}
+
+static void add_program(struct budget_builder *builder)
+{
+	const struct budget_input *input = builder->input;
+	uint64_t code_cache = budget_code_cache_reservation(input->launch);
+
+	budget_builder_add(builder,
+			   (struct budget_item){
+				   "libraries", "launcher, libjvm and C libraries of a usual build",
+				   builder->traits->libraries, RESERVE_FAILURE_LOADER });
+	budget_builder_add(builder, (struct budget_item){ "main thread", "one stack of -Xss",
+							  builder->threads.java_stack,
+							  RESERVE_FAILURE_SILENT_CRASH });
+	if (target_is_64_bit(&input->launch->target))
+		budget_builder_add(
+			builder,
+			(struct budget_item){ "module image",
+					      input->budget_env.module_image.set
+						      ? "lib/modules, mapped whole"
+						      : "lib/modules of a full JDK, mapped whole",
+					      optional_or(input->budget_env.module_image,
+							  builder->traits->module_image),
+					      RESERVE_FAILURE_SILENT_CRASH });
+	else
+		budget_builder_add(builder,
+				   (struct budget_item){ "module image",
+							 "on 32-bit, only the index of lib/modules",
+							 KIB(1536), RESERVE_FAILURE_SILENT_CRASH });
+	budget_builder_add(
+		builder,
+		(struct budget_item){ "code cache",
+				      "ReservedCodeCacheSize, and 1/128 of it for segment maps",
+				      add_saturated(code_cache, code_cache / CODE_SEGMENT_BYTES),
+				      RESERVE_FAILURE_CODE_CACHE });
+}
+
+static void add_klass_range(struct budget_builder *builder)
+{
+	const struct budget_input *input = builder->input;
+
+	budget_builder_add(
+		builder, (struct budget_item){ "CDS archive",
+					       "its mapped size, and any gap up to the class space",
+					       input->archive_size, RESERVE_FAILURE_CLASS_SPACE,
+					       input->klass_slack });
+	budget_builder_add(
+		builder,
+		(struct budget_item){
+			"class space", "CompressedClassSpaceSize, at most 80% of MaxMetaspaceSize",
+			input->class_space_size, RESERVE_FAILURE_CLASS_SPACE, input->klass_slack });
+}
+
+static void add_runtime(struct budget_builder *builder)
+{
+	const struct budget_input *input = builder->input;
+	const struct target *target = &input->launch->target;
+	const struct threads *threads = &builder->threads;
+	uint64_t stacks = builder->traits->service_threads * threads->java_stack +
+			  VM_THREADS * threads->vm_stack +
+			  threads->first_compilers * threads->compiler_stack;
+
+	/* Unless the kernel's address happens to be aligned, the JVM asks again for more. */
+	budget_builder_add(
+		builder,
+		(struct budget_item){
+			"metaspace", "the first node, for all metadata but Klasses",
+			ROOT_CHUNK * (target_is_64_bit(target) ? ROOT_CHUNKS_PER_NODE : 1),
+			RESERVE_FAILURE_METASPACE, target_traits(target)->reserve_alignment });
+	budget_builder_add(builder, (struct budget_item){
+					    "JVM threads",
+					    "stacks of the VM, service and first compiler threads",
+					    stacks, RESERVE_FAILURE_THREAD });
+	budget_builder_add(builder,
+			   (struct budget_item){
+				   "C heap", "the first malloc arena, as measured at start",
+				   input->archive_size ? MIB(4) : MIB(7), RESERVE_FAILURE_MALLOC });
+}
+
+static void itemise(const struct budget_input *input, uint64_t limit, struct budget *budget)
+{
+	struct budget_builder builder = {
+		input, budget_traits(&input->launch->target), budget_threads(input), limit, budget,
+	};
+
+	budget->count = budget->kept = budget->total = 0;
+	add_program(&builder);
+	budget_builder_add_collector(&builder);
+	builder.stage = STAGE_KLASS_RANGE;
+	add_klass_range(&builder);
+	builder.stage = STAGE_AFTER_KLASS_RANGE;
+	budget_builder_add_late_collector(&builder);
+	add_runtime(&builder);
+}
+
+/* The least limit that leaves `spare`, and in `budget` the items under it. */
+static uint64_t limit_leaving(const struct budget_input *input, uint64_t spare,
+			      struct budget *budget)
+{
+	uint64_t limit = budget_collector_least_limit(input);
+
+	/* ZGC takes a share of the limit, so raising that raises the need, though by less. */
+	for (;;) {
+		itemise(input, limit, budget);
+		if (add_saturated(budget->total, spare) <= limit)
+			return limit;
+		limit = add_saturated(budget->total, spare);
+	}
+}
+
+uint64_t budget_floor_with_growth(const struct budget_input *input)
+{
+	struct budget budget;
+
+	return limit_leaving(input, budget_growth(input).total, &budget);
+}
+
+void budget_floor(const struct budget_input *input, struct budget *budget)
+{
+	uint64_t limit = limit_leaving(input, 0, budget);
+	struct budget_item rest = {
+		"alignment peak", "what aligning a reservation takes for a moment, beyond the rest",
+		budget->total - budget->kept
+	};
+
+	if (limit > budget->total)
+		rest = (struct budget_item){
+			"headroom", "unused, but ZGC wants its heap within half of the limit",
+			limit - budget->kept
+		};
+	if (!rest.size)
+		return;
+	assert(budget->count < MAX_BUDGET_ITEMS);
+	budget->items[budget->count++] = rest;
+	budget->total = budget->kept += rest.size;
+}
+
+uint64_t budget_least_limit(const struct budget_input *input)
+{
+	struct launch launch = *input->launch;
+	struct settings settings;
+	struct budget_input limited = *input;
+	struct budget budget;
+
+	limited.launch = &launch;
+	limited.settings = &settings;
+	for (uint64_t limit = budget_traits(&launch.target)->libraries;;) {
+		CLEANUP(messages_deinit) struct messages unheard = { 0 };
+
+		launch.machine.address_limit = optional_of(limit);
+		ergonomics_apply(&launch, &settings, &unheard);
+		uint64_t need = limit_leaving(&limited, 0, &budget);
+
+		if (need <= limit)
+			return limit;
+		limit = need;
+	}
+}
+
+struct shortfall budget_shortfall(const struct budget_input *input, uint64_t limit)
+{
+	struct shortfall shortfall = { 0 };
+	struct budget budget;
+
+	itemise(input, limit, &budget);
+	for (size_t i = 0; i < budget.count; i++) {
+		const struct budget_item *item = &budget.items[i];
+		bool starved = item->reserve_failure == RESERVE_FAILURE_Z_HEAP &&
+			       limit < budget_collector_least_limit(input);
+
+		if (starved ||
+		    add_saturated(item->size, item->slack) > limit - shortfall.reserved) {
+			shortfall.item = *item;
+			break;
+		}
+		shortfall.reserved += item->size;
+	}
+	return shortfall;
+}
+
+struct optional budget_spare(const struct budget_input *input, uint64_t limit)
+{
+	struct budget budget;
+
+	itemise(input, limit, &budget);
+	if (limit < max_u64(budget.total, budget_collector_least_limit(input)))
+		return (struct optional){ 0 };
+	return optional_of(limit - budget.total);
+}
+
+/*
+ * Committed class space over loaded classes, with the 25,000 classes of the JDK loaded: 719 bytes
+ * on 17 and 729 on 25. Compact headers align each Klass to 1K, which makes it 1128.
+ */
+uint64_t budget_bytes_per_class(const struct settings *settings)
+{
+	return settings->compact_headers ? 1130 : 730;
+}

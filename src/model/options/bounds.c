@@ -1,0 +1,136 @@
+#include "model/options/bounds.h"
+
+#include <inttypes.h>
+
+#define LEAST_HEAP MIB(2)
+#define LEAST_INITIAL_HEAP MIB(1)
+
+enum { LEAST_SHENANDOAH_REGIONS = 10 };
+
+#define refuse(messages, remedy, ...) messages_add(messages, MESSAGE_BAD_FLAG, remedy, __VA_ARGS__)
+
+/* Any code must reach any other in one jump. */
+static uint64_t largest_code_cache(const struct target *target)
+{
+	int since = target->cpu->short_jumps_since;
+
+	return GIB(2) - (since && target->release.feature >= since ? KIB(2) : 0);
+}
+
+void bounds_check_code_cache(const struct launch *launch, struct messages *messages)
+{
+	const struct flag *size = &launch->flags.of[FLAG_CODE_CACHE_SIZE];
+	const struct flag *initial = &launch->flags.of[FLAG_INITIAL_CODE_CACHE];
+	uint64_t least = initial->given ? initial->number
+					: target_defaults(&launch->target)->initial_code_cache;
+	uint64_t most = largest_code_cache(&launch->target);
+
+	if (size->given && size->number < least)
+		refuse(messages, "raise -XX:ReservedCodeCacheSize",
+		       "Invalid ReservedCodeCacheSize: %" PRIu64
+		       "K. Must be at least InitialCodeCacheSize=%" PRIu64 "K.",
+		       size->number / KIB(1), least / KIB(1));
+	if (size->number > most)
+		refuse(messages, "lower -XX:ReservedCodeCacheSize",
+		       "Invalid ReservedCodeCacheSize=%" PRIu64 "M. Must be at most %" PRIu64 "M.",
+		       size->number / MIB(1), most / MIB(1));
+}
+
+void bounds_check_g1_region(const struct launch *launch, const struct settings *settings,
+			    struct messages *messages)
+{
+	uint64_t region = launch->flags.of[FLAG_G1_REGION_SIZE].number;
+
+	if (settings->collector == &collector_g1 && region && region < collector_g1.least_region &&
+	    target_traits(&launch->target)->g1_refuses_small_region)
+		refuse(messages, "raise -XX:G1HeapRegionSize",
+		       "G1HeapRegionSize (%" PRIu64
+		       ") must be greater than or equal to ergonomic heap region minimum size (%s)",
+		       region, size_label(collector_g1.least_region).text);
+}
+
+/* The least stack counts guard pages, and is known only where it was measured. */
+void bounds_check_stack(const struct launch *launch, struct messages *messages)
+{
+	uint64_t stack_kb = launch->flags.of[FLAG_JAVA_STACK_KB].number;
+	uint64_t least_kb = target_defaults(&launch->target)->least_java_stack / KIB(1);
+
+	if (stack_kb && stack_kb < least_kb && launch->target.system->measured &&
+	    launch->machine.page_size == KIB(4))
+		refuse(messages, "raise -Xss",
+		       "The Java thread stack size specified is too small. Specify at least "
+		       "%" PRIu64 "k",
+		       least_kb);
+}
+
+/* The JVM's way with a size in a message: the largest unit that leaves three digits or more. */
+static struct label rough_size(uint64_t bytes)
+{
+	const char *unit = "BKMG";
+
+	for (; unit[1] && bytes >= KIB(100); unit++)
+		bytes /= KIB(1);
+	return label_format("%" PRIu64 "%c", bytes, *unit);
+}
+
+static void check_shenandoah_regions(const struct flag *flag, uint64_t heap,
+				     struct messages *messages)
+{
+	static const char remedy[] = "keep -XX:ShenandoahRegionSize within 256k and 32m, and -Xmx "
+				     "at ten regions or more";
+	uint64_t least = collector_shenandoah.least_region;
+	uint64_t region = flag->given ? flag->number : least;
+
+	if (region > heap / LEAST_SHENANDOAH_REGIONS)
+		refuse(messages, remedy,
+		       "Max heap size (%s) is too low to afford the minimum number of regions (%d) "
+		       "of %s size (%s).",
+		       rough_size(heap).text, LEAST_SHENANDOAH_REGIONS,
+		       flag->given ? "requested" : "minimum region", rough_size(region).text);
+	if (region < least)
+		refuse(messages, remedy,
+		       "Heap region size (%s) should be larger than min region size (%s).",
+		       rough_size(region).text, rough_size(least).text);
+	if (region > LARGEST_CHOSEN_REGION)
+		refuse(messages, remedy,
+		       "Heap region size (%s) should be lower than max region size (%s).",
+		       rough_size(region).text, rough_size(LARGEST_CHOSEN_REGION).text);
+}
+
+static void check_heap_sizes(const struct flags *flags, uint64_t heap, struct messages *messages)
+{
+	uint64_t initial = flags->of[FLAG_INITIAL_HEAP].number,
+		 least = flags->of[FLAG_MIN_HEAP].number;
+	const char *complaint = NULL;
+
+	if (initial > heap)
+		complaint = "Initial heap size set to a larger value than the maximum heap size";
+	else if (least > heap)
+		complaint = "Incompatible minimum and maximum heap sizes specified";
+	else if (heap < LEAST_HEAP)
+		complaint = "Too small maximum heap";
+	else if (initial && initial < LEAST_INITIAL_HEAP)
+		complaint = "Too small initial heap";
+	else if (least && least < LEAST_INITIAL_HEAP)
+		complaint = "Too small minimum heap";
+	else if (initial && least > initial)
+		complaint = "Incompatible minimum and initial heap sizes specified";
+	if (complaint)
+		refuse(messages, "keep 2m <= -Xms <= -Xmx", "%s", complaint);
+}
+
+void bounds_check_heap(const struct launch *launch, const struct settings *settings,
+		       struct messages *messages)
+{
+	if (settings->collector == &collector_shenandoah)
+		check_shenandoah_regions(&launch->flags.of[FLAG_SHENANDOAH_REGION_SIZE],
+					 settings->unaligned_heap_size, messages);
+	check_heap_sizes(&launch->flags, settings->unaligned_heap_size, messages);
+	uint64_t card = launch->flags.of[FLAG_CARD_SIZE].number;
+
+	if (settings->object_alignment > card && target_traits(&launch->target)->aligns_within_card)
+		refuse(messages, "raise -XX:GCCardSizeInBytes",
+		       "Invalid combination of GCCardSizeInBytes and ObjectAlignmentInBytes: "
+		       "ObjectAlignmentInBytes %u is larger than GCCardSizeInBytes %" PRIu64,
+		       settings->object_alignment, card);
+}

@@ -1,0 +1,178 @@
+#include "model/options/flags.h"
+
+#include <string.h>
+
+#define BOOL FLAG_TYPE_BOOL
+#define NUMBER FLAG_TYPE_NUMBER
+#define REAL FLAG_TYPE_REAL
+#define TEXT FLAG_TYPE_TEXT
+
+/* A flag whose declaration changed has a row for each span. The first that fits counts. */
+static const struct flag_rule rules[] = {
+	{ FLAG_UNLOCK_DIAGNOSTIC, "UnlockDiagnosticVMOptions", .type = BOOL },
+	{ FLAG_UNLOCK_EXPERIMENTAL, "UnlockExperimentalVMOptions", .type = BOOL },
+	{ FLAG_IGNORE_UNRECOGNIZED, "IgnoreUnrecognizedVMOptions", .type = BOOL },
+
+	{ FLAG_MAX_HEAP, "MaxHeapSize", .type = NUMBER },
+	{ FLAG_INITIAL_HEAP, "InitialHeapSize", .type = NUMBER },
+	{ FLAG_MIN_HEAP, "MinHeapSize", .type = NUMBER },
+	{ FLAG_YOUNG_SIZE, "NewSize", .type = NUMBER },
+	{ FLAG_MAX_RAM, "MaxRAM", NUMBER, .deprecated = 26, .obsolete = 27, .until = 27 },
+	{ FLAG_MAX_RAM_PERCENTAGE, "MaxRAMPercentage", REAL, .initial = 25, .most = 100 },
+	{ FLAG_MIN_RAM_PERCENTAGE, "MinRAMPercentage", REAL, .initial = 50, .most = 100 },
+	{ FLAG_INITIAL_RAM_PERCENTAGE, "InitialRAMPercentage", REAL, .most = 100 },
+	{ FLAG_MAX_RAM_FRACTION, "MaxRAMFraction", NUMBER, "uintx", 4, 1, UINT64_MAX, .until = 23,
+	  .deprecated = 10, .obsolete = 23 },
+	{ FLAG_ERGO_HEAP_LIMIT, "ErgoHeapSizeLimit", .type = NUMBER },
+	{ FLAG_HEAP_BASE_MIN, "HeapBaseMinAddress", NUMBER, .initial = GIB(2) },
+	{ FLAG_HEAP_SEARCH_STEPS, "HeapSearchSteps", NUMBER, "uintx", 3, .least = 1,
+	  .most = UINT64_MAX },
+	{ FLAG_COMPRESSED_OOPS, "UseCompressedOops", BOOL, .only_64_bit = true },
+	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", NUMBER, "intx", 8, 8, 256, .until = 19,
+	  .only_64_bit = true },
+	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", NUMBER, "int", 8, 8, 256, .since = 20,
+	  .only_64_bit = true },
+	{ FLAG_LARGE_PAGES, "UseLargePages", .type = BOOL },
+	{ FLAG_HUGE_PAGES, "UseTransparentHugePages", .type = BOOL },
+	{ FLAG_AGGRESSIVE_HEAP, "AggressiveHeap", BOOL, .deprecated = 26, .obsolete = 27,
+	  .until = 27 },
+
+	{ FLAG_SERIAL_GC, "UseSerialGC", .type = BOOL },
+	{ FLAG_PARALLEL_GC, "UseParallelGC", .type = BOOL },
+	{ FLAG_G1_GC, "UseG1GC", .type = BOOL },
+	{ FLAG_Z_GC, "UseZGC", .type = BOOL },
+	{ FLAG_SHENANDOAH_GC, "UseShenandoahGC", .type = BOOL },
+	{ FLAG_EPSILON_GC, "UseEpsilonGC", BOOL, .lock = LOCK_EXPERIMENTAL },
+	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", NUMBER, "size_t", .most = MIB(512), .since = 18,
+	  .only_64_bit = true },
+	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", NUMBER, "size_t", .most = MIB(32) },
+	{ FLAG_SHENANDOAH_REGION_SIZE, "ShenandoahRegionSize", NUMBER, .lock = LOCK_EXPERIMENTAL,
+	  .port = PORTS_SHENANDOAH },
+	{ FLAG_SHENANDOAH_MODE, "ShenandoahGCMode", TEXT, .port = PORTS_SHENANDOAH },
+	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", NUMBER, "uint", 512, 128, 1024, .since = 18,
+	  .only_64_bit = true },
+	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", NUMBER, "uint", 512, 128, 512, .since = 18 },
+	{ FLAG_PROCESSORS, "ActiveProcessorCount", .type = NUMBER },
+	{ FLAG_ALWAYS_SERVER, "AlwaysActAsServerClassMachine", BOOL, .deprecated = 26,
+	  .obsolete = 27, .until = 27 },
+	{ FLAG_NEVER_SERVER, "NeverActAsServerClassMachine", BOOL, .deprecated = 26, .obsolete = 27,
+	  .until = 27 },
+
+	{ FLAG_CLASS_POINTERS, "UseCompressedClassPointers", BOOL, .initial = 1, .deprecated = 25,
+	  .obsolete = 27, .only_64_bit = true },
+	{ FLAG_JVMCI, "EnableJVMCI", BOOL, .until = 26 }, /* Its lock varies with the vendor. */
+	{ FLAG_COMPACT_HEADERS, "UseCompactObjectHeaders", BOOL, .lock = LOCK_EXPERIMENTAL,
+	  .since = 24, .until = 24, .only_64_bit = true },
+	{ FLAG_COMPACT_HEADERS, "UseCompactObjectHeaders", BOOL, .since = 25, .only_64_bit = true },
+	{ FLAG_CLASS_SPACE_SIZE, "CompressedClassSpaceSize", NUMBER, "size_t", GIB(1), MIB(1),
+	  GIB(3), .until = 22 },
+	{ FLAG_CLASS_SPACE_SIZE, "CompressedClassSpaceSize", NUMBER, "size_t", GIB(1), MIB(1),
+	  GIB(4), .since = 23 },
+	{ FLAG_MAX_METASPACE, "MaxMetaspaceSize", NUMBER, .initial = UINT64_MAX },
+	{ FLAG_CLASS_SPACE_BASE, "CompressedClassSpaceBaseAddress", NUMBER, .lock = LOCK_DEVELOP },
+	{ FLAG_RANDOMIZE_CLASS_SPACE, "RandomizeClassSpaceLocation", BOOL, .lock = LOCK_DEVELOP,
+	  .since = 22 },
+
+	{ FLAG_USE_SHARING, "UseSharedSpaces", BOOL, .initial = 1, .deprecated = 18, .obsolete = 19,
+	  .until = 27 },
+	{ FLAG_REQUIRE_SHARING, "RequireSharedSpaces", BOOL, .deprecated = 18, .obsolete = 19,
+	  .until = 27 },
+	{ FLAG_DUMP_AT_EXIT, "ArchiveClassesAtExit", .type = TEXT },
+	{ FLAG_SHARED_ARCHIVE, "SharedArchiveFile", .type = TEXT },
+	{ FLAG_AUTO_CREATE_ARCHIVE, "AutoCreateSharedArchive", BOOL, .since = 19 },
+	{ FLAG_CLASS_LIST, "SharedClassListFile", .type = TEXT },
+	{ FLAG_DUMP_CLASS_LIST, "DumpLoadedClassList", .type = TEXT },
+	{ FLAG_AOT_CACHE, "AOTCache", TEXT, .since = 24 },
+	{ FLAG_AOT_CACHE_OUTPUT, "AOTCacheOutput", TEXT, .since = 25 },
+	{ FLAG_AOT_CONFIGURATION, "AOTConfiguration", TEXT, .since = 24 },
+	{ FLAG_AOT_MODE, "AOTMode", TEXT, .since = 24 },
+	{ FLAG_AOT_ANY_HEAP, "AOTCompatibleOopCompression", BOOL, .lock = LOCK_DIAGNOSTIC,
+	  .since = 27, .only_64_bit = true },
+	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", NUMBER, "intx", .most = 2,
+	  .lock = LOCK_DIAGNOSTIC, .until = 20 },
+	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", NUMBER, "int", .most = 2,
+	  .lock = LOCK_DIAGNOSTIC, .since = 21 },
+	{ FLAG_COMPACT_STRINGS, "CompactStrings", BOOL, .initial = 1 },
+	{ FLAG_VERIFY_LOCAL, "BytecodeVerificationLocal", BOOL, .lock = LOCK_DIAGNOSTIC },
+
+	/* Sizes and counts that are 0 here depend on the port and the machine: see budget.h. */
+	{ FLAG_CODE_CACHE_SIZE, "ReservedCodeCacheSize", .type = NUMBER },
+	{ FLAG_INITIAL_CODE_CACHE, "InitialCodeCacheSize", .type = NUMBER },
+	{ FLAG_TIERED, "TieredCompilation", BOOL, .initial = 1 },
+	{ FLAG_TIERED_STOP, "TieredStopAtLevel", NUMBER, "intx", 4, .most = 4 },
+	{ FLAG_COMPILATION_MODE, "CompilationMode", .type = TEXT },
+	{ FLAG_COMPILER_COUNT, "CICompilerCount", NUMBER, "intx", .most = INT32_MAX },
+	{ FLAG_JAVA_STACK_KB, "ThreadStackSize", NUMBER, "intx", .most = MIB(1) },
+	{ FLAG_VM_STACK_KB, "VMThreadStackSize", .type = NUMBER },
+	{ FLAG_COMPILER_STACK_KB, "CompilerThreadStackSize", .type = NUMBER },
+	{ FLAG_GC_THREADS, "ParallelGCThreads", .type = NUMBER },
+	{ FLAG_CONCURRENT_GC_THREADS, "ConcGCThreads", .type = NUMBER },
+	{ FLAG_DYNAMIC_GC_THREADS, "UseDynamicNumberOfGCThreads", BOOL, .initial = 1 },
+	{ FLAG_DYNAMIC_COMPILERS, "UseDynamicNumberOfCompilerThreads", BOOL, .initial = 1 },
+	{ FLAG_Z_GENERATIONAL, "ZGenerational", BOOL, .since = 21, .until = 22 },
+	{ FLAG_Z_GENERATIONAL, "ZGenerational", BOOL, .since = 23, .until = 25, .deprecated = 23,
+	  .obsolete = 24 },
+};
+
+static bool declares(const struct target *target, const struct flag_rule *rule)
+{
+	int feature = target->release.feature;
+
+	return feature >= rule->since && (!rule->until || feature <= rule->until) &&
+	       (!rule->only_64_bit || target_is_64_bit(target)) &&
+	       !(rule->port & ~target->cpu->collectors);
+}
+
+const struct flag_rule *flag_rule_by_id(const struct target *target, enum flag_id id)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+		if (rules[i].id == id && declares(target, &rules[i]))
+			return &rules[i];
+	}
+	return NULL;
+}
+
+const struct flag_rule *flag_rule_by_name(const struct target *target, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+		if (rules[i].name[0] == name[0] && !strcmp(rules[i].name, name) &&
+		    declares(target, &rules[i]))
+			return &rules[i];
+	}
+	return NULL;
+}
+
+bool flag_is_honoured(const struct target *target, enum flag_id id)
+{
+	const struct flag_rule *rule = flag_rule_by_id(target, id);
+
+	return rule && (!rule->obsolete || target->release.feature < rule->obsolete);
+}
+
+bool flag_is_modelled(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+		if (!strcmp(rules[i].name, name))
+			return true;
+	}
+	return false;
+}
+
+void flags_init(struct flags *flags, const struct target *target)
+{
+	const struct release_traits *traits = target_traits(target);
+
+	*flags = (struct flags){ .share = SHARE_AUTO };
+	/* A flag that the target lacks is a constant there, with the same value. */
+	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+		flags->of[rules[i].id].number = rules[i].initial;
+		flags->of[rules[i].id].real = (double)rules[i].initial;
+	}
+	flags->of[FLAG_COMPACT_HEADERS].number = traits->compact_headers_by_default;
+	flags->of[FLAG_Z_GENERATIONAL].number = traits->z_has_generations;
+	flags->of[FLAG_RELOCATION_MODE].number = traits->relocation_mode;
+	flags->of[FLAG_NEVER_SERVER].number = target->variant->prefers_serial;
+	flags->of[FLAG_MAX_RAM].number = traits->ram_cap;
+	if (traits->ram_cap && (target->variant->ram_cap || !target_is_64_bit(target)))
+		flags->of[FLAG_MAX_RAM].number = target->variant->ram_cap ?: GIB(4);
+}

@@ -1,0 +1,108 @@
+#include "report/format/machine_formats.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+static json_t *to_json(const struct value *value)
+{
+	json_t *json;
+
+	switch (value->type) {
+	case VALUE_BOOL:
+		return json_boolean(value->number);
+	case VALUE_COUNT:
+	case VALUE_SIZE:
+		return value->number > INT64_MAX ? json_real((double)value->number)
+						 : json_integer((json_int_t)value->number);
+	case VALUE_ADDRESS:
+		return json_sprintf("0x%" PRIx64, value->number);
+	case VALUE_REAL:
+		return json_real(value->real);
+	case VALUE_TEXT:
+		return json_string(value->text);
+	case VALUE_LIST:
+		json = json_array();
+		value_for_each (child, value)
+			json_array_append_new(json, to_json(child));
+		return json;
+	case VALUE_RECORD:
+		json = json_object();
+		value_for_each (child, value)
+			json_object_set_new(json, child->key, to_json(child));
+		return json;
+	default:
+		return json_null();
+	}
+}
+
+void render_json(FILE *out, const struct value *report)
+{
+	json_t *json = allocated(to_json(report));
+
+	json_dumpf(json, out,
+		   JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	fputc('\n', out);
+	json_decref(json);
+}
+
+static void print_shell_word(FILE *out, const char *text)
+{
+	bool plain = true;
+
+	for (const char *c = text; *c; c++)
+		plain &= isalnum((unsigned char)*c) || strchr("_-+./", *c);
+	fputs(plain ? "" : "'", out);
+	for (const char *c = text; *c; c++) {
+		if (*c == '\'')
+			fputs("'\\''", out);
+		else
+			fputc(*c, out);
+	}
+	fputs(plain ? "" : "'", out);
+}
+
+static void print_variables(FILE *out, const char *name, const struct value *value)
+{
+	uint64_t index = 0;
+
+	if (value->type == VALUE_LIST) {
+		fprintf(out, "%s_COUNT=%" PRIu64 "\n", name, value->number);
+	} else if (value->type != VALUE_RECORD) {
+		AUTO_FREE char *text = value_scalar(value);
+
+		fprintf(out, "%s=", name);
+		print_shell_word(out, text);
+		fputc('\n', out);
+	}
+	value_for_each (child, value) {
+		AUTO_FREE char *inner = child->key ? xformat("%s_%s", name, child->key)
+						   : xformat("%s_%" PRIu64, name, index++);
+
+		for (char *c = inner; *c; c++)
+			*c = (char)(isalnum((unsigned char)*c) ? toupper((unsigned char)*c) : '_');
+		print_variables(out, inner, child);
+	}
+}
+
+void render_env(FILE *out, const struct value *report)
+{
+	print_variables(out, "KLASSPLAN", report);
+}
+
+void render_bare(FILE *out, const struct value *value)
+{
+	if (value->type == VALUE_RECORD) {
+		render_json(out, value);
+	} else if (value->type == VALUE_LIST) {
+		value_for_each (child, value)
+			render_bare(out, child);
+	} else {
+		AUTO_FREE char *text = value_scalar(value);
+
+		fprintf(out, "%s\n", text);
+	}
+}

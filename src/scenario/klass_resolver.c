@@ -1,0 +1,371 @@
+#include "scenario/klass_resolver.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+static void take_layout(struct klass_resolver *resolver, const struct layout *layout)
+{
+	resolver->has_encoding = layout->narrow_klass;
+	resolver->encoding = layout->encoding;
+	resolver->klass_range = layout->klass_range;
+	resolver->protection_zone = layout->protection_zone;
+	resolver->archive = layout->archive;
+	resolver->class_space = layout->class_space;
+}
+
+/* A JVM without CDS does not export its protection zone, but the rules give it. */
+static struct range ruled_protection_zone(const struct observation *seen)
+{
+	const struct target *target = &seen->target;
+	struct layout layout;
+
+	if (!target_traits(target) || !target->cpu || !target->system || !target->variant ||
+	    !range_is_empty(seen->block.archive.range))
+		return (struct range){ 0 };
+	struct shape shape = {
+		.target = *target,
+		.machine = machine_default(target->system, target->cpu),
+		.compact_headers = seen->compact_headers == TRI_YES,
+		.class_space_size = range_size(seen->block.class_space.range),
+	};
+
+	shape.machine.page_size = optional_or(seen->page_size, shape.machine.page_size);
+	layout_compute(&shape, seen->block.class_space.range.start, &layout);
+	return layout.encoding.base == seen->block.base.value ? layout.protection_zone
+							      : (struct range){ 0 };
+}
+
+/* An excerpt may lack the line of the archive, which would then lie from the base upwards. */
+static struct range seen_klass_range(const struct seen_block *block)
+{
+	struct range range = block->class_space.range;
+
+	if (block->klass_range.seen)
+		return block->klass_range.range;
+	if (range_is_empty(range))
+		return range;
+	if (!range_is_empty(block->archive.range))
+		range.start = min_u64(range.start, block->archive.range.start);
+	else if (!block->archive.seen && block->base.value)
+		range.start = min_u64(range.start, block->base.value);
+	return range;
+}
+
+static void take_observation(struct klass_resolver *resolver, const struct observation *seen)
+{
+	const struct seen_block *block = &seen->block;
+
+	resolver->has_encoding = observation_encoding(seen, &resolver->encoding);
+	resolver->protection_zone = block->protection_zone.seen ? block->protection_zone.range
+								: ruled_protection_zone(seen);
+	resolver->klass_range = seen_klass_range(block);
+	resolver->archive = block->archive.range;
+	resolver->static_size =
+		subtract_saturated(block->static_end.value, resolver->archive.start);
+	resolver->class_space = block->class_space.range;
+}
+
+/* An archive whose header is open. Without its classes, the arithmetic still holds. */
+static void take_census(struct klass_resolver *resolver, const struct request *request)
+{
+	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
+	struct base_search search = { request->root, request->default_archive };
+
+	if (request->jdk && succeeded(jdk_init(&jdk, request->jdk, NULL)))
+		search.vm_directory = jdk.vm_directory;
+	resolver->nameless = mapped_archive_find_base(&resolver->file, &search)
+				  ?: mapped_archive_map(&resolver->file)
+					     ?: census_init(&resolver->census, &resolver->file, NULL);
+}
+
+static struct error *from_start(struct klass_resolver *resolver, const struct request *request)
+{
+	TRY(scenario_create(request, &resolver->scenario));
+	const struct scenario *scenario = resolver->scenario;
+	const char *base = scenario->base.path;
+	const char *top = scenario->start.cds.top ? scenario->top.path : NULL;
+
+	resolver->origin = xformat("a start of %s", target_label(scenario_target(scenario)).text);
+	strings_add_all(&resolver->assumptions, &scenario->assumptions);
+	if (scenario->outcome.reserved)
+		take_layout(resolver, &scenario->outcome.layout);
+	if (range_is_empty(resolver->archive) || (!base && !top))
+		return NULL;
+	AUTO_FREE char *operand = base && top ? xformat("%s:%s", base, top) : xstrdup(top ?: base);
+
+	resolver->nameless = mapped_archive_open(&resolver->file, operand);
+	if (!resolver->nameless)
+		take_census(resolver, request);
+	return NULL;
+}
+
+/* The archive as it was dumped, with the class space that a JVM would put behind it. */
+static struct error *from_archive(struct klass_resolver *resolver, const struct request *request)
+{
+	TRY(mapped_archive_open(&resolver->file, request->archive));
+	const struct archive_header *header = &resolver->file.top.header;
+	const struct archive *archive = &header->archive;
+	struct flags defaults;
+	struct layout layout;
+
+	resolver->origin = xstrdup(resolver->file.top.file.name);
+	if (!archive->compressed_class_pointers)
+		return NULL;
+	flags_init(&defaults, &archive->target);
+	struct shape shape = {
+		.target = archive->target,
+		.machine = machine_default(archive->target.system, archive->target.cpu),
+		.compact_headers = archive->compact_headers,
+		.class_space_size = defaults.of[FLAG_CLASS_SPACE_SIZE].number,
+		.archive_size = archive->mapped_size,
+		.archive_alignment = archive->alignment,
+	};
+
+	layout_compute(&shape, archive->requested_base, &layout);
+	take_layout(resolver, &layout);
+	resolver->encoding = header->encoding;
+	strings_add(&resolver->assumptions,
+		    "The archive is mapped where it was dumped for, before a class space of %s. "
+		    "Elsewhere its IDs are the same, and its addresses are not (--at, --log).",
+		    size_label(shape.class_space_size).text);
+	take_census(resolver, request);
+	return NULL;
+}
+
+/* The base layer alone still names its own classes. */
+static bool has_mapped_size(const struct klass_resolver *resolver)
+{
+	uint64_t size = resolver->file.top.header.archive.mapped_size;
+
+	return size == range_size(resolver->archive) || size == resolver->static_size;
+}
+
+/* Of a JDK's default archives, the one with these headers; by size, if the source shows that. */
+static struct error *open_default_archive(struct klass_resolver *resolver, const char *path)
+{
+	CLEANUP(jdk_deinit) struct jdk jdk;
+	struct settings settings = {
+		.compact_headers = resolver->encoding.bits == narrow_klass_bits(true),
+		.compressed_oops = true,
+	};
+
+	TRY(jdk_init(&jdk, path, NULL));
+	TRY(target_validate(&jdk.libjvm.target));
+	for (;; settings.compressed_oops = false) {
+		AUTO_FREE char *file =
+			xformat("%s/%s", jdk.vm_directory,
+				archive_default_name(&jdk.libjvm.target, &settings).text);
+
+		mapped_archive_deinit(&resolver->file);
+		TRY(mapped_archive_open(&resolver->file, file));
+		if (!settings.compressed_oops || range_is_empty(resolver->archive) ||
+		    has_mapped_size(resolver))
+			return NULL;
+	}
+}
+
+/* Another archive than the one that was mapped would name the wrong classes, or none. */
+static struct error *check_fit(const struct klass_resolver *resolver)
+{
+	const struct archive_header *header = &resolver->file.top.header;
+	const char *name = resolver->file.top.file.name;
+
+	if (range_is_empty(resolver->archive))
+		return error_input("%s shows no archive, so %s was not mapped", resolver->origin,
+				   name);
+	if (!has_mapped_size(resolver))
+		return error_input("%s maps %" PRIu64 " bytes, and the archive in %s has %" PRIu64,
+				   name, header->archive.mapped_size, resolver->origin,
+				   range_size(resolver->archive));
+	if (resolver->source == RESOLVER_LOG && header->encoding.bits != resolver->encoding.bits)
+		return error_input("%s has IDs of %u bits, and %s has %u", name,
+				   header->encoding.bits, resolver->origin,
+				   resolver->encoding.bits);
+	return NULL;
+}
+
+/* For an encoding that comes without classes. `placed`: the source says where the archive is. */
+static struct error *add_archive(struct klass_resolver *resolver, const struct request *request,
+				 bool placed)
+{
+	const char *path = request->archive ?: request->default_archive;
+
+	if (!path && !request->jdk)
+		return NULL;
+	TRY(path ? mapped_archive_open(&resolver->file, path)
+		 : open_default_archive(resolver, request->jdk));
+	if (!placed) {
+		const struct archive *archive = &resolver->file.top.header.archive;
+
+		resolver->archive = range_at(resolver->encoding.base, archive->mapped_size);
+		if (archive->kind != ARCHIVE_DYNAMIC && range_is_empty(resolver->protection_zone))
+			resolver->protection_zone =
+				range_at(resolver->encoding.base, archive->mapped_start);
+		strings_add(&resolver->assumptions, "%s is mapped at the encoding base.",
+			    resolver->file.top.file.name);
+	}
+	resolver->nameless = check_fit(resolver);
+	if (!resolver->nameless)
+		take_census(resolver, request);
+	return NULL;
+}
+
+struct log_choice {
+	uint64_t wanted, count;
+	struct observation chosen;
+};
+
+static void choose_start(struct observation *observation, void *context)
+{
+	struct log_choice *choice = context;
+	struct encoding encoding;
+
+	if (!observation_encoding(observation, &encoding) ||
+	    (++choice->count != choice->wanted && choice->wanted))
+		return;
+	observation_deinit(&choice->chosen);
+	choice->chosen = *observation;
+	*observation = (struct observation){ 0 };
+}
+
+static struct error *from_log(struct klass_resolver *resolver,
+			      const struct klass_resolver_request *request)
+{
+	struct log_choice choice = { request->log_start };
+	struct error *error = observation_read_log(request->log, choose_start, &choice);
+	AUTO_OBSERVATION struct observation seen = choice.chosen;
+
+	TRY(error);
+	resolver->origin = xstrdup(file_display_name(request->log));
+	if (!choice.count)
+		return error_input(
+			"%s: no start in it shows a usable 'Narrow klass base' and shift",
+			resolver->origin);
+	if (choice.wanted > choice.count)
+		return error_usage("--start: %s has only %" PRIu64 " with an encoding",
+				   resolver->origin, choice.count);
+	if (choice.count > 1 && !choice.wanted)
+		strings_add(&resolver->assumptions,
+			    "Of the %" PRIu64
+			    " starts in the log, the last is meant, from line %" PRIu64
+			    " (--start).",
+			    choice.count, seen.line);
+	take_observation(resolver, &seen);
+	return add_archive(resolver, &request->start,
+			   seen.block.archive.seen ||
+				   (seen.block.class_space.seen &&
+				    resolver->klass_range.start == resolver->class_space.start));
+}
+
+static struct error *from_jvm(struct klass_resolver *resolver, const struct request *request)
+{
+	struct live_source source = { request->pid, request->core, request->jdk, request->root };
+
+	TRY(live_jvm_create(&source, &resolver->jvm));
+	const struct memory *memory = &resolver->jvm->memory;
+
+	if (memory->denied)
+		return error_input("%s", memory->denied->message);
+	resolver->origin = xstrdup(memory->name);
+	take_observation(resolver, &resolver->jvm->observation);
+	resolver->nameless = live_klasses_init(&resolver->live, resolver->jvm);
+	return NULL;
+}
+
+struct error *klass_resolver_init(struct klass_resolver *resolver,
+				  const struct klass_resolver_request *request)
+{
+	*resolver = (struct klass_resolver){ .source = request->source };
+	switch (request->source) {
+	case RESOLVER_START:
+		return from_start(resolver, &request->start);
+	case RESOLVER_ARCHIVE:
+		return from_archive(resolver, &request->start);
+	case RESOLVER_LOG:
+		return from_log(resolver, request);
+	case RESOLVER_PROCESS:
+	case RESOLVER_CORE:
+		return from_jvm(resolver, &request->start);
+	case RESOLVER_GIVEN:
+	case RESOLVER_PACKED:
+		break;
+	}
+	resolver->origin = xstrdup(request->source == RESOLVER_GIVEN ? "--encoding" : "--packed");
+	resolver->has_encoding = true;
+	resolver->encoding = request->encoding;
+	return add_archive(resolver, &request->start, false);
+}
+
+void klass_resolver_deinit(struct klass_resolver *resolver)
+{
+	census_deinit(&resolver->census);
+	mapped_archive_deinit(&resolver->file);
+	live_klasses_deinit(&resolver->live);
+	live_jvm_destroy(resolver->jvm);
+	scenario_destroy(resolver->scenario);
+	strings_deinit(&resolver->assumptions);
+	error_destroy(resolver->nameless);
+	free(resolver->origin);
+}
+
+bool klass_resolver_has_names(const struct klass_resolver *resolver)
+{
+	return !resolver->nameless && (resolver->jvm || resolver->census.count);
+}
+
+bool klass_resolver_can_name(const struct klass_resolver *resolver, uint64_t address)
+{
+	struct range named =
+		range_at(resolver->archive.start, resolver->file.top.header.archive.mapped_size);
+
+	return klass_resolver_has_names(resolver) &&
+	       (resolver->jvm || range_contains(named, address));
+}
+
+struct error *klass_resolver_name(struct klass_resolver *resolver, uint64_t address, char **name)
+{
+	*name = NULL;
+	if (!klass_resolver_can_name(resolver, address))
+		return NULL;
+	if (resolver->jvm)
+		return live_klass_name(&resolver->live, address, name);
+	const struct klass *klass = census_at(&resolver->census, address - resolver->archive.start);
+
+	*name = klass ? klass_name(klass) : NULL;
+	return NULL;
+}
+
+struct error *klass_resolver_find(struct klass_resolver *resolver, const char *name,
+				  uint64_t **addresses, size_t *count)
+{
+	const struct loaded_klass *loaded = NULL;
+	size_t loaded_count = 0;
+
+	*addresses = NULL;
+	*count = 0;
+	if (!klass_resolver_has_names(resolver))
+		return NULL;
+	if (resolver->jvm)
+		TRY(live_klasses_find(&resolver->live, name, &loaded, &loaded_count));
+	for (size_t i = 0; i < loaded_count; i++)
+		*APPEND(*addresses, *count) = loaded[i].address;
+	for (const struct klass *klass = NULL;
+	     (klass = census_find(&resolver->census, name, klass));)
+		*APPEND(*addresses, *count) = resolver->archive.start + klass->offset;
+	return NULL;
+}
+
+const char *klass_resolver_source_name(enum klass_resolver_source source)
+{
+	static const char *const names[] = {
+		[RESOLVER_START] = "start", [RESOLVER_ARCHIVE] = "archive",
+		[RESOLVER_GIVEN] = "given", [RESOLVER_PACKED] = "packed",
+		[RESOLVER_LOG] = "log",	    [RESOLVER_PROCESS] = "process",
+		[RESOLVER_CORE] = "core",
+	};
+
+	return names[source];
+}
