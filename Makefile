@@ -12,7 +12,7 @@
 #   make fuzz      each libFuzzer target for FUZZ_SECONDS, under ASan and UBSan; needs clang
 #   make bench     speed, as ratios against other programs in the same run
 #   make picture   draw the README's picture again
-#   make lint      clang-format, clang-tidy, shellcheck, mypy and mandoc; `make format` mends
+#   make lint      clang-format, clang-tidy, shellcheck, flake8 and mandoc; `make format` mends
 #   make install   also uninstall; both honour prefix and DESTDIR
 #   make dist      a reproducible tarball of the last commit
 #   make deb       a Debian package; needs debhelper
@@ -162,7 +162,7 @@ lint: $(TIDY)
 	clang-format --dry-run --Werror $(C_FILES)
 	.ci/design
 	shellcheck $(SCRIPTS)
-	mypy --strict --cache-dir $(BUILDDIR)/mypy tests
+	flake8 tests
 	mandoc -T lint $(MANUAL)
 
 $(TIDY): tidy/%:

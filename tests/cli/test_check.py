@@ -167,7 +167,8 @@ class Sizes(CommandTest):
             self.assertIn("split-does-not-fit", finding_ids(report))
 
     def test_a_need_for_split_mode_says_whether_it_would_help(self) -> None:
-        for region, saying in (("--klass-region 1g", "would hold"), ("--klass-region 5g", "would not help"), ("", "may help")):
+        sayings = {"--klass-region 1g": "would hold", "--klass-region 5g": "would not help", "": "may help"}
+        for region, saying in sayings.items():
             said = messages(self.report(*PLANNED, "--archive-size", "10g", *region.split(), status=1))
             self.assertIn(f"The split layout {saying}", said)
             self.assertEqual("--split on" in said, saying == "would hold")

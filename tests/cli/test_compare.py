@@ -43,7 +43,8 @@ class Compare(CommandTest):
     def test_a_row_with_the_split_layout_says_so(self) -> None:
         sizes = ("--archive-size", "3g", "--klass-region", "1g", "--split", "off,auto")
         table = self.run_ok("compare", "--release", "27", "--cpu", "x86_64", *sizes, "-f", "csv").out
-        self.assertEqual(["split layout" in row["finding"] for row in csv.DictReader(io.StringIO(table))], [False, True])
+        rows = csv.DictReader(io.StringIO(table))
+        self.assertEqual(["split layout" in row["finding"] for row in rows], [False, True])
 
     def test_get_keeps_a_line_for_a_row_that_does_not_exist(self) -> None:
         lists = ("compare", "--cpu", "x86_64", "--release", "11,25")
