@@ -76,7 +76,9 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 static void describe_budget_env(struct scenario *scenario)
 {
 	struct budget_env *budget_env = &scenario->input.budget_env;
-	const char *arenas = scenario->local ? getenv("MALLOC_ARENA_MAX") : NULL;
+	const char *inherited = scenario->local ? getenv("MALLOC_ARENA_MAX") : NULL;
+	const char *arenas =
+		launcher_variable(&scenario->launcher, "MALLOC_ARENA_MAX") ?: inherited;
 
 	if (arenas)
 		budget_env->arena_max.set =

@@ -126,13 +126,15 @@ class Advice(BudgetTest):
     def test_suggested_flags_fit_by_the_plan_itself(self) -> None:
         for limit in ("280m", "330m", "512m", "1g", "3g", "6g"):
             for collector in ("G1", "Parallel", "Z"):
-                flags = ("--", "-Xms8g", "-Xmx8g", f"-XX:+Use{collector}GC")
+                flags = ("-Xms8g", "-Xmx8g", f"-XX:+Use{collector}GC")
                 with self.subTest(limit=limit, collector=collector):
-                    advice = self.advice(limit, *flags)
-                    report = self.limited(limit, *flags, *advice["flags"])
+                    advice = self.advice(limit, "--", *flags)
+                    pasted = (advice["environment"] or "env", "java", *flags, *advice["flags"])
+                    report = self.limited(limit, "--", *pasted)
+                    again = report["address_budget"]["advice"]
                     self.assertEqual(report["address_budget"]["total"], advice["total"])
-                    if not advice["environment"]:
-                        self.assertEqual(report["findings"], [])
+                    self.assertEqual((again["environment"], again["flags"]), (None, []))
+                    self.assertEqual(finding_ids(report), [] if advice["leaves_room"] else ["address-limit-tight"])
 
     def test_flags_alone_are_preferred_and_the_heap_goes_last(self) -> None:
         advice = self.advice("2700m", "--", "-Xmx1000m", "-XX:CompressedClassSpaceSize=2g")

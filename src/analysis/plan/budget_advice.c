@@ -56,8 +56,8 @@ static bool needs_wide_oops(const struct scenario *scenario, const struct rung *
 	       !start->settings.compressed_oops;
 }
 
-static void context_init(struct trial *trial, const struct scenario *scenario,
-			 const struct rung *rung, bool one_arena)
+static void trial_init(struct trial *trial, const struct scenario *scenario,
+		       const struct rung *rung, bool one_arena)
 {
 	const struct start *start = &scenario->start;
 	struct flags *flags = &trial->launch.flags;
@@ -128,7 +128,7 @@ static bool descend(struct trial *trial, const struct scenario *scenario, bool o
 	uint64_t wanted = max_u64(scenario->start.settings.heap_size, SMALLEST_HEAP);
 
 	for (size_t i = 0; i < ARRAY_LENGTH(ladder); i++) {
-		context_init(trial, scenario, &ladder[i], one_arena);
+		trial_init(trial, scenario, &ladder[i], one_arena);
 		/* Room for arenas is not worth another collector, or the archive. */
 		if (!one_arena && (ladder[i].serial || ladder[i].drops_archive))
 			return false;
@@ -220,6 +220,18 @@ static void list_flags(const struct scenario *scenario, const struct trial *tria
 		strings_add(words, "%s", flag_for_no_archive(before));
 }
 
+/* Whether the trial is the start as it stands. */
+static bool changes_nothing(const struct trial *trial, const struct start *start)
+{
+	struct budget_input before = start_budget_input(start);
+
+	return trial->settings.heap_size == start->settings.heap_size &&
+	       trial->settings.collector == start->settings.collector &&
+	       trial->budget_input.archive_size == before.archive_size &&
+	       trial->budget_input.class_space_size == before.class_space_size &&
+	       budget_code_cache_size(&trial->launch) == budget_code_cache_size(&start->launch);
+}
+
 void advice_init(struct advice *advice, const struct scenario *scenario)
 {
 	struct trial frugal, plain;
@@ -234,12 +246,12 @@ void advice_init(struct advice *advice, const struct scenario *scenario)
 	*advice = (struct advice){
 		.fits = fits,
 		.leaves_room = fits && !chosen->rung->spare.set,
-		.needs_one_arena = !alone,
+		.needs_one_arena = !alone && scenario->start.budget_env.arena_max.value != 1,
 		.heap_size = chosen->settings.heap_size,
 		.total = budget.total,
 		.one_arena_heap = frugal.settings.heap_size,
 	};
-	if (!alone || chosen->rung != &ladder[0])
+	if (advice->needs_one_arena || !fits || !changes_nothing(chosen, &scenario->start))
 		list_flags(scenario, chosen, &advice->flags);
 }
 
