@@ -38,6 +38,9 @@ static const struct rung ladder[] = {
 	  .spare = { true, 0 }, .least_only = true },
 };
 
+/* A start that fits without room for its growth is changed only if that wins the room. */
+static const struct rung as_it_is = { WHOLE, WHOLE, WHOLE, .spare = { true, 0 } };
+
 /* A start under changed flags. Points into itself, so it cannot be moved. */
 struct trial {
 	const struct rung *rung;
@@ -128,6 +131,11 @@ static bool descend(struct trial *trial, const struct scenario *scenario, bool o
 	uint64_t wanted = max_u64(scenario->start.settings.heap_size, SMALLEST_HEAP);
 
 	for (size_t i = 0; i < ARRAY_LENGTH(ladder); i++) {
+		if (one_arena && ladder[i].spare.set) {
+			trial_init(trial, scenario, &as_it_is, one_arena);
+			if (fit_heap(trial, wanted))
+				return true;
+		}
 		trial_init(trial, scenario, &ladder[i], one_arena);
 		/* Room for arenas is not worth another collector, or the archive. */
 		if (!one_arena && (ladder[i].serial || ladder[i].drops_archive))
@@ -220,18 +228,6 @@ static void list_flags(const struct scenario *scenario, const struct trial *tria
 		strings_add(words, "%s", flag_for_no_archive(before));
 }
 
-/* Whether the trial is the start as it stands. */
-static bool changes_nothing(const struct trial *trial, const struct start *start)
-{
-	struct budget_input before = start_budget_input(start);
-
-	return trial->settings.heap_size == start->settings.heap_size &&
-	       trial->settings.collector == start->settings.collector &&
-	       trial->budget_input.archive_size == before.archive_size &&
-	       trial->budget_input.class_space_size == before.class_space_size &&
-	       budget_code_cache_size(&trial->launch) == budget_code_cache_size(&start->launch);
-}
-
 void advice_init(struct advice *advice, const struct scenario *scenario)
 {
 	struct trial frugal, plain;
@@ -251,7 +247,7 @@ void advice_init(struct advice *advice, const struct scenario *scenario)
 		.total = budget.total,
 		.one_arena_heap = frugal.settings.heap_size,
 	};
-	if (advice->needs_one_arena || !fits || !changes_nothing(chosen, &scenario->start))
+	if (advice->needs_one_arena || (chosen->rung != &ladder[0] && chosen->rung != &as_it_is))
 		list_flags(scenario, chosen, &advice->flags);
 }
 
