@@ -31,6 +31,15 @@ void strings_add_all(struct strings *list, const struct strings *more)
 		strings_add(list, "%s", more->items[i]);
 }
 
+const char *strings_find(const struct strings *list, const char *prefix)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (after_prefix(list->items[i], prefix))
+			return list->items[i];
+	}
+	return NULL;
+}
+
 static int compare_items(const void *one, const void *other)
 {
 	return strcmp(*(const char *const *)one, *(const char *const *)other);

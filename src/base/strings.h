@@ -15,6 +15,9 @@ void strings_deinit(struct strings *list);
 void strings_add(struct strings *list, const char *format, ...) PRINTF(2, 3);
 void strings_add_all(struct strings *list, const struct strings *more);
 
+/* The first item that begins with `prefix`, or NULL. */
+const char *strings_find(const struct strings *list, const char *prefix);
+
 void strings_sort(struct strings *list);
 bool strings_has(const struct strings *sorted, const char *text);
 

@@ -123,9 +123,11 @@ static const struct argp argp = {
 static void explain(struct observation *observation, void *context)
 {
 	struct arguments *arguments = context;
+	CLEANUP(explanation_deinit) struct explanation explanation;
 
 	observation_supply_target(observation, &arguments->named);
-	output_emit(&arguments->output, report_explain(arguments->input, observation));
+	explanation_init(&explanation, observation);
+	output_emit(&arguments->output, report_explain(arguments->input, &explanation));
 }
 
 static void explain_live(struct arguments *arguments, const char *input, struct live_source source)

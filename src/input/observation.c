@@ -15,12 +15,21 @@ void observation_deinit(struct observation *observation)
 	*observation = (struct observation){ 0 };
 }
 
+bool observation_has_compact_headers(const struct observation *observation)
+{
+	const struct seen_block *block = &observation->block;
+
+	if (observation->compact_headers != TRI_UNKNOWN)
+		return observation->compact_headers == TRI_YES;
+	if (block->bits.set)
+		return block->bits.value == narrow_klass_bits(true);
+	return block->shift.value > narrow_klass_max_shift(false);
+}
+
 bool observation_encoding(const struct observation *observation, struct encoding *encoding)
 {
 	const struct seen_block *block = &observation->block;
-	bool compact = observation->compact_headers == TRI_UNKNOWN
-			       ? block->shift.value > narrow_klass_max_shift(false)
-			       : observation->compact_headers == TRI_YES;
+	bool compact = observation_has_compact_headers(observation);
 	uint64_t bits = optional_or(block->bits, narrow_klass_bits(compact));
 
 	if (observation->initialized == TRI_NO || !block->base.set || !block->shift.set ||
@@ -66,18 +75,28 @@ void observation_supply_target(struct observation *observation, const struct tar
 		target->system = named->system;
 }
 
+struct range observed_heap_reservation(const struct seen_heap *heap)
+{
+	if (!heap->address.set)
+		return (struct range){ 0 };
+	return (struct range){ min_u64(optional_or(heap->oop_base, UINT64_MAX),
+				       heap->address.value),
+			       add_saturated(heap->address.value, heap->size.value) };
+}
+
+bool observation_may_have_option(const struct observation *observation, const char *prefix)
+{
+	return !observation->all_options || strings_find(&observation->options, prefix);
+}
+
 bool observation_may_have_dropped_top(const struct observation *observation)
 {
 	const struct seen_block *block = &observation->block;
 
-	if (range_is_empty(block->archive.range) ||
-	    optional_or(block->static_end, block->archive.range.end) != block->archive.range.end)
-		return false;
-	for (size_t i = 0; i < observation->options.count; i++) {
-		if (after_prefix(observation->options.items[i], "-XX:SharedArchiveFile="))
-			return true;
-	}
-	return !observation->all_options;
+	return !range_is_empty(block->archive.range) &&
+	       optional_or(block->static_end, block->archive.range.end) ==
+		       block->archive.range.end &&
+	       observation_may_have_option(observation, "-XX:SharedArchiveFile=");
 }
 
 bool observation_has_failure(const struct observation *observation)

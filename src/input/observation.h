@@ -41,7 +41,7 @@ struct seen_block {
 	struct optional narrow_klass_range;
 	struct seen_range encoding_range, klass_range, ids, protection_zone;
 
-	/* Turns of phrase that tell releases apart. */
+	/* Differences in wording that tell releases apart. */
 	bool class_space_follows_base;
 	enum tristate names_class_pointers;
 };
@@ -61,7 +61,6 @@ struct seen_crash {
 
 enum failure_kind {
 	FAILURE_CLASS_SPACE,	  /* "Could not allocate compressed class space" */
-	FAILURE_METASPACE,	  /* "Could not allocate metaspace", its older wording. */
 	FAILURE_UNDECODABLE_BASE, /* "cannot be used to encode class pointers" */
 	FAILURE_CLASS_SPACE_FULL, /* "OutOfMemoryError: Compressed class space" */
 	FAILURE_HEAP,		  /* "Could not reserve enough space for ... object heap" */
@@ -117,19 +116,30 @@ static inline struct seen_range seen_range_of(struct range range)
  */
 bool observation_encoding(const struct observation *observation, struct encoding *encoding);
 
+/* As the JVM says, or else as the width or the shift of its IDs shows. */
+bool observation_has_compact_headers(const struct observation *observation);
+
 /* Fills in the members of the target that are unknown, and notes it. What was seen stands. */
 void observation_supply_target(struct observation *observation, const struct target *named);
 
 /*
- * The JVM holds a dynamic archive against the class path only after it has reserved room for it.
- * Whether this one may have turned one down then: it shows no top layer, and may have named one.
+ * MetaspaceShared::map_archives() validates a dynamic archive's class path only after it has
+ * reserved room for it. Whether this JVM may have rejected one then: it shows no top layer, and may
+ * have named one.
  */
 bool observation_may_have_dropped_top(const struct observation *observation);
+
+/* The heap with its no-access prefix; empty if its address is unknown. */
+struct range observed_heap_reservation(const struct seen_heap *heap);
+
+/* False only if all options are shown, and none begins with `prefix`. */
+bool observation_may_have_option(const struct observation *observation, const char *prefix);
 
 bool observation_has_failure(const struct observation *observation);
 const char *observation_source_name(enum observation_source source);
 
-/* Is lent each start in turn. It may keep one by copying the struct and zeroing the original. */
+/* Is called with each start in turn. It may keep one by copying the struct and zeroing the
+ * original. */
 typedef void observation_visitor(struct observation *observation, void *context);
 
 /*

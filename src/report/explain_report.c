@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "analysis/explain/explanation.h"
 #include "base/alloc.h"
 #include "model/outcome.h"
 #include "report/format/vminfo.h"
@@ -150,33 +149,29 @@ static void put_mappings(struct value *report, const struct maps *maps)
 
 	for (size_t i = 0; i < maps->count; i++) {
 		const struct maps_entry *entry = &maps->entries[i];
-		struct value *record = value_put_record(list, NULL);
 
-		value_put_address(record, "start", entry->range.start);
-		value_put_address(record, "end", entry->range.end);
-		value_put_size(record, "size", range_size(entry->range));
-		value_put_text(record, "name", *entry->path ? entry->path : NULL);
+		value_put_text(value_put_range(list, NULL, entry->range), "name",
+			       *entry->path ? entry->path : NULL);
 	}
 }
 
-struct value *report_explain(const char *input, const struct observation *observation)
+struct value *report_explain(const char *input, const struct explanation *explanation)
 {
-	CLEANUP(explanation_deinit) struct explanation explanation;
+	const struct observation *observation = explanation->observation;
 	struct value *report = report_create("explain", input);
 
-	explanation_init(&explanation, observation);
-	value_put_text(report, "verdict", explanation.verdict);
+	value_put_text(report, "verdict", explanation->verdict);
 	value_put_tristate(report, "initialized", observation->initialized);
-	value_put_tristate(report, "consistent", explanation.consistent);
-	report_put_target(report, &explanation.target);
+	value_put_tristate(report, "consistent", explanation->consistent);
+	report_put_target(report, &explanation->target);
 	put_source(report, observation);
 	value_put_tristate(report, "compact_headers", observation->compact_headers);
 	put_heap(report, &observation->heap);
 	value_put_tristate(value_put_record(report, "cds"), "mapped", observation->sharing);
-	put_layout(report, &explanation);
-	put_attempts(report, &explanation);
-	put_crash(report, &explanation);
+	put_layout(report, explanation);
+	put_attempts(report, explanation);
+	put_crash(report, explanation);
 	put_mappings(report, &observation->maps);
-	report_finish(report, &explanation.findings, &explanation.assumptions);
+	report_finish(report, &explanation->findings, &explanation->assumptions);
 	return report;
 }

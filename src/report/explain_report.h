@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-#include "input/observation.h"
+#include "analysis/explain/explanation.h"
 #include "report/value.h"
 
-/* Judges `observation`, which was read from `input`. */
-struct value *report_explain(const char *input, const struct observation *observation)
+/* `input` names what the observation was read from. */
+struct value *report_explain(const char *input, const struct explanation *explanation)
 	__attribute__((returns_nonnull));
 
 /* explain_text.c */

@@ -37,8 +37,8 @@ static void print_source(FILE *out, const struct value *report)
 static void print_range(FILE *out, const char *lead, struct range range)
 {
 	if (!range_is_empty(range))
-		text_paragraph(out, lead, "[0x%" PRIx64 ", 0x%" PRIx64 "), %s", range.start,
-			       range.end, size_label(range_size(range)).text);
+		text_paragraph(out, lead, "%s, %s", range_label(range).text,
+			       size_label(range_size(range)).text);
 }
 
 static void print_block(FILE *out, const struct value *report)

@@ -85,12 +85,13 @@ struct tally {
 
 static void count_start(struct observation *observation, void *context)
 {
-	AUTO_VALUE struct value *explained = report_explain("-", observation);
+	CLEANUP(explanation_deinit) struct explanation explanation;
 	struct tally *tally = context;
 
+	explanation_init(&explanation, observation);
+	value_destroy(report_explain("-", &explanation));
 	tally->starts++;
-	tally->inconsistent +=
-		value_has(explained, "consistent") && !value_number(explained, "consistent");
+	tally->inconsistent += explanation.consistent == TRI_NO;
 }
 
 static struct tally explain(const char *text, size_t size)

@@ -1,8 +1,7 @@
-#include "analysis/explain/contradictions.h"
-
+/* What must hold between the figures of a block in every release and fork, known or not. */
 #include <inttypes.h>
 
-#include "analysis/explain/fit.h"
+#include "analysis/explain/explanation.h"
 #include "model/encoding.h"
 
 /* No CPU's cache line is shorter, and compact headers keep Klasses a line apart. */
@@ -39,7 +38,7 @@ static void check_archive(const struct seen_block *block, struct findings *findi
 			   block->static_end.value, range_label(archive).text);
 }
 
-/* The JVM decodes a register that looks like an ID by itself, which is a test of the block. */
+/* os::print_location() decodes a register that holds an ID, which tests base and shift. */
 static void check_registers(const struct observation *observation, struct findings *findings)
 {
 	struct encoding encoding;
@@ -89,6 +88,7 @@ static void check_shift(const struct seen_block *block, struct findings *finding
 		contradict(findings, "Narrow klass shift: no JVM uses a shift of %" PRIu64, shift);
 }
 
+/* See CompressedKlassPointers::print_mode() and calc_lowest_highest_narrow_klass_id(). */
 static void check_ranges(const struct seen_block *block, struct encoding encoding,
 			 struct findings *findings)
 {

@@ -34,7 +34,8 @@ const char *explanation_place(const struct explanation *explanation, uint64_t ad
 	return place_name(PLACE_OUTSIDE);
 }
 
-/* Where a field of the Klass with ID 0 would be. With base 0 that is any null pointer's field. */
+/* Where a field of the Klass with ID 0 would be: CompressedKlassPointers::is_in_protection_zone().
+ * With base 0, any null pointer leads there. */
 static struct range zero_id_reach(const struct layout *layout)
 {
 	if (!layout->narrow_klass || !layout->encoding.base)

@@ -3,13 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/explain/contradictions.h"
 #include "base/alloc.h"
-
-static struct label release_label(const struct target *target)
-{
-	return label_format("JDK %s", target->release.name.text);
-}
 
 /* Why a match with the model would prove nothing of this JVM; NULL if it would. */
 static char *reason_for_no_rules(const struct observation *observation)
@@ -21,7 +15,7 @@ static char *reason_for_no_rules(const struct observation *observation)
 	if (*observation->platform.text && (!target->cpu || !target->system))
 		return xformat("the rules for %s are not known", observation->platform.text);
 	if (target->release.feature && release_is_extrapolated(&target->release))
-		return xformat("the rules of %s are not known", release_label(target).text);
+		return xformat("the rules of JDK %s are not known", target->release.name.text);
 	return NULL;
 }
 
@@ -209,8 +203,8 @@ static void note_replay(struct explanation *explanation)
 		strings_add(
 			assumptions, "%s",
 			observation->maps.count
-				? "The map is from later on, so some of it came only after the "
-				  "reservation."
+				? "The memory map was taken later; some mappings did not exist yet "
+				  "when the JVM reserved its class space."
 			: observation->heap.address.set
 				? "There is no map, so the heap is the only known obstacle."
 				: "There is no map and no heap address, so no obstacle is known.");
@@ -245,7 +239,7 @@ static void replay(struct explanation *explanation)
 		return;
 	}
 	for (size_t i = 0; i < fit->cpu_count; i++) {
-		CLEANUP(provenance_deinit) struct provenance provenance;
+		struct provenance provenance;
 
 		provenance_init(&provenance, explanation->observation, &fit->by_cpu[i]);
 		if (provenance.attempt)
@@ -253,10 +247,12 @@ static void replay(struct explanation *explanation)
 				(struct candidate){ fit->by_cpu[i].shape.target.cpu,
 						    provenance.attempt->name,
 						    provenance.accounted_for };
+		start_deinit(&provenance.start);
 	}
 }
 
-/* Only flags that are shown count: a vendor's build or a launcher may have other defaults. */
+/* Metaspace::ergo_initialize() sizes the class space. Only flags that are shown count: a vendor's
+ * build or a launcher may have other defaults. */
 static void judge_flags(struct explanation *explanation)
 {
 	const struct observation *observation = explanation->observation;
@@ -321,8 +317,9 @@ static void judge_reach(struct explanation *explanation)
 static char *describe_jvm(const struct explanation *explanation)
 {
 	const struct target *target = &explanation->target;
-	struct label name =
-		target->release.feature ? release_label(target) : label_format("This JVM");
+	struct label name = target->release.feature
+				    ? label_format("JDK %s", target->release.name.text)
+				    : label_format("This JVM");
 	const char *platform = explanation->observation->platform.text;
 
 	if (target->cpu && target->system)
@@ -386,7 +383,7 @@ void explanation_init(struct explanation *explanation, const struct observation 
 
 void explanation_deinit(struct explanation *explanation)
 {
-	provenance_deinit(&explanation->provenance);
+	start_deinit(&explanation->provenance.start);
 	free(explanation->verdict);
 	findings_deinit(&explanation->findings);
 	strings_deinit(&explanation->assumptions);

@@ -3,8 +3,16 @@
 #pragma once
 
 #include "analysis/explain/fit.h"
-#include "analysis/explain/provenance.h"
 #include "analysis/finding.h"
+#include "model/start.h"
+
+/* The reservation, replayed to find the attempt that gave its address. It points into itself. */
+struct provenance {
+	struct archive archive;
+	struct start start;
+	const struct attempt *attempt; /* NULL if none can give the address. */
+	bool accounted_for; /* The heap and the map explain why no better address came out. */
+};
 
 /* How one CPU comes by the address, when the CPU is not known. */
 struct candidate {
@@ -36,7 +44,17 @@ void explanation_deinit(struct explanation *explanation);
 
 /* The steps that have files of their own. */
 
-/* failure_findings.c: what the JVM's last words mean, and the flags to try. */
+/* contradictions.c: figures that are stated twice, such as a range and its size. */
+void contradictions_within_lines(const struct observation *observation, struct findings *findings);
+
+/* Lines against each other. The model says this better, where it has rules. */
+void contradictions_between_lines(const struct observation *observation, struct findings *findings);
+
+/* provenance.c: `layout` is the observed one, as the model recomputed it. */
+void provenance_init(struct provenance *provenance, const struct observation *observation,
+		     const struct layout *layout);
+
+/* failure_findings.c: what the message of a failed start means, and the flags to try. */
 void judge_failures(struct explanation *explanation);
 
 /* What the start died of, as a clause; NULL if no failure was seen. */

@@ -13,7 +13,6 @@ const char *failure_summary(const struct observation *observation)
 {
 	static const char *const summaries[] = {
 		[FAILURE_CLASS_SPACE] = "did not start: there was no room for its class space",
-		[FAILURE_METASPACE] = "did not start: there was no room for its class space",
 		[FAILURE_UNDECODABLE_BASE] = "did not start: the CPU cannot decode its base",
 		[FAILURE_CLASS_SPACE_FULL] = "ran out of class space",
 		[FAILURE_HEAP] = "did not start: there was no room for its heap",
@@ -53,6 +52,7 @@ static void judge_no_class_space(struct findings *findings, const struct seen_fa
 				.text);
 }
 
+/* aarch64's MacroAssembler::klass_decode_mode() knows no instruction for this base. */
 static void judge_undecodable(struct findings *findings, const struct seen_failure *failure)
 {
 	struct label base = failure->number.set ? label_format("0x%" PRIx64, failure->number.value)
@@ -73,6 +73,7 @@ static void judge_undecodable(struct findings *findings, const struct seen_failu
 				: "");
 }
 
+/* Metaspace::report_metadata_oome() */
 static void judge_exhausted(struct explanation *explanation)
 {
 	uint64_t size = range_size(explanation->layout.class_space);
@@ -118,8 +119,6 @@ void judge_failures(struct explanation *explanation)
 
 	if (failures[FAILURE_CLASS_SPACE].seen)
 		judge_no_class_space(findings, &failures[FAILURE_CLASS_SPACE]);
-	if (failures[FAILURE_METASPACE].seen)
-		judge_no_class_space(findings, &failures[FAILURE_METASPACE]);
 	if (failures[FAILURE_UNDECODABLE_BASE].seen)
 		judge_undecodable(findings, &failures[FAILURE_UNDECODABLE_BASE]);
 	if (failures[FAILURE_CLASS_SPACE_FULL].seen)

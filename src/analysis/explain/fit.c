@@ -90,7 +90,7 @@ static void compare(const struct seen_block *block, struct recomputation *result
 	compare_range(result, "Protection zone", block->protection_zone, layout->protection_zone);
 }
 
-/* Whether this target words its block as the text does. */
+/* Whether this target's CompressedKlassPointers::print_mode() prints the lines that were seen. */
 static bool has_form(const struct observation *observation, const struct target *target)
 {
 	const struct release_traits *traits = target_traits(target);
@@ -110,17 +110,6 @@ static bool has_form(const struct observation *observation, const struct target 
 	       block->names_class_pointers == tristate_of(traits->prints_class_pointers_flag);
 }
 
-static bool has_compact_headers(const struct observation *observation)
-{
-	const struct seen_block *block = &observation->block;
-
-	if (observation->compact_headers != TRI_UNKNOWN)
-		return observation->compact_headers == TRI_YES;
-	if (block->bits.set)
-		return block->bits.value == narrow_klass_bits(true);
-	return block->shift.value > narrow_klass_max_shift(false);
-}
-
 static uint64_t page_like(uint64_t size, uint64_t fallback)
 {
 	return is_power_of_two(size) && size >= LEAST_PAGE && size <= LARGEST_ARCHIVE_ALIGNMENT
@@ -128,7 +117,7 @@ static uint64_t page_like(uint64_t size, uint64_t fallback)
 		       : fallback;
 }
 
-/* The archive's alignment is a choice of the build, which only the zone gives away. */
+/* MetaspaceShared::core_region_alignment() varies by build; only the protection zone shows it. */
 static bool shape_archive(const struct seen_block *block, struct shape *shape, uint64_t *address)
 {
 	const struct target *target = &shape->target;
@@ -218,43 +207,35 @@ static bool recompute(const struct observation *observation, struct shape shape,
 		observation->failures[FAILURE_UNDECODABLE_BASE].seen);
 }
 
-static void keep(const struct observation *observation, const struct recomputation *result,
-		 struct fit *fit)
+static void try_shape(const struct observation *observation, struct shape shape,
+		      enum sharing sharing, struct fit *fit)
 {
-	const struct target *target = &result->layout.shape.target;
+	struct recomputation result;
 
-	if (!fit->tried || result->difference_count < fit->best.difference_count)
-		fit->best = *result;
+	if (!recompute(observation, shape, sharing, &result))
+		return;
+	if (!fit->tried || result.difference_count < fit->best.difference_count)
+		fit->best = result;
 	fit->tried = true;
-	if (result->difference_count)
+	if (result.difference_count)
 		return;
 	if (!observation->target.release.feature)
-		fit->features |= BIT(target->release.feature);
+		fit->features |= BIT(shape.target.release.feature);
 	for (size_t i = 0; i < fit->cpu_count; i++) {
-		if (fit->by_cpu[i].shape.target.cpu == target->cpu)
+		if (fit->by_cpu[i].shape.target.cpu == shape.target.cpu)
 			return;
 	}
 	if (fit->cpu_count < FIT_MAX_CPUS)
-		fit->by_cpu[fit->cpu_count++] = result->layout;
-}
-
-static bool may_be_dumping(const struct observation *observation)
-{
-	for (size_t i = 0; i < observation->options.count; i++) {
-		if (!strcmp(observation->options.items[i], "-Xshare:dump"))
-			return true;
-	}
-	return !observation->all_options;
+		fit->by_cpu[fit->cpu_count++] = result.layout;
 }
 
 static void try_target(const struct observation *observation, const struct target *target,
 		       struct fit *fit)
 {
-	struct recomputation result;
 	struct shape shape = {
 		.target = *target,
 		.machine = machine_default(target->system, target->cpu),
-		.compact_headers = has_compact_headers(observation),
+		.compact_headers = observation_has_compact_headers(observation),
 	};
 
 	/* Compact headers before their time are a vendor's backport, with rules of its own. */
@@ -263,19 +244,17 @@ static void try_target(const struct observation *observation, const struct targe
 		return;
 	fit->had_rules = true;
 	if (fit->tries_dropped_top) {
-		if (recompute(observation, shape, WITH_DROPPED_TOP, &result))
-			keep(observation, &result, fit);
+		try_shape(observation, shape, WITH_DROPPED_TOP, fit);
 		return;
 	}
-	if (observation->sharing != TRI_YES &&
-	    recompute(observation, shape, WITHOUT_ARCHIVE, &result))
-		keep(observation, &result, fit);
-	if (observation->sharing != TRI_NO && recompute(observation, shape, WITH_ARCHIVE, &result))
-		keep(observation, &result, fit);
+	if (observation->sharing != TRI_YES)
+		try_shape(observation, shape, WITHOUT_ARCHIVE, fit);
+	if (observation->sharing != TRI_NO)
+		try_shape(observation, shape, WITH_ARCHIVE, fit);
 	shape.dumping = true;
-	if (observation->sharing != TRI_YES && may_be_dumping(observation) &&
-	    recompute(observation, shape, WITHOUT_ARCHIVE, &result))
-		keep(observation, &result, fit);
+	if (observation->sharing != TRI_YES &&
+	    observation_may_have_option(observation, "-Xshare:dump"))
+		try_shape(observation, shape, WITHOUT_ARCHIVE, fit);
 }
 
 static void try_release(const struct observation *observation, struct release release,
@@ -295,7 +274,7 @@ static void try_release(const struct observation *observation, struct release re
 	}
 }
 
-/* Its newest rules and its first, since vendors take a change into different updates. */
+/* Tries a release's newest rules and its first, since vendors backport into different updates. */
 static void try_feature(const struct observation *observation, int feature, struct fit *fit)
 {
 	struct release newest, first;
@@ -328,7 +307,7 @@ void fit_observation(const struct observation *observation, struct fit *fit)
 {
 	*fit = (struct fit){ 0 };
 	try_all(observation, fit);
-	/* It would explain away another release's alignment, so it is the last resort. */
+	/* Tried last, since it would also excuse the gap of another release's alignment. */
 	if (!fit_is_exact(fit) && observation_may_have_dropped_top(observation)) {
 		struct fit dropped = { .tries_dropped_top = true };
 

@@ -1,6 +1,6 @@
 /*
- * Holds an observed block against the model. Whatever the observation leaves open (release, CPU,
- * system, CDS) is tried every way, so what is unknown never makes a difference.
+ * Compares an observed block with what the model computes. Whatever the observation leaves open
+ * (release, CPU, system, CDS) is tried every way, so what is unknown never makes a difference.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ struct difference {
 /* The block as one target would have it. */
 struct recomputation {
 	struct layout layout;
-	bool archive_synthetic; /* Only its start is known, from the base. */
+	bool archive_synthetic; /* The archive line is missing; its start is taken from the base. */
 	struct difference differences[FIT_MAX_DIFFERENCES];
 	size_t difference_count;
 };

@@ -1,7 +1,8 @@
-#include "analysis/explain/provenance.h"
-
+/* Replays MetaspaceShared::reserve_address_space_for_archives() or Metaspace::global_initialize()
+ * against the observed map. */
 #include <string.h>
 
+#include "analysis/explain/explanation.h"
 #include "model/outcome.h"
 #include "model/probe.h"
 
@@ -9,15 +10,6 @@ enum { RELOCATE_NEVER = 2 };
 
 /* Zero-based oops reach so far; JDK 17 and 21 put the class space above any heap below it. */
 #define LOW_HEAP_LIMIT GIB(32)
-
-struct range observed_heap_reservation(const struct seen_heap *heap)
-{
-	if (!heap->address.set)
-		return (struct range){ 0 };
-	return (struct range){ min_u64(optional_or(heap->oop_base, UINT64_MAX),
-				       heap->address.value),
-			       add_saturated(heap->address.value, heap->size.value) };
-}
 
 static void occupy_outside(struct space *space, struct range range, struct range own,
 			   const char *name)
@@ -135,7 +127,7 @@ static void find_attempt(struct provenance *provenance, uint64_t address, bool c
 
 		if (attempt_has_cds(attempt) != cds)
 			break;
-		/* The model does not weigh what it holds to be out of reach. */
+		/* The model computes no odds for an attempt that it thinks is never reached. */
 		if (attempt->reach == 0)
 			attempt_weigh(attempt, &start->space);
 		if (might_give(attempt, address))
@@ -165,9 +157,4 @@ void provenance_init(struct provenance *provenance, const struct observation *ob
 	}
 	start_init(&provenance->start, &input);
 	find_attempt(provenance, layout->reservation.start, shape->archive_size);
-}
-
-void provenance_deinit(struct provenance *provenance)
-{
-	start_deinit(&provenance->start);
 }

@@ -137,23 +137,14 @@ static const struct form *match_form(const char *text, struct log_pattern *patte
 	return NULL;
 }
 
-static bool has_line(const struct strings *lines, const char *line)
-{
-	for (size_t i = 0; i < lines->count; i++) {
-		if (!strcmp(lines->items[i], line))
-			return true;
-	}
-	return false;
-}
-
-/* From JDK 24 a report prints the second half of the block once more, under "Metaspace:". */
+/* From JDK 24 a report calls CompressedKlassPointers::print_mode() again, under "Metaspace:". */
 static bool take_reprint(struct log *log, enum line_kind kind, const char *line)
 {
 	struct observation *start = &log->start;
 
 	if (kind < LINE_FLAGS || !start->block.bits.set || !(log->block_kinds & BIT(kind)))
 		return false;
-	if (has_line(&start->block_lines, line))
+	if (strings_find(&start->block_lines, line))
 		return true;
 	if (start->source == SOURCE_LOG || log->reprinted_kinds & BIT(kind))
 		return false;
@@ -162,8 +153,8 @@ static bool take_reprint(struct log *log, enum line_kind kind, const char *line)
 	return true;
 }
 
-/* No start ends before its base, so a line that is repeated until then is an echo. */
-static bool take_echo(struct log *log, const char *line)
+/* Every block goes on to its base, so a line repeated before that shows a doubled log. */
+static bool take_doubled(struct log *log, const char *line)
 {
 	const struct strings *lines = &log->start.block_lines;
 
@@ -191,7 +182,7 @@ struct error *log_read_block_line(struct log *log, const char *text)
 			log->cut_base_line = keyword_scanner_line(&log->scanner);
 		return NULL;
 	}
-	if (!take_echo(log, pattern.clean) && !take_reprint(log, form->kind, pattern.clean)) {
+	if (!take_doubled(log, pattern.clean) && !take_reprint(log, form->kind, pattern.clean)) {
 		if (begins_another_block(log, form->kind))
 			log_next_start(log);
 		store(log_claim(log), form->kind, &pattern);
@@ -254,14 +245,19 @@ static const struct failure_form {
 	const char *text;
 	uint64_t unit; /* Of its figure, if it has one. */
 } failure_forms[] = {
+	/* Metaspace::global_initialize(); older releases say "metaspace". */
 	{ FAILURE_CLASS_SPACE, "Could not allocate compressed class space: %d bytes", 1 },
 	{ FAILURE_CLASS_SPACE, "Could not allocate compressed class space" },
-	{ FAILURE_METASPACE, "Could not allocate metaspace: %d bytes", 1 },
-	{ FAILURE_METASPACE, "Could not allocate metaspace" },
+	{ FAILURE_CLASS_SPACE, "Could not allocate metaspace: %d bytes", 1 },
+	{ FAILURE_CLASS_SPACE, "Could not allocate metaspace" },
+	/* Universe::reserve_heap() */
 	{ FAILURE_HEAP, "Could not reserve enough space for %d KB", KIB(1) },
 	{ FAILURE_HEAP, "Could not reserve enough space for object heap" },
+	/* CompressedKlassPointers::initialize() and initialize_for_given_encoding() */
 	{ FAILURE_UNDECODABLE_BASE, "cannot be used to encode class pointers" },
 	{ FAILURE_UNDECODABLE_BASE, "compressed class base bad alignment" },
+	/* The Java exception, Exceptions::print_exception_counts_on_error(), and
+	   report_java_out_of_memory() */
 	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemoryError: Compressed class space" },
 	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemoryError Compressed class space" },
 	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemoryError class_metaspace_errors=" },
@@ -303,8 +299,9 @@ struct error *log_read_failure(struct log *log, const char *text)
 }
 
 /*
- * Base and shift start out as -1 from JDK 22, and as 0 before. Zero is also a valid pair, but only
- * with a class space that ends by 4G, and a JVM that has a class space prints it.
+ * CompressedKlassPointers::_base and _shift start out as -1 from JDK 22, and as 0 before. Zero is
+ * also a valid pair, but only with a class space that ends by 4G, and a JVM that has a class space
+ * prints it.
  */
 static enum tristate encoding_is_set(const struct log *log)
 {
@@ -327,8 +324,9 @@ static enum tristate encoding_is_set(const struct log *log)
 }
 
 /*
- * The encoding is chosen before the archive's bounds and the zone are recorded. A JVM that dies in
- * between prints an archive of size 0 and "No protection zone.", and neither is its layout.
+ * MetaspaceShared::map_archives() sets the encoding before the archive's bounds and the protection
+ * zone are recorded. A JVM that dies in between prints an archive of size 0 and "No protection
+ * zone.", and neither is its layout.
  */
 static void forget_unfinished_lines(struct log *log)
 {
@@ -362,7 +360,7 @@ static void forget_cut_figure(struct observation *start, struct optional *figure
 		    name);
 }
 
-/* Two figures end their line, so only the others show that a narrow window has cut them. */
+/* These two figures end their lines, so only the other figures show that a paste cut them short. */
 static void forget_cut_figures(struct observation *start)
 {
 	struct seen_block *block = &start->block;

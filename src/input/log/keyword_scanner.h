@@ -1,5 +1,5 @@
 /*
- * Finds a few dozen key phrases in a text of any length, in fixed memory and at nearly the speed
+ * Finds a few dozen keywords in a text of any length, in fixed memory and at nearly the speed
  * of reading it. A key counts wherever it stands, so no log decoration needs to be understood.
  */
 #pragma once

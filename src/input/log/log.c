@@ -1,29 +1,36 @@
-/* Cuts a text into starts, and sends each key phrase in it to its reader. */
+/* Cuts a text into starts, and sends each keyword in it to its reader. */
 #include "input/log/log.h"
 
 #include <inttypes.h>
 
+/* Each group names the HotSpot function that prints its lines. */
 static const struct {
 	const char *key;
 	struct error *(*read)(struct log *log, const char *text);
 } readers[] = {
+	/* VMError::report(), report_vm_version() and report_java_out_of_memory() */
 	{ "A fatal error has been detected", log_read_banner },
 	{ "There is insufficient memory for the Java", log_read_banner },
 	{ "Aborting due to java.lang.OutOfMemoryError", log_read_abort },
 	{ "JRE version:", log_read_jre_version },
 	{ "Java VM: ", log_read_java_vm },
 	{ "vm_info: ", log_read_vm_info },
+	/* GCInitLogger::print_version(), and `java -version` */
 	{ "Version: ", log_read_gc_version },
 	{ "-Bit Server VM ", log_read_launcher_version },
+	/* Arguments::print_summary_on() and Arguments::print_on() */
 	{ "Command Line:", log_read_command_line },
 	{ "jvm_args:", log_read_jvm_args },
 
+	/* CompressedOops::print_mode() and GCInitLogger::print_heap() */
 	{ "Heap address:", log_read_heap },
 	{ "heap address:", log_read_heap },
 	{ "Max Capacity: ", log_read_heap_capacity },
+	/* MetaspaceShared::print_on() and Metaspace::print_compressed_class_space() */
 	{ "CDS archive(s) ", log_read_block_line },
 	{ "CDS disabled.", log_read_block_line },
 	{ "Compressed class space ", log_read_block_line },
+	/* CompressedKlassPointers::print_mode() */
 	{ "UseCompressedClassPointers ", log_read_block_line },
 	{ "UseCompactObjectHeaders ", log_read_block_line },
 	{ "Narrow klass ", log_read_block_line },
@@ -33,12 +40,15 @@ static const struct {
 	{ "Protection zone:", log_read_block_line },
 	{ "No protection zone", log_read_block_line },
 
+	/* See failure_forms in block.c. */
 	{ "Could not allocate ", log_read_failure },
 	{ "Could not reserve ", log_read_failure },
 	{ "cannot be used to encode class pointers", log_read_failure },
 	{ "compressed class base bad alignment", log_read_failure },
 	{ "OutOfMemory", log_read_failure },
 
+	/* VMError::report(), and os::print_siginfo(), print_context(), print_location() and
+	   print_dll_info() */
 	{ "VM state:", log_read_vm_state },
 	{ "siginfo: ", log_read_siginfo },
 	{ "Registers:", log_read_registers },

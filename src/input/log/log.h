@@ -35,8 +35,8 @@ bool log_is_past_heading(const struct log *log);
 struct observation *log_claim(struct log *log);
 
 /*
- * Each of the rest reads what stands at a key; `text` begins with the key. One that moves the sieve
- * leaves it on the last byte that it has read.
+ * Each of the rest reads what stands at a key; `text` begins with the key. One that moves the
+ * scanner leaves it on the last byte that it has read.
  */
 
 /* block.c */

@@ -1,4 +1,4 @@
-/* The JVM's phrases as they look after a ticket, a mail or a JSON string has had them. */
+/* Matches the JVM's lines, also when a ticket, a mail or JSON has wrapped or escaped them. */
 #pragma once
 
 #include "base/util.h"
@@ -21,8 +21,8 @@ struct log_pattern {
 bool log_pattern_match(const char *text, const char *form, struct log_pattern *pattern);
 
 /*
- * Whether `text`, which comes from a sieve, is inside a quoted string that holds many lines, so
- * that a backslash and an "n" end each.
+ * Whether `text`, which lies in a scanner's buffer, is inside a quoted string that holds many
+ * lines, so that a backslash and an "n" end each.
  */
 bool log_pattern_is_quoted(const char *text);
 
@@ -31,7 +31,7 @@ bool log_pattern_is_quoted(const char *text);
 size_t log_pattern_line_length(const char *text, bool quoted, const char **next);
 
 /*
- * A copy of the line from the key at `text` on, which comes from a sieve. It stops where that key
- * recurs, or a line full of keys would be read once for each. The caller frees it.
+ * A copy of the line from the key at `text` on, which lies in a scanner's buffer. It stops where
+ * that key recurs, or a line full of keys would be read once for each. The caller frees it.
  */
 char *log_pattern_line(const char *text);
