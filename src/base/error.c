@@ -45,6 +45,16 @@ struct error *error_errno(const char *path)
 	return error;
 }
 
+struct error *error_copy(const struct error *error)
+{
+	if (!error)
+		return NULL;
+	struct error *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = (struct error){ error->kind, error->number, xstrdup(error->message) };
+	return copy;
+}
+
 struct error *error_at(struct error *error, const char *format, ...)
 {
 	va_list args;

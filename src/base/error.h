@@ -36,6 +36,9 @@ struct error *error_errno(const char *path) __attribute__((returns_nonnull));
 /* Puts "PLACE: " before the message of `error` and returns it. Passes NULL through. */
 struct error *error_at(struct error *error, const char *format, ...) PRINTF(2, 3);
 
+/* Passes NULL through. */
+struct error *error_copy(const struct error *error);
+
 void error_destroy(struct error *error);
 void error_destroy_indirect(struct error **error);
 

@@ -1,8 +1,6 @@
 /* klassplan check */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -111,19 +109,6 @@ static const struct argp argp = {
 						 { 0 } },
 };
 
-/* An archive is opened more than once, so what comes down a pipe becomes a file on descriptor 0. */
-static struct error *keep_pipe(const char **path)
-{
-	CLEANUP(file_close) struct file file = FILE_CLOSED;
-	struct stat status;
-
-	if (strcmp(*path, "-") != 0 && (stat(*path, &status) || !S_ISFIFO(status.st_mode)))
-		return NULL;
-	TRY(file_open(&file, *path));
-	*path = "-";
-	return dup2(file.fd, STDIN_FILENO) < 0 ? error_errno(file.name) : NULL;
-}
-
 static struct error *check_archive(struct request request, struct gate_options gate_options,
 				   struct value **report)
 {
@@ -132,18 +117,16 @@ static struct error *check_archive(struct request request, struct gate_options g
 	struct target target = { 0 };
 	struct progress_bar bar;
 
-	if (request.archive)
-		TRY(keep_pipe(&request.archive));
 	struct error *error = scenario_create(&request, &scenario);
 
 	if (error && error->kind == ERROR_INPUT && request.archive &&
-	    gate_run_damaged(&gate, request.archive, &target)) {
+	    gate_run_damaged(&gate, &scenario->archives, &target)) {
 		error_destroy(error);
 		*report = report_check_damaged(request.archive, &target, &gate);
 		return NULL;
 	}
 	TRY(error);
-	progress_bar_init(&bar, scenario->top.path ?: scenario->base.path ?: "");
+	progress_bar_init(&bar, archive_set_highest(&scenario->archives)->path ?: "");
 	gate_options.progress = &bar.progress;
 	gate_run(&gate, scenario, &gate_options);
 	progress_bar_clear(&bar);

@@ -96,14 +96,15 @@ static const struct argp argp = {
 /* A mistyped option is an error even where no archive turns out to need it. */
 static struct error *prepare_search(const char *home, struct jdk *jdk, struct base_search *search)
 {
-	struct archive_header unused;
+	CLEANUP(archive_file_close) struct archive_file unused = { 0 };
 
 	if (search->root && !file_exists(search->root))
 		return error_errno(search->root);
 	if (search->default_archive && !strcmp(search->default_archive, "none"))
 		search->default_archive = NULL;
 	if (search->default_archive)
-		TRY(archive_header_load(search->default_archive, &unused));
+		archive_file_open(&unused, NULL, search->default_archive);
+	TRY(error_copy(unused.error));
 	if (home)
 		TRY(jdk_init(jdk, home, NULL));
 	search->vm_directory = jdk->vm_directory;
@@ -120,7 +121,7 @@ static void inspect(struct arguments *arguments, const char *operand, struct pro
 		inspection_init(&inspection, operand, &arguments->request, &bar->progress);
 
 	progress_bar_clear(bar);
-	if (inspection.archive.top.header.stage == HEADER_FOREIGN) {
+	if (inspection.file->header.stage == HEADER_FOREIGN) {
 		output_fail(output, operand, error);
 		return;
 	}

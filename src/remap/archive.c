@@ -14,7 +14,7 @@ static struct error *find_old_ids(struct archive_remap *remap)
 
 	for (size_t i = 0; i < remap->klass_count; i++) {
 		uint64_t offset = remap->klasses[i].offset, id = offset >> from.shift;
-		struct reader klass = mapped_archive_at(&remap->input->archive, offset);
+		struct reader klass = archive_set_at(remap->input->archives, offset);
 
 		if (id >= BIT(from.bits) || id << from.shift != offset)
 			return reader_fail(&klass, 0,
@@ -38,14 +38,16 @@ static void start_walker(struct archive_remap *remap, const struct heap_region *
 
 struct error *archive_remap_init(struct archive_remap *remap, const struct remap_input *input)
 {
-	const struct archive_file *file = &input->archive.top;
-	size_t count = input->census.count - input->census.base_count;
+	const struct archive_file *file = input->file;
+	size_t count = input->archives->census.count - input->archives->census.base_count;
 	struct id_series series = id_series_of(&input->remapping);
 	struct heap_region heap;
 
 	*remap = (struct archive_remap){
 		.input = input,
-		.klasses = count ? &input->census.klasses[input->census.base_count] : NULL,
+		.klasses =
+			count ? &input->archives->census.klasses[input->archives->census.base_count]
+			      : NULL,
 		.klass_count = count,
 		.old_ids = xcalloc(count, sizeof(*remap->old_ids)),
 		.new_ids = xcalloc(count, sizeof(*remap->new_ids)),
@@ -73,8 +75,8 @@ void archive_remap_deinit(struct archive_remap *remap)
 static struct error *remap_prototype(struct archive_remap *remap, size_t index)
 {
 	const struct remap_input *input = remap->input;
-	struct reader klass = mapped_archive_at(&input->archive, remap->klasses[index].offset);
-	unsigned at = input->census.layout.prototype_header;
+	struct reader klass = archive_set_at(input->archives, remap->klasses[index].offset);
+	unsigned at = input->archives->census.layout.prototype_header;
 	uint64_t mark = reader_u64(&klass, at), stored_id = mark >> MARK_KLASS_SHIFT;
 
 	TRY(reader_check(&klass, "a Klass"));
@@ -97,15 +99,15 @@ static struct error *remap_prototype(struct archive_remap *remap, size_t index)
 
 static struct error *remap_prototypes(struct archive_remap *remap)
 {
-	const struct archive_file *file = &remap->input->archive.top;
+	const struct archive_file *file = remap->input->file;
 
 	if (!file->header.archive.compact_headers)
 		return NULL;
-	if (!remap->input->census.layout.prototype_header)
+	if (!remap->input->archives->census.layout.prototype_header)
 		return error_input(
 			"%s: the prototype header of java.lang.Object, which shows where a "
 			"Klass keeps it, is missing or damaged",
-			mapped_archive_bottom(&remap->input->archive)->file.name);
+			remap->input->archives->base.file.name);
 	for (size_t i = 0; i < remap->klass_count; i++)
 		TRY(remap_prototype(remap, i));
 	return NULL;

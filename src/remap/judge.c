@@ -61,7 +61,7 @@ static void judge_fault(const struct archive_remap *remap, enum id_fault fault,
 
 static void judge_heap(const struct archive_remap *remap, struct findings *findings)
 {
-	const struct archive_header *header = &remap->input->archive.top.header;
+	const struct archive_header *header = &remap->input->file->header;
 
 	if (heap_region_is_legacy(header))
 		findings_add(findings, FINDING_HEAP_NOT_WALKED,
@@ -80,7 +80,7 @@ static void judge_heap(const struct archive_remap *remap, struct findings *findi
 void judge_archive_remap(const struct archive_remap *remap, struct findings *findings,
 			 struct strings *assumptions)
 {
-	const struct archive_file *base = &remap->input->archive.base;
+	const struct archive_file *base = &remap->input->archives->base;
 
 	for (enum id_fault fault = ID_SOUND + 1; fault < ID_FAULT_COUNT; fault++)
 		judge_fault(remap, fault, findings);
@@ -95,7 +95,7 @@ void judge_archive_remap(const struct archive_remap *remap, struct findings *fin
 			findings, FINDING_REMAP_IS_PROPOSAL,
 			"Rewriting the IDs of an archive is proposed in JDK-8377137; no shipping "
 			"JDK does it.");
-	if (base->path)
+	if (base != remap->input->file)
 		strings_add(assumptions, "The IDs of the base archive, %s, are not counted here.",
 			    base->path);
 }

@@ -6,38 +6,33 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 
-static struct error *open_archive(struct remap_input *input, const char *operand,
-				  const struct request *start, struct progress *progress)
+/* The archive that --archive names, or else the one that the start finds by itself. */
+static struct error *take_census(struct remap_input *input, const struct request *start,
+				 struct progress *progress)
 {
 	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
 	struct base_search search = { start->root, start->default_archive };
 	double began = seconds_now();
 
 	if (input->scenario) {
+		input->archives = &input->scenario->archives;
 		search.vm_directory = input->scenario->jdk.vm_directory;
 	} else if (start->jdk) {
 		TRY(jdk_init(&jdk, start->jdk, NULL));
 		search.vm_directory = jdk.vm_directory;
 	}
-	TRY(mapped_archive_init(&input->archive, operand, &search));
-	TRY(census_init(&input->census, &input->archive, progress));
-	input->census_seconds = seconds_now() - began;
-	input->remapping.from = input->archive.top.header.encoding;
-	return NULL;
-}
-
-/* The archive that the start finds by itself: one that a flag names, or the JDK's own. */
-static struct error *open_archive_of_start(struct remap_input *input, struct progress *progress)
-{
-	const struct scenario *scenario = input->scenario;
-	const char *base = scenario->base.path, *top = scenario->top.path;
-
-	if (!base && !top)
+	if (!input->scenario && start->archive)
+		archive_set_open(&input->own, NULL, start->archive);
+	input->file = archive_set_highest(input->archives);
+	if (!input->file->path)
 		return error_usage("this start has no archive file to take the old encoding from: "
 				   "give --archive FILE, or --from ENCODING and IDs");
-	AUTO_FREE char *operand = base && top ? xformat("%s:%s", base, top) : xstrdup(base ?: top);
-
-	return open_archive(input, operand, &scenario->request, progress);
+	TRY(archive_set_require_header(input->archives));
+	TRY(archive_set_find_base(input->archives, &search));
+	TRY(archive_set_take_census(input->archives, progress));
+	input->census_seconds = seconds_now() - began;
+	input->remapping.from = input->file->header.encoding;
+	return NULL;
 }
 
 /* Why the start gives no encoding to remap to, or NULL. */
@@ -49,9 +44,9 @@ static const char *start_obstacle(const struct remap_input *input)
 		return "The JVM does not start this way";
 	if (!outcome->layout.narrow_klass)
 		return "This JVM does not compress class pointers";
-	if (input->archive.top.path && !outcome->layout.shape.archive_size)
+	if (input->file->path && !outcome->layout.shape.archive_size)
 		return "This start does not map the archive";
-	if (input->archive.base.path && !input->scenario->start.cds.top)
+	if (input->archives->top.path && !input->scenario->start.cds.top)
 		return "This start does not map the dynamic archive";
 	return NULL;
 }
@@ -76,7 +71,7 @@ static void follow_start(struct remap_input *input, const struct remap_request *
 		strings_add(&input->assumptions,
 			    "The new encoding is that of one likely start of many; --at or --seed "
 			    "picks another.");
-	if (split_in_effect(&scenario->start.split) && input->archive.top.path)
+	if (split_in_effect(&scenario->start.split) && input->file->path)
 		strings_add(&input->assumptions, "The Klasses stay where this file has them; the "
 						 "proposal would dump them all at its start.");
 	if (request->has_delta || !layout->shape.archive_size)
@@ -91,12 +86,12 @@ static void follow_start(struct remap_input *input, const struct remap_request *
 
 static void follow_options(struct remap_input *input, const struct remap_request *request)
 {
-	const struct archive *archive = &input->archive.top.header.archive;
+	const struct archive *archive = &input->file->header.archive;
 	unsigned header_bits = narrow_klass_bits(archive->compact_headers);
 
 	input->has_remapping = true;
 	input->remapping.to = request->to;
-	if (!input->archive.top.path)
+	if (!input->file->path)
 		return;
 	if (!request->has_delta)
 		strings_add(&input->assumptions,
@@ -114,17 +109,16 @@ static void follow_options(struct remap_input *input, const struct remap_request
 struct error *remap_input_init(struct remap_input *input, const struct remap_request *request,
 			       struct progress *progress)
 {
-	const struct archive_file *top = &input->archive.top;
-
 	*input = (struct remap_input){
 		.remapping = { .from = request->from, .delta = request->delta },
+		.archives = &input->own,
+		.file = &input->own.base,
 	};
 	if (!request->to.bits)
 		TRY(scenario_create(&request->start, &input->scenario));
-	if (request->start.archive)
-		TRY(open_archive(input, request->start.archive, &request->start, progress));
-	else if (!request->from.bits)
-		TRY(open_archive_of_start(input, progress));
+	if (request->start.archive || !request->from.bits)
+		TRY(take_census(input, &request->start, progress));
+	const struct archive_file *top = input->file;
 
 	if (top->path && !top->header.archive.compressed_class_pointers)
 		findings_add(&input->findings, FINDING_NO_NEW_ENCODING,
@@ -142,8 +136,7 @@ void remap_input_deinit(struct remap_input *input)
 {
 	strings_deinit(&input->assumptions);
 	findings_deinit(&input->findings);
-	census_deinit(&input->census);
-	mapped_archive_deinit(&input->archive);
+	archive_set_deinit(&input->own);
 	scenario_destroy(input->scenario);
 	*input = (struct remap_input){ 0 };
 }
@@ -151,16 +144,14 @@ void remap_input_deinit(struct remap_input *input)
 const char *remap_input_locate(const struct remap_input *input, uint64_t id,
 			       const struct klass **klass)
 {
-	const struct mapped_archive *archive = &input->archive;
 	struct encoding from = input->remapping.from;
 	uint64_t offset = id << from.shift;
 
 	*klass = NULL;
-	if (!archive->top.path || id >= BIT(from.bits) ||
-	    offset >= archive->top.header.archive.mapped_size)
+	if (!input->file->path || id >= BIT(from.bits) ||
+	    offset >= input->file->header.archive.mapped_size)
 		return NULL;
-	*klass = census_at(&input->census, offset);
-	return offset < mapped_archive_bottom(archive)->header.archive.mapped_start
-		       ? "protection-zone"
-		       : "archive";
+	*klass = census_at(&input->archives->census, offset);
+	return offset < input->archives->base.header.archive.mapped_start ? "protection-zone"
+									  : "archive";
 }

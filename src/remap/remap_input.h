@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/finding.h"
-#include "input/archive/census.h"
 #include "remap/id.h"
 #include "scenario/scenario.h"
 
@@ -19,9 +18,10 @@ struct remap_request {
 struct remap_input {
 	bool has_remapping; /* If not, an error finding says why. */
 	struct remapping remapping;
-	struct scenario *scenario;     /* NULL with `to`. */
-	struct mapped_archive archive; /* Its `top.path` is NULL with `from`. */
-	struct census census;
+	struct scenario *scenario;	 /* NULL with `to`. */
+	struct archive_set *archives;	 /* The scenario's, or `own`; empty with `from`. */
+	const struct archive_file *file; /* The highest of them. */
+	struct archive_set own;
 	double census_seconds;
 	struct findings findings;
 	struct strings assumptions;

@@ -16,7 +16,7 @@ static const char *subject_name(const struct scenario *scenario)
 {
 	if (scenario->request.archive_size.set)
 		return "the planned archive";
-	const char *path = scenario->top.path ?: scenario->base.path;
+	const char *path = scenario->archives.top.path ?: scenario->archives.base.path;
 
 	return path ? file_display_name(path) : scenario->start.cds.config.path ?: "a default archive";
 }
@@ -115,7 +115,7 @@ static void put_gate(struct value *report, const struct gate *gate)
 struct value *report_check(const struct scenario *scenario, const struct gate *gate)
 {
 	struct value *report = report_create(
-		"check", scenario->request.archive ?: scenario->top.path ?: scenario->base.path);
+		"check", scenario->request.archive ?: scenario->archives.top.path ?: scenario->archives.base.path);
 	AUTO_FREE char *sentence = describe_fate(scenario, gate);
 
 	put_verdict(report, gate, sentence);

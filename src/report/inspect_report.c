@@ -46,7 +46,7 @@ static void put_crc(struct value *record, uint32_t stored, struct crc_check chec
 /* What can be said of any file with an archive's magic number. */
 static void put_identity(struct value *report, const struct inspection *inspection)
 {
-	const struct archive_header *header = &inspection->archive.top.header;
+	const struct archive_header *header = &inspection->file->header;
 	const char *ident = header->archive.ident;
 	struct target target = { 0 };
 
@@ -142,7 +142,7 @@ static const char *region_holds(const struct region *region)
 
 static void put_regions(struct value *report, const struct inspection *inspection)
 {
-	const struct archive_header *header = &inspection->archive.top.header;
+	const struct archive_header *header = &inspection->file->header;
 	struct value *list = value_put_list(report, "regions");
 
 	for (unsigned i = 0; header->stage == HEADER_SOUND && i < header->region_count; i++) {
@@ -166,7 +166,7 @@ static void put_regions(struct value *report, const struct inspection *inspectio
 	}
 }
 
-static void put_base(struct value *report, const struct mapped_archive *archive)
+static void put_base(struct value *report, const struct archive_set *archive)
 {
 	const struct archive_header *header = &archive->top.header;
 
@@ -260,7 +260,7 @@ static void put_census(struct value *report, const struct census *census, size_t
 struct value *report_inspection(const char *operand, const struct inspection *inspection,
 				size_t most)
 {
-	const struct archive_header *header = &inspection->archive.top.header;
+	const struct archive_header *header = &inspection->file->header;
 	struct value *report = report_create("inspect", operand);
 
 	put_identity(report, inspection);
@@ -269,9 +269,9 @@ struct value *report_inspection(const char *operand, const struct inspection *in
 	for (size_t i = 0; header->stage != HEADER_SOUND && i < ARRAY_LENGTH(field_keys); i++)
 		value_put_null(report, field_keys[i]);
 	put_regions(report, inspection);
-	put_base(report, &inspection->archive);
-	put_class_path(report, &inspection->class_path);
-	put_census(report, &inspection->census, most);
+	put_base(report, &inspection->archives);
+	put_class_path(report, &inspection->file->class_path);
+	put_census(report, &inspection->archives.census, most);
 	report_finish(report, &inspection->findings, NULL);
 	return report;
 }
@@ -283,8 +283,8 @@ void klass_rows_heading(FILE *out)
 
 void klass_rows_print(FILE *out, const struct inspection *inspection)
 {
-	const struct archive_file *top = &inspection->archive.top;
-	const struct census *census = &inspection->census;
+	const struct archive_file *top = inspection->file;
+	const struct census *census = &inspection->archives.census;
 	AUTO_FREE char *path = unicode_printable(top->path);
 
 	for (size_t i = census->base_count; i < census->count; i++) {

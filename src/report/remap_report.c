@@ -18,7 +18,7 @@ static void put_encoding(struct value *report, const char *key, struct encoding 
 
 struct value *report_remapping(const struct remap_input *input)
 {
-	const struct archive_file *file = &input->archive.top;
+	const struct archive_file *file = input->file;
 	const struct scenario *scenario = input->scenario;
 	struct value *report = report_create("remap", file->path);
 	int64_t delta = input->remapping.delta;

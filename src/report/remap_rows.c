@@ -87,7 +87,7 @@ void rows_of_ids(FILE *out, const struct remap_input *input, const struct number
 {
 	enum { LONGEST_INPUT = 16, LONGEST_ROW = 64 };
 	const struct remapping remapping = input->remapping;
-	bool has_classes = input->archive.top.path;
+	bool has_classes = input->file->path;
 	char rows[64 * 1024], *at = rows;
 
 	for (size_t i = 0; i < count; i++) {

@@ -30,8 +30,8 @@ static void put_cds(struct value *report, const struct scenario *scenario)
 	value_put_bool(record, "mapped",
 		       outcome_starts(&scenario->outcome) &&
 			       scenario->outcome.layout.shape.archive_size);
-	value_put_text(record, "base", cds->base ? scenario->base.path : NULL);
-	value_put_text(record, "top", cds->top ? scenario->top.path : NULL);
+	value_put_text(record, "base", cds->base ? scenario->archives.base.path : NULL);
+	value_put_text(record, "top", cds->top ? scenario->archives.top.path : NULL);
 	value_put_optional(record, "size", VALUE_SIZE,
 			   (struct optional){ cds->base, cds_mapped_size(cds) });
 }

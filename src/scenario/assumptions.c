@@ -1,5 +1,6 @@
 /* Says what was taken for granted, and which option says otherwise. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "input/archive/aot.h"
@@ -7,33 +8,67 @@
 
 #define assume(scenario, ...) strings_add(&(scenario)->assumptions, __VA_ARGS__)
 
+static void assume_jvm(struct scenario *scenario)
+{
+	const struct origins *origin = &scenario->origin;
+	const struct live_jvm *running = scenario->running;
+	const struct target *target = scenario_target(scenario);
+	const char *word = scenario->launcher.word, *home = scenario->jdk.home,
+		   *own = scenario->launcher_home;
+	bool named = origin->jdk == ORIGIN_GIVEN || origin->release == ORIGIN_GIVEN ||
+		     origin->cpu == ORIGIN_GIVEN || scenario->request.os || running;
+
+	if (running && running->memory.denied)
+		strings_add_all(&scenario->assumptions, &running->observation.notes);
+	if (home && running && origin->jdk == ORIGIN_RUNNING &&
+	    running->observation.target.release.feature &&
+	    strcmp(running->observation.target.release.name.text, target->release.name.text) != 0)
+		assume(scenario, "%s has since become %s (--jdk).", running->memory.library,
+		       target_label(target).text);
+	else if (home && !running && origin->jdk != ORIGIN_GIVEN)
+		assume(scenario, "The JDK is %s (--jdk).", home);
+	if (origin->release == ORIGIN_DEFAULT || origin->cpu == ORIGIN_DEFAULT)
+		assume(scenario, "The target is %s (--jdk, --release, --cpu).",
+		       target_label(target).text);
+	/* A bare `java` is as good as any JVM that options name; a path means that very one. */
+	if (word && (!named || strchr(word, '/')) &&
+	    !(own && home && sysroot_same_file(&(struct sysroot){ 0 }, own, home)))
+		assume(scenario, "%s stands in for %s, which %s (--jdk).",
+		       target_label(target).text, word,
+		       own ? "is another JVM" : "is no JDK's launcher here");
+	if (target_evidence(target) == EVIDENCE_SOURCE)
+		assume(scenario, "The rules for %s are not measured: they follow OpenJDK's source.",
+		       target_label(target).text);
+}
+
 static void assume_machine(struct scenario *scenario)
 {
 	AUTO_STRINGS struct strings facts = { 0 };
 	AUTO_STRINGS struct strings options = { 0 };
 	const struct request *request = &scenario->request;
+	const struct origins *origin = &scenario->origin;
 	const struct machine *machine = &scenario->start.launch.machine;
 	const struct {
-		bool given;
+		bool told;
 		struct label fact;
 		const char *option;
 	} defaults[] = {
-		{ request->memory.set, label_format("%s of RAM", size_label(machine->memory).text),
-		  "--memory" },
-		{ request->cores.set,
+		{ origin->memory >= ORIGIN_INFERRED,
+		  label_format("%s of RAM", size_label(machine->memory).text), "--memory" },
+		{ origin->cores >= ORIGIN_INFERRED,
 		  label_format("%u core%s", machine->cores, machine->cores == 1 ? "" : "s"),
 		  "--cores" },
-		{ request->page_size.set,
+		{ origin->page_size == ORIGIN_GIVEN,
 		  label_format("%s pages", size_label(machine->page_size).text), "--page-size" },
-		{ request->va_bits.set, label_format("%u address bits", machine->va_bits),
-		  "--va-bits" },
-		{ request->address_limit.set || !machine->address_limit.set,
+		{ origin->va_bits == ORIGIN_GIVEN,
+		  label_format("%u address bits", machine->va_bits), "--va-bits" },
+		{ origin->address_limit == ORIGIN_GIVEN || !machine->address_limit.set,
 		  label_format("ulimit -v %s", size_label(machine->address_limit.value).text),
 		  "--address-limit" },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(defaults); i++) {
-		if (defaults[i].given)
+		if (defaults[i].told)
 			continue;
 		strings_add(&facts, "%s", defaults[i].fact.text);
 		strings_add(&options, "%s", defaults[i].option);
@@ -41,6 +76,18 @@ static void assume_machine(struct scenario *scenario)
 	AUTO_FREE char *fact_list = strings_join(&facts, ", ");
 	AUTO_FREE char *option_list = strings_join(&options, ", ");
 
+	if (origin->memory == ORIGIN_INFERRED)
+		assume(scenario, "There is %s of RAM, since the JVM chose a heap of %s (--memory).",
+		       size_label(machine->memory).text,
+		       size_label(scenario->running->flags[FLAG_MAX_HEAP].value).text);
+	if (origin->cores == ORIGIN_INFERRED)
+		assume(scenario, "There %s (--cores).",
+		       machine->cores == 1 ? "is 1 core, since the JVM chose Serial"
+					   : "are 2 cores, since the JVM chose G1");
+	if (!machine->address_limit.set &&
+	    optional_or(request->address_limit, UINT64_MAX) != UINT64_MAX)
+		assume(scenario, "--address-limit is left out: %s has no such limit.",
+		       scenario_target(scenario)->system->name);
 	if (facts.count)
 		assume(scenario, "The machine %s %s (%s).",
 		       scenario->local ? "is this one, with" : "has", fact_list, option_list);
@@ -54,16 +101,16 @@ static void assume_machine(struct scenario *scenario)
 
 static void assume_archives(struct scenario *scenario)
 {
-	const struct layer *base = &scenario->base;
-	const struct archive *archive = &base->header.archive;
+	const struct archive *archive = scenario->start.cds.base;
+	bool is_default = scenario->origin.base == ORIGIN_DEFAULT;
 
-	if (!scenario->start.cds.base)
+	if (!archive)
 		return;
-	if (base->is_default && archive->synthetic && scenario->top.present)
+	if (is_default && archive->synthetic && scenario->input.files.top)
 		assume(scenario,
 		       "The default archive is the one that %s was dumped on (--default-archive).",
-		       scenario->top.path);
-	else if (base->is_default && archive->synthetic)
+		       scenario->archives.top.path);
+	else if (is_default && archive->synthetic)
 		assume(scenario,
 		       "There is a default archive, of a typical %s (--default-archive, --jdk).",
 		       size_label(archive->mapped_size).text);
@@ -72,9 +119,9 @@ static void assume_archives(struct scenario *scenario)
 		       "The archive is dumped with this run's flags, for address 0x%" PRIx64
 		       ", with regions aligned to %s.",
 		       archive->requested_base, size_label(archive->alignment).text);
-	if (!scenario->jdk.home && (!archive->synthetic || scenario->top.present))
+	if (!scenario->jdk.home && (!archive->synthetic || scenario->input.files.top))
 		assume(scenario, "The JVM is the very build that dumped the archive (--jdk).");
-	if (scenario->start.settings.preview && !base->is_default && !archive->synthetic)
+	if (scenario->start.settings.preview && !is_default && !archive->synthetic)
 		assume(scenario, "The archive was dumped with --enable-preview too.");
 	if (split_in_effect(&scenario->start.split) && !scenario->input.split.klass_region.set)
 		assume(scenario, "The whole archive may be Klasses (--klass-region).");
@@ -103,7 +150,7 @@ static void assume_cache_contents(struct scenario *scenario)
 	if (archive->aot_linked == TRI_YES)
 		assume(scenario, "The heap has room for the objects that AOT-linked classes need.");
 	if (start->cds.config.required && start->cds.config.aot_cache &&
-	    aot_code_size(&scenario->base.header) &&
+	    aot_code_size(&scenario->archives.base.header) &&
 	    target_traits(scenario_target(scenario))->exits_over_aot_code)
 		assume(scenario, "The AOT code suits this run (klassplan check tests that); "
 				 "otherwise the JVM exits.");
@@ -114,11 +161,11 @@ static void assume_address_space(struct scenario *scenario)
 	const struct start *start = &scenario->start;
 	const struct attempt *attempt = scenario->outcome.attempt;
 
-	if (!scenario->request.maps && scenario->obstacles.count)
+	if (scenario->origin.map == ORIGIN_DEFAULT && scenario->obstacles.count)
 		assume(scenario,
 		       "Only the java launcher, at 0x%" PRIx64 ", is in the way (--maps).",
 		       scenario->obstacles.mappings[0].range.start);
-	else if (!scenario->request.maps)
+	else if (scenario->origin.map == ORIGIN_DEFAULT)
 		assume(scenario, "Nothing is mapped where the JVM wants to go (--maps).");
 	if (start->refused > 0)
 		return;
@@ -148,11 +195,8 @@ static void assume_flags(struct scenario *scenario)
 
 void list_assumptions(struct scenario *scenario)
 {
-	const struct target *target = scenario_target(scenario);
-
-	if (target_evidence(target) == EVIDENCE_SOURCE)
-		assume(scenario, "The rules for %s are not measured: they follow OpenJDK's source.",
-		       target_label(target).text);
+	assume_jvm(scenario);
+	strings_add_all(&scenario->assumptions, &scenario->notes);
 	assume_machine(scenario);
 	assume_flags(scenario);
 	assume_archives(scenario);

@@ -68,17 +68,17 @@ static bool runs_here(const struct target *target)
 	return target->cpu == host_cpu() && target->system == &system_linux;
 }
 
-static struct error *open_jdk(struct scenario *scenario, const char *path, struct target *target)
+/* Makes the JDK that is open the target. */
+static struct error *adopt_jdk(struct scenario *scenario, const char *path, struct target *target)
 {
 	const struct target *actual = &scenario->jdk.libjvm.target;
 
-	TRY(jdk_init(&scenario->jdk, path, target->variant ?: variant_by_option(scenario)));
 	if (!target_covers(target, actual))
 		return error_usage("%s is %s, which conflicts with --release, --cpu or --os", path,
 				   target_label(actual).text);
 	*target = *actual;
 	scenario->local = runs_here(actual) && !scenario->request.core;
-	return NULL;
+	return error_at(target_validate(target), "%s", scenario->jdk.home);
 }
 
 static bool names_target(const struct request *request)
@@ -91,43 +91,35 @@ static char *launcher_jdk(const struct scenario *scenario)
 {
 	const struct request *request = &scenario->request;
 	const struct launcher *launcher = &scenario->launcher;
-	const struct layer *layer = named_layer(scenario);
+	const struct archive *archive = named_archive(scenario);
 
 	if (launcher->word && strchr(launcher->word, '/')) {
-		AUTO_FREE char *path = sysroot_real_path(
-			&(struct sysroot){ request->root, request->workdir }, launcher->word);
+		AUTO_FREE char *path = sysroot_real_path(&scenario->sysroot, launcher->word);
 
 		return path ? host_home_of_launcher(path) : NULL;
 	}
-	if (!launcher->word || request->root || request->variant || names_target(request) ||
-	    (layer && !runs_here(&layer->header.archive.target)))
+	if (!launcher->word || scenario->sysroot.root || request->variant ||
+	    names_target(request) || (archive && !runs_here(&archive->target)))
 		return NULL;
 	return host_jdk_on_path(launcher_variable(launcher, "PATH"));
 }
 
-/* Whether the JDK in `home` is the target that options name. If not, it lends its release. */
-static bool suits_target(const char *home, struct target *target)
+/*
+ * Opens the launcher's JDK if it is the target that options name. If it is another, the target
+ * still has its release, unless an option names one.
+ */
+static bool open_if_target(struct scenario *scenario, struct target *target)
 {
-	CLEANUP(jdk_deinit) struct jdk jdk;
+	const struct target *actual = &scenario->jdk.libjvm.target;
 
-	if (!succeeded(jdk_init(&jdk, home, target->variant)))
-		return false;
-	if (target_covers(target, &jdk.libjvm.target))
-		return true;
-	complete_target(target, &(struct target){ .release = jdk.libjvm.target.release });
+	if (succeeded(jdk_init(&scenario->jdk, scenario->launcher_home,
+			       target->variant ?: variant_by_option(scenario)))) {
+		if (target_covers(target, actual))
+			return true;
+		complete_target(target, &(struct target){ .release = actual->release });
+	}
+	jdk_deinit(&scenario->jdk);
 	return false;
-}
-
-/* The JDK meant without --jdk: the command line's own, or this host's. */
-static char *implied_jdk(const struct scenario *scenario, const char *own, struct target *target)
-{
-	const struct request *request = &scenario->request;
-
-	if (own && (!names_target(request) || suits_target(own, target)))
-		return xstrdup(own);
-	if (names_target(request) || request->variant || named_layer(scenario))
-		return NULL;
-	return host_find_jdk();
 }
 
 static void assume_target(struct scenario *scenario, struct target *target)
@@ -137,15 +129,15 @@ static void assume_target(struct scenario *scenario, struct target *target)
 		.system = &system_linux,
 		.variant = &variant_server,
 	};
-	bool guessed = !target->release.feature || !target->cpu;
 
+	if (!target->release.feature)
+		scenario->origin.release = ORIGIN_DEFAULT;
+	if (!target->cpu)
+		scenario->origin.cpu = ORIGIN_DEFAULT;
 	usual.cpu = usual.cpu ?: host_cpu() ?: cpus[0];
 	usual.variant = variant_by_option(scenario) ?: usual.variant;
 	error_destroy(release_parse(label_format("%d", release_newest_lts()).text, &usual.release));
 	complete_target(target, &usual);
-	if (guessed)
-		strings_add(&scenario->assumptions, "The target is %s (--jdk, --release, --cpu).",
-			    target_label(target).text);
 }
 
 /* A restart loads whatever JDK is now where this one was, if there still is one. */
@@ -162,16 +154,12 @@ static struct error *choose_running_target(struct scenario *scenario, struct tar
 				   memory->name);
 	if (!same)
 		return target_validate(target);
-	struct target found = { 0 };
-
-	if (succeeded(open_jdk(scenario, memory->library, &found))) {
-		if (strcmp(found.release.name.text, target->release.name.text) != 0)
-			strings_add(&scenario->assumptions, "%s has since become %s (--jdk).",
-				    memory->library, target_label(&found).text);
-		*target = found;
-	} else {
-		jdk_deinit(&scenario->jdk);
+	scenario->origin.jdk = ORIGIN_RUNNING;
+	if (succeeded(jdk_init(&scenario->jdk, memory->library, variant_by_option(scenario)))) {
+		*target = (struct target){ 0 };
+		return adopt_jdk(scenario, memory->library, target);
 	}
+	jdk_deinit(&scenario->jdk);
 	return error_at(target_validate(target), "%s", memory->name);
 }
 
@@ -184,55 +172,45 @@ static struct error *open_named_jdk(struct scenario *scenario, const char *path,
 		return error_input(
 			"--jdk: there is no directory %s; for that release, give --release %s",
 			path, path);
-	TRY(open_jdk(scenario, path, target));
-	return error_at(target_validate(target), "%s", scenario->jdk.home);
+	TRY(jdk_init(&scenario->jdk, path, target->variant ?: variant_by_option(scenario)));
+	return adopt_jdk(scenario, path, target);
 }
 
-/* `own` is the JDK of the command line's launcher, or NULL. */
-static struct error *choose_target(struct scenario *scenario, const char *own,
-				   struct target *target)
-{
-	const struct layer *layer = named_layer(scenario);
-
-	TRY(parse_names(&scenario->request, target));
-	if (scenario->request.jdk)
-		return open_named_jdk(scenario, scenario->request.jdk, target);
-	if (scenario->running)
-		return choose_running_target(scenario, target);
-	AUTO_FREE char *implied = implied_jdk(scenario, own, target);
-
-	if (implied) {
-		strings_add(&scenario->assumptions, "The JDK is %s (--jdk).", implied);
-		return error_at(open_named_jdk(scenario, implied, target),
-				"without --jdk or --release, the JDK is the one found here");
-	}
-	if (layer)
-		complete_target(target, &layer->header.archive.target);
-	assume_target(scenario, target);
-	return target_validate(target);
-}
-
-/* A bare `java` is as good as any JVM that options name; a path means that very one. */
-static void note_stand_in(struct scenario *scenario, const char *own)
+/* Without --jdk, the JDK is the command line's own, or else this host's. */
+static struct error *choose_target(struct scenario *scenario, struct target *target)
 {
 	const struct request *request = &scenario->request;
-	const char *word = scenario->launcher.word, *home = scenario->jdk.home;
-	bool named = request->jdk || names_target(request) || scenario->running;
+	const struct archive *archive = named_archive(scenario);
+	const char *own = scenario->launcher_home;
+	struct origins *origin = &scenario->origin;
 
-	if (!word || (named && !strchr(word, '/')) ||
-	    (own && home && sysroot_same_file(&(struct sysroot){ 0 }, own, home)))
-		return;
-	strings_add(&scenario->assumptions, "%s stands in for %s, which %s (--jdk).",
-		    target_label(scenario_target(scenario)).text, word,
-		    own ? "is another JVM" : "is no JDK's launcher here");
+	TRY(parse_names(request, target));
+	origin->release = request->release ? ORIGIN_GIVEN : ORIGIN_INFERRED;
+	origin->cpu = request->cpu ? ORIGIN_GIVEN : ORIGIN_INFERRED;
+	origin->jdk = request->jdk ? ORIGIN_GIVEN : own ? ORIGIN_INFERRED : ORIGIN_HOST;
+	if (request->jdk)
+		return open_named_jdk(scenario, request->jdk, target);
+	if (scenario->running)
+		return choose_running_target(scenario, target);
+	if (own && names_target(request) && open_if_target(scenario, target))
+		return adopt_jdk(scenario, own, target);
+	AUTO_FREE char *implied = names_target(request)		? NULL
+				  : own				? xstrdup(own)
+				  : request->variant || archive ? NULL
+								: host_find_jdk();
+
+	if (implied)
+		return error_at(open_named_jdk(scenario, implied, target),
+				"without --jdk or --release, the JDK is the one found here");
+	if (archive)
+		complete_target(target, &archive->target);
+	assume_target(scenario, target);
+	return target_validate(target);
 }
 
 struct error *choose_jvm(struct scenario *scenario)
 {
 	TRY(launcher_init(&scenario->launcher, &scenario->request.args));
-	AUTO_FREE char *own = launcher_jdk(scenario);
-
-	TRY(choose_target(scenario, own, &scenario->input.launch.target));
-	note_stand_in(scenario, own);
-	return NULL;
+	scenario->launcher_home = launcher_jdk(scenario);
+	return choose_target(scenario, &scenario->input.launch.target);
 }

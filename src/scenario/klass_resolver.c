@@ -68,36 +68,46 @@ static void take_observation(struct klass_resolver *resolver, const struct obser
 	resolver->class_space = block->class_space.range;
 }
 
-/* An archive whose header is open. Without its classes, the arithmetic still holds. */
+const struct archive_file *klass_resolver_file(const struct klass_resolver *resolver)
+{
+	const struct scenario *scenario = resolver->scenario;
+
+	return scenario && !scenario->start.cds.top ? &resolver->archives->base
+						    : archive_set_highest(resolver->archives);
+}
+
+static struct error *open_archive(struct klass_resolver *resolver, const char *operand)
+{
+	archive_set_deinit(&resolver->own);
+	archive_set_open(&resolver->own, NULL, operand);
+	return archive_set_require_header(&resolver->own);
+}
+
+/* Without the archive's classes, the arithmetic still holds. */
 static void take_census(struct klass_resolver *resolver, const struct request *request)
 {
-	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
 	struct base_search search = { request->root, request->default_archive };
+	struct archive_set *archives = resolver->archives;
 
-	if (request->jdk && succeeded(jdk_init(&jdk, request->jdk, NULL)))
-		search.vm_directory = jdk.vm_directory;
-	resolver->nameless = mapped_archive_find_base(&resolver->file, &search)
-				  ?: mapped_archive_map(&resolver->file)
-					     ?: census_init(&resolver->census, &resolver->file, NULL);
+	if (request->jdk && !archives->base.path && !resolver->jdk.home)
+		error_destroy(jdk_init(&resolver->jdk, request->jdk, NULL));
+	search.vm_directory = resolver->jdk.vm_directory;
+	if (klass_resolver_file(resolver) == &archives->top)
+		resolver->nameless = archive_set_find_base(archives, &search);
+	resolver->nameless = resolver->nameless ?: archive_set_take_census(archives, NULL);
 }
 
 static struct error *from_start(struct klass_resolver *resolver, const struct request *request)
 {
 	TRY(scenario_create(request, &resolver->scenario));
 	const struct scenario *scenario = resolver->scenario;
-	const char *base = scenario->base.path;
-	const char *top = scenario->start.cds.top ? scenario->top.path : NULL;
 
+	resolver->archives = &resolver->scenario->archives;
 	resolver->origin = xformat("a start of %s", target_label(scenario_target(scenario)).text);
 	strings_add_all(&resolver->assumptions, &scenario->assumptions);
 	if (scenario->outcome.reserved)
 		take_layout(resolver, &scenario->outcome.layout);
-	if (range_is_empty(resolver->archive) || (!base && !top))
-		return NULL;
-	AUTO_FREE char *operand = base && top ? xformat("%s:%s", base, top) : xstrdup(top ?: base);
-
-	resolver->nameless = mapped_archive_open(&resolver->file, operand);
-	if (!resolver->nameless)
+	if (!range_is_empty(resolver->archive) && klass_resolver_file(resolver)->path)
 		take_census(resolver, request);
 	return NULL;
 }
@@ -105,13 +115,13 @@ static struct error *from_start(struct klass_resolver *resolver, const struct re
 /* The archive as it was dumped, with the class space that a JVM would put behind it. */
 static struct error *from_archive(struct klass_resolver *resolver, const struct request *request)
 {
-	TRY(mapped_archive_open(&resolver->file, request->archive));
-	const struct archive_header *header = &resolver->file.top.header;
+	TRY(open_archive(resolver, request->archive));
+	const struct archive_header *header = &klass_resolver_file(resolver)->header;
 	const struct archive *archive = &header->archive;
 	struct flags defaults;
 	struct layout layout;
 
-	resolver->origin = xstrdup(resolver->file.top.file.name);
+	resolver->origin = xstrdup(klass_resolver_file(resolver)->file.name);
 	if (!archive->compressed_class_pointers)
 		return NULL;
 	flags_init(&defaults, &archive->target);
@@ -138,7 +148,7 @@ static struct error *from_archive(struct klass_resolver *resolver, const struct 
 /* The base layer alone still names its own classes. */
 static bool has_mapped_size(const struct klass_resolver *resolver)
 {
-	uint64_t size = resolver->file.top.header.archive.mapped_size;
+	uint64_t size = klass_resolver_file(resolver)->header.archive.mapped_size;
 
 	return size == range_size(resolver->archive) || size == resolver->static_size;
 }
@@ -146,21 +156,20 @@ static bool has_mapped_size(const struct klass_resolver *resolver)
 /* Of a JDK's default archives, the one with these headers; by size, if the source shows that. */
 static struct error *open_default_archive(struct klass_resolver *resolver, const char *path)
 {
-	CLEANUP(jdk_deinit) struct jdk jdk;
+	struct jdk *jdk = &resolver->jdk;
 	struct settings settings = {
 		.compact_headers = resolver->encoding.bits == narrow_klass_bits(true),
 		.compressed_oops = true,
 	};
 
-	TRY(jdk_init(&jdk, path, NULL));
-	TRY(target_validate(&jdk.libjvm.target));
+	TRY(jdk_init(jdk, path, NULL));
+	TRY(target_validate(&jdk->libjvm.target));
 	for (;; settings.compressed_oops = false) {
 		AUTO_FREE char *file =
-			xformat("%s/%s", jdk.vm_directory,
-				archive_default_name(&jdk.libjvm.target, &settings).text);
+			xformat("%s/%s", jdk->vm_directory,
+				archive_default_name(&jdk->libjvm.target, &settings).text);
 
-		mapped_archive_deinit(&resolver->file);
-		TRY(mapped_archive_open(&resolver->file, file));
+		TRY(open_archive(resolver, file));
 		if (!settings.compressed_oops || range_is_empty(resolver->archive) ||
 		    has_mapped_size(resolver))
 			return NULL;
@@ -170,8 +179,8 @@ static struct error *open_default_archive(struct klass_resolver *resolver, const
 /* Another archive than the one that was mapped would name the wrong classes, or none. */
 static struct error *check_fit(const struct klass_resolver *resolver)
 {
-	const struct archive_header *header = &resolver->file.top.header;
-	const char *name = resolver->file.top.file.name;
+	const struct archive_header *header = &klass_resolver_file(resolver)->header;
+	const char *name = klass_resolver_file(resolver)->file.name;
 
 	if (range_is_empty(resolver->archive))
 		return error_input("%s shows no archive, so %s was not mapped", resolver->origin,
@@ -195,17 +204,16 @@ static struct error *add_archive(struct klass_resolver *resolver, const struct r
 
 	if (!path && !request->jdk)
 		return NULL;
-	TRY(path ? mapped_archive_open(&resolver->file, path)
-		 : open_default_archive(resolver, request->jdk));
+	TRY(path ? open_archive(resolver, path) : open_default_archive(resolver, request->jdk));
 	if (!placed) {
-		const struct archive *archive = &resolver->file.top.header.archive;
+		const struct archive *archive = &klass_resolver_file(resolver)->header.archive;
 
 		resolver->archive = range_at(resolver->encoding.base, archive->mapped_size);
 		if (archive->kind != ARCHIVE_DYNAMIC && range_is_empty(resolver->protection_zone))
 			resolver->protection_zone =
 				range_at(resolver->encoding.base, archive->mapped_start);
 		strings_add(&resolver->assumptions, "%s is mapped at the encoding base.",
-			    resolver->file.top.file.name);
+			    klass_resolver_file(resolver)->file.name);
 	}
 	resolver->nameless = check_fit(resolver);
 	if (!resolver->nameless)
@@ -278,7 +286,8 @@ static struct error *from_jvm(struct klass_resolver *resolver, const struct requ
 struct error *klass_resolver_init(struct klass_resolver *resolver,
 				  const struct klass_resolver_request *request)
 {
-	*resolver = (struct klass_resolver){ .source = request->source };
+	*resolver =
+		(struct klass_resolver){ .source = request->source, .archives = &resolver->own };
 	switch (request->source) {
 	case RESOLVER_START:
 		return from_start(resolver, &request->start);
@@ -301,8 +310,8 @@ struct error *klass_resolver_init(struct klass_resolver *resolver,
 
 void klass_resolver_deinit(struct klass_resolver *resolver)
 {
-	census_deinit(&resolver->census);
-	mapped_archive_deinit(&resolver->file);
+	archive_set_deinit(&resolver->own);
+	jdk_deinit(&resolver->jdk);
 	live_klasses_deinit(&resolver->live);
 	live_jvm_destroy(resolver->jvm);
 	scenario_destroy(resolver->scenario);
@@ -313,13 +322,13 @@ void klass_resolver_deinit(struct klass_resolver *resolver)
 
 bool klass_resolver_has_names(const struct klass_resolver *resolver)
 {
-	return !resolver->nameless && (resolver->jvm || resolver->census.count);
+	return !resolver->nameless && (resolver->jvm || resolver->archives->census.count);
 }
 
 bool klass_resolver_can_name(const struct klass_resolver *resolver, uint64_t address)
 {
-	struct range named =
-		range_at(resolver->archive.start, resolver->file.top.header.archive.mapped_size);
+	struct range named = range_at(resolver->archive.start,
+				      klass_resolver_file(resolver)->header.archive.mapped_size);
 
 	return klass_resolver_has_names(resolver) &&
 	       (resolver->jvm || range_contains(named, address));
@@ -332,7 +341,8 @@ struct error *klass_resolver_name(struct klass_resolver *resolver, uint64_t addr
 		return NULL;
 	if (resolver->jvm)
 		return live_klass_name(&resolver->live, address, name);
-	const struct klass *klass = census_at(&resolver->census, address - resolver->archive.start);
+	const struct klass *klass =
+		census_at(&resolver->archives->census, address - resolver->archive.start);
 
 	*name = klass ? klass_name(klass) : NULL;
 	return NULL;
@@ -353,8 +363,10 @@ struct error *klass_resolver_find(struct klass_resolver *resolver, const char *n
 	for (size_t i = 0; i < loaded_count; i++)
 		*APPEND(*addresses, *count) = loaded[i].address;
 	for (const struct klass *klass = NULL;
-	     (klass = census_find(&resolver->census, name, klass));)
-		*APPEND(*addresses, *count) = resolver->archive.start + klass->offset;
+	     (klass = census_find(&resolver->archives->census, name, klass));) {
+		if (klass_resolver_can_name(resolver, resolver->archive.start + klass->offset))
+			*APPEND(*addresses, *count) = resolver->archive.start + klass->offset;
+	}
 	return NULL;
 }
 

@@ -1,7 +1,6 @@
 /* An encoding, and as much as its source can tell of what lies where under it. */
 #pragma once
 
-#include "input/archive/census.h"
 #include "input/live/klasses.h"
 #include "scenario/scenario.h"
 
@@ -25,7 +24,7 @@ struct klass_resolver_request {
 	struct request start;
 };
 
-/* Ranges that do not exist, or that the source does not show, are empty. */
+/* Ranges that do not exist, or that the source does not show, are empty. It cannot be moved. */
 struct klass_resolver {
 	enum klass_resolver_source source;
 	char *origin; /* "process 1234" */
@@ -40,14 +39,18 @@ struct klass_resolver {
 	struct scenario *scenario; /* For RESOLVER_START. */
 	struct live_jvm *jvm;
 	struct live_klasses live;
-	struct mapped_archive file;
-	struct census census;
+	struct archive_set *archives; /* The scenario's, or `own`. */
+	struct archive_set own;
+	struct jdk jdk; /* That of --jdk, if there is no scenario. */
 };
 
-/* Call klass_resolver_deinit() even if this fails. `request` must outlive the atlas. */
+/* Call klass_resolver_deinit() even if this fails. `request` must outlive the resolver. */
 MUST_USE struct error *klass_resolver_init(struct klass_resolver *resolver,
 					   const struct klass_resolver_request *request);
 void klass_resolver_deinit(struct klass_resolver *resolver);
+
+/* The highest archive whose classes it names. */
+const struct archive_file *klass_resolver_file(const struct klass_resolver *resolver);
 
 /* Whether it knows any class, and whether it would know one that starts at `address`. */
 bool klass_resolver_has_names(const struct klass_resolver *resolver);

@@ -5,30 +5,36 @@
 #include "input/host.h"
 #include "scenario/steps.h"
 
+/* An option outranks every other origin. */
+static uint64_t resolve(struct optional given, uint64_t value, enum origin *origin)
+{
+	*origin = given.set ? ORIGIN_GIVEN : *origin;
+	return optional_or(given, value);
+}
+
 static struct error *describe_machine(struct scenario *scenario, struct launch *launch)
 {
 	const struct request *request = &scenario->request;
 	struct machine *machine = &launch->machine;
+	struct origins *origin = &scenario->origin;
+	struct optional *limit = &machine->address_limit;
 
 	*machine = machine_default(launch->target.system, launch->target.cpu);
-	if (scenario->local || (request->pid.set && launch->target.cpu == host_cpu()))
+	if (scenario->local || (request->pid.set && launch->target.cpu == host_cpu())) {
 		host_describe(machine);
+		origin->memory = origin->cores = origin->page_size = origin->va_bits =
+			origin->address_limit = ORIGIN_HOST;
+	}
 	if (scenario->running)
 		describe_running_machine(scenario, machine);
-	machine->va_bits = (unsigned)optional_or(request->va_bits, machine->va_bits);
-	machine->page_size = optional_or(request->page_size, machine->page_size);
-	machine->memory = optional_or(request->memory, machine->memory);
-	machine->cores = (unsigned)optional_or(request->cores, machine->cores);
-	if (request->address_limit.set)
-		machine->address_limit = request->address_limit;
-	if (machine->address_limit.value == UINT64_MAX)
-		machine->address_limit = (struct optional){ 0 };
-	if (machine->address_limit.set && launch->target.system->lacks_address_limit) {
-		machine->address_limit = (struct optional){ 0 };
-		strings_add(&scenario->assumptions,
-			    "--address-limit is left out: %s has no such limit.",
-			    launch->target.system->name);
-	}
+	machine->va_bits = (unsigned)resolve(request->va_bits, machine->va_bits, &origin->va_bits);
+	machine->page_size = resolve(request->page_size, machine->page_size, &origin->page_size);
+	machine->memory = resolve(request->memory, machine->memory, &origin->memory);
+	machine->cores = (unsigned)resolve(request->cores, machine->cores, &origin->cores);
+	*limit = optional_of(resolve(request->address_limit, optional_or(*limit, UINT64_MAX),
+				     &origin->address_limit));
+	if (limit->value == UINT64_MAX || launch->target.system->lacks_address_limit)
+		*limit = (struct optional){ 0 };
 	if (machine->va_bits > 8 * launch->target.cpu->word_bytes)
 		return error_usage("--va-bits: %s has no %u-bit addresses",
 				   launch->target.cpu->name, machine->va_bits);
@@ -39,31 +45,35 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 static void supply_needed_flags(struct scenario *scenario, const struct target *target)
 {
 	AUTO_STRINGS struct strings needed = { 0 };
-	const struct layer *layer = named_layer(scenario);
+	const struct archive *archive = named_archive(scenario);
 
-	if (layer && !scenario->request.has_args)
-		archive_needed_flags(&layer->header.archive, target, &needed);
+	scenario->origin.flags = scenario->running	      ? ORIGIN_RUNNING
+				 : scenario->request.has_args ? ORIGIN_GIVEN
+				 : archive		      ? ORIGIN_INFERRED
+							      : ORIGIN_DEFAULT;
+	if (scenario->origin.flags == ORIGIN_INFERRED)
+		archive_needed_flags(archive, target, &needed);
 	if (!needed.count)
 		return;
 	AUTO_FREE char *text = strings_join(&needed, " ");
 
 	strings_add_all(&scenario->command_line.options, &needed);
-	strings_add(&scenario->assumptions,
-		    "The JVM runs with the flags that the archive needs: %s.", text);
+	strings_add(&scenario->notes, "The JVM runs with the flags that the archive needs: %s.",
+		    text);
 }
 
 static struct error *read_flags(struct scenario *scenario, struct launch *launch)
 {
 	const struct request *request = &scenario->request;
-	struct sysroot sysroot = { request->root, request->workdir };
+	const struct sysroot *sysroot = &scenario->sysroot;
 	bool use_environment = request->environment == ENVIRONMENT_ALWAYS ||
 			       (request->environment == ENVIRONMENT_IF_LOCAL && scenario->local &&
 				!scenario->running);
 
-	TRY(command_line_parse(&request->args, &sysroot, use_environment, &scenario->command_line));
+	TRY(command_line_parse(&request->args, sysroot, use_environment, &scenario->command_line));
 	if (scenario->running)
 		prepend_running_options(scenario);
-	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, &sysroot));
+	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, sysroot));
 	supply_needed_flags(scenario, &launch->target);
 	flags_init(&launch->flags, &launch->target);
 	libjvm_apply_defaults(&scenario->jdk.libjvm, &launch->flags);
@@ -84,8 +94,7 @@ static void describe_budget_env(struct scenario *scenario)
 		budget_env->arena_max.set =
 			succeeded(number_parse(arenas, &budget_env->arena_max.value));
 	if (budget_env->arena_max.value)
-		strings_add(&scenario->assumptions, "The JVM picks up MALLOC_ARENA_MAX=%s.",
-			    arenas);
+		strings_add(&scenario->notes, "The JVM picks up MALLOC_ARENA_MAX=%s.", arenas);
 	if (!scenario->jdk.home)
 		return;
 	AUTO_FREE char *path = xformat("%s/lib/modules", scenario->jdk.home);

@@ -43,13 +43,13 @@ static void list_freed(struct scenario *scenario, const struct space *own, const
 
 	if (parts.count)
 		strings_add(
-			&scenario->assumptions,
+			&scenario->notes,
 			"The JVM's own reservations%s count as free: %s. All else in its map is "
 			"in the way (--maps).",
 			how, list);
 	else
 		strings_add(
-			&scenario->assumptions,
+			&scenario->notes,
 			"No heap, archive or class space is recognised in the JVM's map, so all "
 			"of it is in the way (--maps).");
 }
@@ -102,13 +102,15 @@ struct error *gather_obstacles(struct scenario *scenario)
 	const struct target *target = scenario_target(scenario);
 	const struct live_jvm *jvm = scenario->running;
 
+	scenario->origin.map = scenario->request.maps ? ORIGIN_GIVEN
+			       : jvm		      ? ORIGIN_RUNNING
+						      : ORIGIN_DEFAULT;
 	if (scenario->request.maps)
 		return read_map_file(scenario);
 	if (jvm) {
 		/* Without a flag table, a JVM does not say where all three are. */
 		occupy_around_jvm(scenario, &jvm->memory.maps,
 				  jvm->flags[FLAG_MAX_HEAP].set ? &jvm->observation : NULL);
-		scenario->request.maps = jvm->memory.name;
 	} else {
 		space_occupy(&scenario->obstacles, target_launcher(target), "the java launcher");
 	}

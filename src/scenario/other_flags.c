@@ -40,7 +40,7 @@ static void note_misplaced_flags(struct scenario *scenario)
 
 	if (program->count &&
 	    (looks_like_layout_flag(program->items[0]) || *program->items[0] == '$'))
-		strings_add(&scenario->assumptions,
+		strings_add(&scenario->notes,
 			    "%s is no flag, so it is taken for the program's name.",
 			    program->items[0]);
 	for (size_t i = 1; i < program->count; i++) {
@@ -50,7 +50,7 @@ static void note_misplaced_flags(struct scenario *scenario)
 	AUTO_FREE char *list = strings_join(&flags, " ");
 
 	if (flags.count)
-		strings_add(&scenario->assumptions,
+		strings_add(&scenario->notes,
 			    "What follows %s goes to the program, and not to the JVM: %s.",
 			    program->items[0], list);
 }
@@ -80,7 +80,7 @@ struct error *review_other_flags(struct scenario *scenario)
 	AUTO_FREE char *list = strings_join(&names, ", ");
 
 	if (names.count)
-		strings_add(&scenario->assumptions,
+		strings_add(&scenario->notes,
 			    "These flags are taken to be valid, and not to bear on the layout: %s.",
 			    list);
 	return NULL;

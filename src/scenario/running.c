@@ -27,17 +27,12 @@ static struct error *open_running(struct scenario *scenario)
 
 struct error *read_running_jvm(struct scenario *scenario)
 {
-	struct request *request = &scenario->request;
+	const struct request *request = &scenario->request;
 
 	if (!request->pid.set && !request->core)
 		return NULL;
 	TRY(open_running(scenario));
-	const struct memory *memory = &scenario->running->memory;
-
-	request->root = request->root ?: memory->root;
-	request->has_args = true;
-	if (memory->denied)
-		strings_add_all(&scenario->assumptions, &scenario->running->observation.notes);
+	scenario->sysroot.root = request->root ?: scenario->running->memory.root;
 	return NULL;
 }
 
@@ -112,7 +107,7 @@ static void take_class_path(struct scenario *scenario, unsigned pid)
 	CLEANUP(command_line_deinit) struct command_line own = { 0 };
 	AUTO_FREE char *theirs = process_directory(pid);
 	AUTO_FREE char *ours = getcwd(NULL, 0);
-	bool same_place = !scenario->request.root && theirs && ours && !strcmp(theirs, ours);
+	bool same_place = !scenario->sysroot.root && theirs && ours && !strcmp(theirs, ours);
 
 	if (succeeded(process_command_line(pid, &own)) && own.launcher && own.class_path &&
 	    (same_place || !has_relative_entry(own.class_path)))
@@ -134,8 +129,8 @@ void prepend_running_options(struct scenario *scenario)
 		/* Of any other flag the last value wins, but two collectors are an error. */
 		if (collector && selects_collector(target, own->items[i]) &&
 		    strcmp(collector, own->items[i]) != 0)
-			strings_add(&scenario->assumptions, "%s takes the place of its %s.",
-				    collector, own->items[i]);
+			strings_add(&scenario->notes, "%s takes the place of its %s.", collector,
+				    own->items[i]);
 		else
 			add_own_option(scenario, own->items[i], options);
 	}
@@ -143,7 +138,7 @@ void prepend_running_options(struct scenario *scenario)
 	if (scenario->request.pid.set && !scenario->command_line.class_path)
 		take_class_path(scenario, (unsigned)scenario->request.pid.value);
 	strings_add(
-		&scenario->assumptions,
+		&scenario->notes,
 		"The flags are those that were given to %s%s; what it chose by itself is chosen "
 		"anew.",
 		scenario->running->memory.name, later.count ? ", and then the new ones" : "");
@@ -183,10 +178,10 @@ static uint64_t memory_behind_heap(const struct launch *launch, uint64_t size)
  * Neither a core nor /proc says how much RAM and how many cores the JVM found, in a container or on
  * another host. But where it chose its heap size or its collector, those tell.
  */
-static void infer_resources(struct scenario *scenario, struct launch *own)
+static void infer_resources(struct scenario *scenario, struct launch *own, struct machine *machine)
 {
 	const struct live_jvm *jvm = scenario->running;
-	struct request *request = &scenario->request;
+	const struct request *request = &scenario->request;
 	struct optional heap = jvm->flags[FLAG_MAX_HEAP];
 
 	if (heap.set && !own->flags.of[FLAG_MAX_HEAP].given && !request->memory.set &&
@@ -194,22 +189,15 @@ static void infer_resources(struct scenario *scenario, struct launch *own)
 		uint64_t memory = memory_behind_heap(own, heap.value);
 
 		if (memory) {
-			own->machine.memory = memory;
-			request->memory = optional_of(memory);
-			strings_add(
-				&scenario->assumptions,
-				"There is %s of RAM, since the JVM chose a heap of %s (--memory).",
-				size_label(memory).text, size_label(heap.value).text);
+			own->machine.memory = machine->memory = memory;
+			scenario->origin.memory = ORIGIN_INFERRED;
 		}
 	}
 	struct optional runs = jvm->flags[settings_with(*own, own->machine.memory).collector->flag];
 
-	if (runs.set && !runs.value && !request->cores.set) {
-		bool serial = jvm->flags[FLAG_SERIAL_GC].value;
-
-		request->cores = optional_of(serial ? 1 : 2);
-		strings_add(&scenario->assumptions, "There %s, since the JVM chose %s (--cores).",
-			    serial ? "is 1 core" : "are 2 cores", serial ? "Serial" : "G1");
+	if (runs.set && !runs.value) {
+		machine->cores = jvm->flags[FLAG_SERIAL_GC].value ? 1 : 2;
+		scenario->origin.cores = ORIGIN_INFERRED;
 	}
 }
 
@@ -221,6 +209,7 @@ void describe_running_machine(struct scenario *scenario, struct machine *machine
 	struct launch own = { .target = seen->target };
 
 	machine->address_limit = seen->address_limit;
+	scenario->origin.address_limit = scenario->origin.page_size = ORIGIN_RUNNING;
 	if (seen->target.cpu == scenario_target(scenario)->cpu) {
 		machine->page_size = optional_or(seen->page_size, machine->page_size);
 		/* Libraries are loaded near the top of the address space. */
@@ -233,5 +222,5 @@ void describe_running_machine(struct scenario *scenario, struct machine *machine
 	own.machine = *machine;
 	flags_init(&own.flags, &own.target);
 	flags_parse(&own.flags, &own.target, &seen->options, &unheard);
-	infer_resources(scenario, &own);
+	infer_resources(scenario, &own, machine);
 }

@@ -1,6 +1,7 @@
 #include "scenario/scenario.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "scenario/steps.h"
@@ -78,24 +79,16 @@ static struct error *build(struct scenario *scenario)
 
 struct error *scenario_create(const struct request *request, struct scenario **result)
 {
-	AUTO_SCENARIO struct scenario *scenario = xcalloc(1, sizeof(*scenario));
-
-	scenario->request = *request;
-	scenario->input = (struct start_input){
-		.flag_messages = &scenario->flag_messages,
-		.obstacles = &scenario->obstacles,
-		.split = request->split,
+	struct scenario *scenario = *result = xcalloc(1, sizeof(*scenario));
+	struct scenario initial = {
+		.request = *request,
+		.sysroot = { request->root, request->workdir },
+		.input.flag_messages = &scenario->flag_messages,
+		.input.obstacles = &scenario->obstacles,
+		.input.split = request->split,
 	};
-	TRY(build(scenario));
-	*result = scenario;
-	scenario = NULL;
-	return NULL;
-}
 
-static void layer_deinit(struct layer *layer)
-{
-	free(layer->path);
-	error_destroy(layer->error);
+	return build(memcpy(scenario, &initial, sizeof(initial)));
 }
 
 void scenario_destroy(struct scenario *scenario)
@@ -105,8 +98,9 @@ void scenario_destroy(struct scenario *scenario)
 	start_deinit(&scenario->start);
 	strings_deinit(&scenario->assumptions);
 	space_deinit(&scenario->obstacles);
-	layer_deinit(&scenario->top);
-	layer_deinit(&scenario->base);
+	strings_deinit(&scenario->notes);
+	archive_set_deinit(&scenario->archives);
+	free(scenario->launcher_home);
 	launcher_deinit(&scenario->launcher);
 	strings_deinit(&scenario->unknown_flags);
 	messages_deinit(&scenario->flag_messages);

@@ -1,7 +1,10 @@
-/* Turns a request into one complete start. Only here do input and model take turns. */
+/*
+ * Resolves a request into the inputs of one start, and has the model work that start out. Data goes
+ * one way: no step writes to the request, and nothing changes the start.
+ */
 #pragma once
 
-#include "input/archive/header.h"
+#include "input/archive/archive_set.h"
 #include "input/jdk.h"
 #include "input/launch/command_line.h"
 #include "input/launch/launcher.h"
@@ -9,36 +12,52 @@
 #include "model/outcome.h"
 #include "scenario/request.h"
 
-/* One layer of CDS, as it was looked for. */
-struct layer {
-	char *path;	     /* NULL if it was not looked for, or is imagined. */
-	struct error *error; /* Why it cannot be used, if a flag or the JDK names it in vain. */
-	bool is_default;
-	bool present; /* `header.archive` is valid. */
-	struct archive_header header;
+/* Where a resolved input came from. The assumptions of a report follow from this. */
+enum origin {
+	ORIGIN_DEFAULT,	 /* Nothing says, so it is the usual value. */
+	ORIGIN_HOST,	 /* It is this machine's. */
+	ORIGIN_RUNNING,	 /* It was read from the JVM of --pid or --core. */
+	ORIGIN_INFERRED, /* Another input implies it. */
+	ORIGIN_GIVEN,
+};
+
+struct origins {
+	enum origin jdk, release, cpu;
+	enum origin memory, cores, page_size, va_bits, address_limit;
+	enum origin flags, map;
+	enum origin base; /* ORIGIN_DEFAULT: it is the JDK's default archive. */
 };
 
 struct scenario {
-	struct request request; /* With what a running JVM supplies, as if options had named it. */
+	const struct request request;
+	struct origins origin;
+	struct sysroot sysroot;
 	struct live_jvm *running; /* That of --pid or --core; else NULL. */
 	struct jdk jdk;		  /* Its home is NULL if the target was only named. */
 	bool local;		  /* The JDK can run here, so the machine is this one. */
 	struct launcher launcher;
+	char *launcher_home; /* The JDK of the command line's `java`, or NULL. */
 	struct command_line command_line;
 	struct messages flag_messages;
 	struct strings unknown_flags; /* Names of -XX flags, and other options whole. */
-	struct layer base, top;
+	struct archive_set archives;
+	struct archive synthetic; /* Stands for a base that is not at hand. */
+	struct archive grown;	  /* The highest archive, as --grow makes it. */
 	struct space obstacles;
-	struct strings assumptions;
+	struct strings notes; /* What a step left out or replaced, for the assumptions. */
 
 	struct start_input input;
 	struct start start;
 	struct outcome outcome;
+	struct strings assumptions;
 };
 
 #define AUTO_SCENARIO CLEANUP(scenario_destroy_indirect)
 
-/* What `request` borrows must outlive the scenario. */
+/*
+ * What `request` borrows must outlive the scenario. Call scenario_destroy() even if this fails: the
+ * scenario then holds what was read so far.
+ */
 MUST_USE struct error *scenario_create(const struct request *request, struct scenario **scenario);
 void scenario_destroy(struct scenario *scenario);
 void scenario_destroy_indirect(struct scenario **scenario);

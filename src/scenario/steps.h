@@ -6,15 +6,15 @@
 /* running.c: reads the JVM that --pid or --core names. */
 MUST_USE struct error *read_running_jvm(struct scenario *scenario);
 
-/* These need a running JVM, and the target. What they infer, they put in the request. */
+/* These need a running JVM, and the target. */
 void describe_running_machine(struct scenario *scenario, struct machine *machine);
 void prepend_running_options(struct scenario *scenario);
 
 /* archives.c: reads what --archive names, since its header may name the target. */
 MUST_USE struct error *read_named_archive(struct scenario *scenario);
 
-/* The layer that --archive names, or NULL. */
-const struct layer *named_layer(const struct scenario *scenario);
+/* The highest archive that --archive names, or NULL. */
+const struct archive *named_archive(const struct scenario *scenario);
 
 /* jvm.c: the target, and the JDK if there is one. */
 MUST_USE struct error *choose_jvm(struct scenario *scenario);
@@ -34,5 +34,5 @@ void size_archive(struct scenario *scenario);
 /* obstacles.c */
 MUST_USE struct error *gather_obstacles(struct scenario *scenario);
 
-/* assumptions.c: lists the defaults that turned out to matter. */
+/* assumptions.c: words the origins of the inputs that turned out to matter. */
 void list_assumptions(struct scenario *scenario);

@@ -31,16 +31,14 @@ static const struct {
 
 struct subject {
 	struct tiny_archive tiny;
-	struct mapped_archive archive;
-	struct census census;
+	struct archive_set archive;
 };
 
 #define AUTO_SUBJECT CLEANUP(subject_deinit)
 
 static void subject_deinit(struct subject *subject)
 {
-	census_deinit(&subject->census);
-	mapped_archive_deinit(&subject->archive);
+	archive_set_deinit(&subject->archive);
 }
 
 static struct subject subject_of(struct tiny_shape shape)
@@ -55,14 +53,13 @@ static struct error *take_census(struct subject *subject)
 {
 	subject_deinit(subject);
 	TRY(tiny_archive_open(&subject->tiny, TINY_BYTES, &subject->archive));
-	TRY(mapped_archive_map(&subject->archive));
-	return census_init(&subject->census, &subject->archive, NULL);
+	return archive_set_take_census(&subject->archive, NULL);
 }
 
 START_TEST(every_klass_is_found_and_measured)
 {
 	AUTO_SUBJECT struct subject subject = subject_of(cases[_i].shape);
-	const struct census *census = &subject.census;
+	const struct census *census = &subject.archive.census;
 
 	assert_success(take_census(&subject));
 	ck_assert_uint_eq(census->count, TINY_COUNT);
@@ -83,7 +80,7 @@ END_TEST
 START_TEST(klasses_are_found_by_offset_and_by_name)
 {
 	AUTO_SUBJECT struct subject subject = subject_of(cases[0].shape);
-	const struct census *census = &subject.census;
+	const struct census *census = &subject.archive.census;
 	const char *lambda = "a.B$$Lambda/0x800000002";
 
 	assert_success(take_census(&subject));
@@ -114,8 +111,8 @@ START_TEST(ambiguous_layout_gives_names_without_sizes)
 		tiny_archive_put(&subject.tiny, tiny_klass_at(i) + TINY_VTABLE_LENGTH + 4, 4,
 				 i == TINY_THROWABLE ? 9 : 5);
 	assert_success(take_census(&subject));
-	ck_assert_uint_eq(census_find(&subject.census, "[I", NULL)->size, 0);
-	ck_assert(!census_klass_region(&subject.census).set);
+	ck_assert_uint_eq(census_find(&subject.archive.census, "[I", NULL)->size, 0);
+	ck_assert(!census_klass_region(&subject.archive.census).set);
 }
 END_TEST
 
@@ -155,11 +152,12 @@ START_TEST(any_damaged_word_gives_an_error_or_klasses_within_the_region)
 		memset(subject.tiny.bytes + at, 0xff, 4);
 		if (!succeeded(take_census(&subject)))
 			continue;
-		const struct klass *last = &subject.census.klasses[subject.census.count - 1];
+		const struct klass *last =
+			&subject.archive.census.klasses[subject.archive.census.count - 1];
 
-		ranking_init(&ranking, &subject.census);
+		ranking_init(&ranking, &subject.archive.census);
 		ck_assert_uint_le(last->offset + last->size,
-				  subject.archive.top.header.archive.mapped_size);
+				  subject.archive.base.header.archive.mapped_size);
 	}
 }
 END_TEST
@@ -170,7 +168,7 @@ START_TEST(ranking_counts_an_array_with_its_element)
 	CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
 
 	assert_success(take_census(&subject));
-	ranking_init(&ranking, &subject.census);
+	ranking_init(&ranking, &subject.archive.census);
 	ck_assert_uint_eq(ranking.bytes.value, 1392);
 	ck_assert_uint_eq(ranking.klasses[0].offset, tiny_klass_at(TINY_STRING));
 	ck_assert_uint_eq(ranking.package_count, 2);

@@ -164,16 +164,16 @@ void tiny_archive_build(struct tiny_archive *tiny, struct tiny_shape shape)
 }
 
 struct error *tiny_archive_open(const struct tiny_archive *tiny, size_t size,
-				struct mapped_archive *archive)
+				struct archive_set *archive)
 {
 	/* Unlike temporary_file(), this leaves nothing open, as tests call it thousands of times.
 	 */
 	int fd = memfd_create("tiny", 0);
 	bool written = write(fd, tiny->bytes, size) == (ssize_t)size;
-	struct error *error =
-		mapped_archive_open(archive, label_format("/proc/self/fd/%d", fd).text);
 
+	*archive = (struct archive_set){ 0 };
+	archive_set_open(archive, NULL, label_format("/proc/self/fd/%d", fd).text);
 	close(fd);
 	ck_assert(written);
-	return error;
+	return archive_set_require_header(archive);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "input/archive/census.h"
+#include "input/archive/archive_set.h"
 
 enum {
 	TINY_RW_AT = 0x1000, /* Positions in the file. The first two are metadata offsets too. */
@@ -52,9 +52,9 @@ void tiny_archive_build(struct tiny_archive *tiny, struct tiny_shape shape);
 /* Stores an integer in the archive's byte order. The CRCs stay as they were. */
 void tiny_archive_put(struct tiny_archive *tiny, uint64_t at, unsigned width, uint64_t value);
 
-/* Reads the header of the first `size` bytes. Call mapped_archive_deinit() even if this fails. */
+/* Reads the header of the first `size` bytes. Call archive_set_deinit() even if this fails. */
 struct error *tiny_archive_open(const struct tiny_archive *tiny, size_t size,
-				struct mapped_archive *archive);
+				struct archive_set *archive);
 
 static inline uint64_t tiny_klass_at(unsigned index)
 {

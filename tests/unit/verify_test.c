@@ -15,13 +15,13 @@ static const struct tiny_shape shapes[] = {
 static void judge(const struct tiny_archive *tiny, size_t size, struct progress *progress,
 		  struct findings *findings)
 {
-	AUTO_MAPPED_ARCHIVE struct mapped_archive archive;
+	AUTO_ARCHIVE_SET struct archive_set archive;
 	AUTO_ERROR struct error *fault = tiny_archive_open(tiny, size, &archive);
 	struct verification verification;
 
 	assert_success(
-		archive_verify(&archive.top.file, &archive.top.header, progress, &verification));
-	bool damaged = judge_damage("tiny", &archive.top.header, fault, &verification, findings);
+		archive_verify(&archive.base.file, &archive.base.header, progress, &verification));
+	bool damaged = judge_damage("tiny", &archive.base.header, fault, &verification, findings);
 
 	ck_assert(damaged == (findings->count > 0));
 }

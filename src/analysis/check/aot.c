@@ -38,7 +38,7 @@ void check_class_loader(struct check_context *context)
 	const char *loader = trial_option(context, "-Djava.system.class.loader=");
 
 	for_each_archive (checked, context) {
-		if (loader && checked->class_path.has_app_classes &&
+		if (loader && checked->layer->class_path.has_app_classes &&
 		    checked->header->archive.aot_linked != TRI_YES)
 			finding_set_fix(
 				check_add_finding(
@@ -173,7 +173,8 @@ static void match_module_options(struct check_context *context, struct checked_a
 				 const struct checked_archive *base)
 {
 	CLEANUP(module_options_deinit) struct module_options dumped;
-	AUTO_ERROR struct error *error = module_options_read(&base->file, base->header, &dumped);
+	AUTO_ERROR struct error *error =
+		module_options_read(&base->layer->file, base->header, &dumped);
 
 	if (error) {
 		check_skip(context, "%s", error->message);

@@ -99,7 +99,7 @@ void check_code_settings(struct check_context *context)
 
 	if (!base || !check_needs_flags(context))
 		return;
-	if (!succeeded(aot_code_read(&base->file, base->header, &code)) || !code.collector) {
+	if (!succeeded(aot_code_read(&base->layer->file, base->header, &code)) || !code.collector) {
 		check_skip(context, "the layout of region ac is not recognised");
 		return;
 	}

@@ -61,7 +61,8 @@ struct checked_archive *check_base_layer(struct check_context *context)
 {
 	struct checked_archive *first = context->archives;
 
-	return context->archive_count && first->layer == &context->scenario->base ? first : NULL;
+	return context->archive_count && first->layer == &context->scenario->archives.base ? first
+											   : NULL;
 }
 
 bool check_needs_flags(struct check_context *context)

@@ -7,12 +7,9 @@
 
 /* A layer that was read from a file. */
 struct checked_archive {
-	const struct layer *layer;
+	const struct archive_file *layer;
 	const struct archive_header *header;
 	const char *name;
-	struct file file;
-	struct class_path class_path;
-	struct error *class_path_error;
 	mismatch_set mismatches;
 	bool refused;
 };

@@ -87,18 +87,16 @@ static void run_step(struct check_context *context, const struct step *step)
 		*APPEND(gate->checks, gate->check_count) = *check;
 }
 
-static void add_archive(struct check_context *context, const struct layer *layer,
+static void add_archive(struct check_context *context, struct archive_file *layer,
 			mismatch_set mismatches)
 {
-	if (!layer->present || !layer->header.format)
+	if (!archive_file_archive(layer))
 		return;
 	struct checked_archive *checked = &context->archives[context->archive_count++];
 
 	*checked = (struct checked_archive){ layer, &layer->header, file_display_name(layer->path),
 					     .mismatches = mismatches };
-	checked->class_path_error =
-		file_open(&checked->file, layer->path)
-			?: class_path_read(&checked->file, checked->header, &checked->class_path);
+	archive_file_class_path(layer);
 }
 
 static bool is_whole_command(const struct scenario *scenario)
@@ -109,27 +107,17 @@ static bool is_whole_command(const struct scenario *scenario)
 	       command_line_value(line, "--version");
 }
 
-static void context_init(struct check_context *context)
+static void context_init(struct check_context *context, struct scenario *scenario)
 {
-	const struct scenario *scenario = context->scenario;
 	const struct start *start = &scenario->start;
 	mismatch_set base, top;
 
-	context->sysroot = (struct sysroot){ scenario->request.root, scenario->request.workdir };
-	context->knows_flags = scenario->request.has_args || !scenario->request.archive;
+	context->sysroot = scenario->sysroot;
+	context->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
 	context->knows_command = is_whole_command(scenario);
 	cds_find_mismatches(&start->launch, &start->settings, &scenario->input.files, &base, &top);
-	add_archive(context, &scenario->base, base);
-	add_archive(context, &scenario->top, top);
-}
-
-static void context_deinit(struct check_context *context)
-{
-	for_each_archive (checked, context) {
-		error_destroy(checked->class_path_error);
-		class_path_deinit(&checked->class_path);
-		file_close(&checked->file);
-	}
+	add_archive(context, &scenario->archives.base, base);
+	add_archive(context, &scenario->archives.top, top);
 }
 
 static void drop_refused_layers(struct check_context *context, struct scenario *scenario)
@@ -137,18 +125,18 @@ static void drop_refused_layers(struct check_context *context, struct scenario *
 	bool base = false, top = false;
 
 	for_each_archive (checked, context)
-		*(checked->layer == &scenario->base ? &base : &top) = checked->refused;
+		*(checked->layer == &scenario->archives.base ? &base : &top) = checked->refused;
 	if ((base && scenario->start.cds.base) || (top && scenario->start.cds.top))
 		scenario_refuse(scenario, base, top);
 }
 
 void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options)
 {
-	CLEANUP(context_deinit) struct check_context context = { gate, scenario, options };
+	struct check_context context = { gate, scenario, options };
 
 	*gate = (struct gate){ .usable = true };
 	strings_add_all(&gate->assumptions, &scenario->assumptions);
-	context_init(&context);
+	context_init(&context, scenario);
 	for (const struct step *step = archive_steps; step->id; step++)
 		run_step(&context, step);
 	for (size_t i = 0; i < gate->findings.count; i++) {
@@ -166,14 +154,13 @@ void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_op
 	run_step(&context, &(struct step){ "jvm-start", check_start });
 }
 
-static void judge_file(struct gate *gate, const char *path, struct target *target)
+static void judge_file(struct gate *gate, const struct archive_file *file, struct target *target)
 {
-	struct archive_header header = { 0 };
-	AUTO_ERROR struct error *fault = archive_header_load(path, &header);
-	struct verification verification = { .header = archive_verify_header(&header) };
+	struct verification verification = { .header = archive_verify_header(&file->header) };
 
-	if (judge_damage(file_display_name(path), &header, fault, &verification, &gate->findings))
-		*target = header.archive.target;
+	if (file->path && judge_damage(file->file.name, &file->header, file->error, &verification,
+				       &gate->findings))
+		*target = file->header.archive.target;
 }
 
 static void skip_steps(struct gate *gate, const struct step *step)
@@ -184,14 +171,11 @@ static void skip_steps(struct gate *gate, const struct step *step)
 					xstrdup("the archive is not whole") };
 }
 
-bool gate_run_damaged(struct gate *gate, const char *paths, struct target *target)
+bool gate_run_damaged(struct gate *gate, const struct archive_set *archives, struct target *target)
 {
-	AUTO_STRINGS struct strings files = { 0 };
-
 	*gate = (struct gate){ 0 };
-	path_list_split(paths, file_exists(paths) ? '\0' : ':', &files);
-	for (size_t i = 0; i < files.count; i++)
-		judge_file(gate, files.items[i], target);
+	judge_file(gate, &archives->base, target);
+	judge_file(gate, &archives->top, target);
 	if (!gate->findings.count)
 		return false;
 	*APPEND(gate->checks, gate->check_count) =

@@ -50,10 +50,10 @@ struct gate {
 void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options);
 
 /*
- * For a "[BASE:]FILE" that makes no scenario. If that is because it is cut or damaged, fills the
+ * For archives that make no scenario. If that is because one is cut or damaged, fills the
  * gate with what can be said, sets `target` as far as it is known, and returns true.
  */
-bool gate_run_damaged(struct gate *gate, const char *paths, struct target *target);
+bool gate_run_damaged(struct gate *gate, const struct archive_set *archives, struct target *target);
 
 void gate_deinit(struct gate *gate);
 

@@ -28,7 +28,7 @@ static bool reject_all(struct check_context *context, enum mismatch_kind kind)
 	return context->archive_count;
 }
 
-static void judge_unread(struct check_context *context, const struct layer *layer)
+static void judge_unread(struct check_context *context, const struct archive_file *layer)
 {
 	struct verification verification = { .header = archive_verify_header(&layer->header) };
 	struct findings *findings = &context->gate->findings;
@@ -39,7 +39,9 @@ static void judge_unread(struct check_context *context, const struct layer *laye
 	finding_set_fix(
 		findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.", layer->error->message),
 		"%s",
-		layer->is_default ? "create it with java -Xshare:dump and this run's flags"
+		layer == &context->scenario->archives.base &&
+				context->scenario->origin.base == ORIGIN_DEFAULT
+			? "create it with java -Xshare:dump and this run's flags"
 		: file_exists(layer->path)
 			? "name an archive, or dump this one again"
 			: "put the file there, or name the unpacked image with --root");
@@ -50,7 +52,8 @@ void check_integrity(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
 
-	judge_unread(context, scenario->top.path ? &scenario->top : &scenario->base);
+	judge_unread(context, scenario->archives.top.path ? &scenario->archives.top
+							  : &scenario->archives.base);
 	for_each_archive (checked, context) {
 		struct verification verification = { .header = archive_verify_header(
 							     checked->header) };
@@ -74,8 +77,9 @@ void check_region_crcs(struct check_context *context)
 			check_skip(context, "--verify reads the whole file for them");
 			return;
 		}
-		AUTO_ERROR struct error *error = archive_verify(
-			&checked->file, checked->header, context->options->progress, &verification);
+		AUTO_ERROR struct error *error =
+			archive_verify(&checked->layer->file, checked->header,
+				       context->options->progress, &verification);
 
 		verification.header.intact = TRI_UNKNOWN; /* check_integrity() has told of it. */
 		if (error)
@@ -100,7 +104,7 @@ void check_cds_enabled(struct check_context *context)
 				*reason == '-' ? "remove that option"
 					       : "check a run that is to use the archive");
 	for_each_archive (checked, context) {
-		if (records && checked->layer == &context->scenario->top)
+		if (records && checked->layer == &context->scenario->archives.top)
 			finding_set_fix(
 				check_reject(
 					context, checked,
@@ -118,7 +122,8 @@ void check_kind(struct check_context *context)
 		return;
 	struct checked_archive *top = &context->archives[context->archive_count - 1];
 
-	if (top->layer == &context->scenario->top && context->scenario->start.cds.config.aot_cache)
+	if (top->layer == &context->scenario->archives.top &&
+	    context->scenario->start.cds.config.aot_cache)
 		finding_set_fix(
 			check_reject(context, top, "is a dynamic archive, and no AOT cache"),
 			"name it with -XX:SharedArchiveFile, and give no AOT flags");
@@ -168,16 +173,16 @@ void check_build(struct check_context *context)
 
 void check_base(struct check_context *context)
 {
-	const struct layer *base = &context->scenario->base;
+	const struct archive_file *base = &context->scenario->archives.base;
 
-	if (!context->scenario->top.path)
+	if (!context->scenario->archives.top.path)
 		return;
 	judge_unread(context, base);
 	reject_all(context, MISMATCH_BASE);
-	if (base->present && !base->header.format)
+	if (context->scenario->synthetic.synthetic)
 		check_skip(context,
 			   "it is the JDK's default archive: give --jdk or --default-archive");
-	else if (!context->scenario->top.present)
+	else if (!context->scenario->input.files.top)
 		check_skip(context, "the dynamic archive was not read");
 	else if (base->path)
 		check_pass(context, "%s has the CRCs that were recorded", base->path);

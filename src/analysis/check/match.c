@@ -46,13 +46,13 @@ bool match_init(struct match *match, struct check_context *context, struct check
 	*match = (struct match){
 		.context = context,
 		.checked = checked,
-		.recorded = &checked->class_path,
+		.recorded = &checked->layer->class_path,
 		.sysroot = context->sysroot,
 		.objection = FINDING_ARCHIVE_REJECTED,
 	};
-	if (checked->class_path_error) {
+	if (checked->layer->class_path_error) {
 		check_skip(context, "%s; --verify tells if the file is damaged",
-			   checked->class_path_error->message);
+			   checked->layer->class_path_error->message);
 		return false;
 	}
 	match->rules = &target_traits(&checked->header->archive.target)->paths;

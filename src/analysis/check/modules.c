@@ -69,10 +69,10 @@ void check_module_path(struct check_context *context)
 
 	for_each_archive (checked, context) {
 		CLEANUP(match_deinit) struct match match = { 0 };
-		const struct class_path *recorded = &checked->class_path;
+		const struct class_path *recorded = &checked->layer->class_path;
 		size_t count = count_path_group(recorded, PATH_MODULE);
 
-		if ((!count && !module_path && !checked->class_path_error) ||
+		if ((!count && !module_path && !checked->layer->class_path_error) ||
 		    !match_init(&match, context, checked))
 			continue;
 		for (size_t i = 0; i < recorded->count; i++) {
@@ -105,15 +105,16 @@ void check_modules_file(struct check_context *context)
 			check_skip(context, "name the JVM with --jdk");
 		else if (!file.exists)
 			check_skip(context, "there is no %s", path);
-		else if (checked->class_path_error)
+		else if (checked->layer->class_path_error)
 			check_skip(context,
 				   "its size is recorded with the class path, which was not read");
-		else if (checked->class_path.entries[0].size != file.size)
+		else if (checked->layer->class_path.entries[0].size != file.size)
 			finding_set_fix(
 				check_reject(context, checked,
 					     "was dumped with a modules file of %" PRIu64
 					     " bytes, but %s has %" PRIu64,
-					     checked->class_path.entries[0].size, path, file.size),
+					     checked->layer->class_path.entries[0].size, path,
+					     file.size),
 				"dump the archive with the runtime that runs it, after any jlink");
 		check_pass(context, "%" PRIu64 " bytes, as at the dump", file.size);
 	}

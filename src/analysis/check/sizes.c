@@ -23,7 +23,7 @@ static bool needs_archive(struct check_context *context)
 static bool needs_mapping(struct check_context *context)
 {
 	const struct cds *cds = &context->scenario->start.cds;
-	bool mapped = cds->base && (cds->top || !context->scenario->top.path);
+	bool mapped = cds->base && (cds->top || !context->scenario->archives.top.path);
 
 	if (!mapped)
 		check_skip(context, "the JVM does not get as far as mapping the archive");

@@ -5,14 +5,13 @@
 #include "input/host.h"
 #include "input/jdk.h"
 
-/* `fault` is what reading the header of this file gave. */
-static struct error *examine(const struct archive_file *file, const struct error *fault,
-			     bool verify, struct progress *progress,
-			     struct verification *verification, struct inspection *inspection)
+static struct error *examine(const struct archive_file *file, bool verify,
+			     struct progress *progress, struct verification *verification,
+			     struct inspection *inspection)
 {
 	if (verify)
 		TRY(archive_verify(&file->file, &file->header, progress, verification));
-	if (judge_damage(file->file.name, &file->header, fault, verification,
+	if (judge_damage(file->file.name, &file->header, file->error, verification,
 			 &inspection->findings))
 		inspection->intact = TRI_NO;
 	return NULL;
@@ -21,38 +20,33 @@ static struct error *examine(const struct archive_file *file, const struct error
 /* The report is of use without the class path, so a table that cannot be read does not end it. */
 static void read_class_path(struct inspection *inspection)
 {
-	const struct archive_file *top = &inspection->archive.top;
-	AUTO_ERROR struct error *error =
-		class_path_read(&top->file, &top->header, &inspection->class_path);
-
-	if (!error)
-		return;
-	class_path_deinit(&inspection->class_path);
-	if (inspection->intact != TRI_NO)
+	if (!archive_file_class_path(inspection->file) && inspection->intact != TRI_NO)
 		finding_set_fix(findings_add(&inspection->findings, FINDING_CLASS_PATH_UNKNOWN,
-					     "%s.", error->message),
+					     "%s.", inspection->file->class_path_error->message),
 				"run klassplan inspect --verify to see whether it is damaged");
 }
 
 /* With no JDK named, this host's is worth a try: only an archive whose CRCs fit is taken. */
-static struct error *search_for_base(struct mapped_archive *archive, struct base_search search)
+static struct error *search_for_base(struct archive_set *archive, struct base_search search)
 {
-	bool try_host = archive->top.header.archive.kind == ARCHIVE_DYNAMIC && !search.vm_directory;
+	bool try_host = !archive->base.path && !search.vm_directory;
 	AUTO_FREE char *home = try_host ? host_find_jdk() : NULL;
 	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
 
 	if (home && succeeded(jdk_init(&jdk, home, archive->top.header.archive.target.variant)))
 		search.vm_directory = jdk.vm_directory;
-	return mapped_archive_find_base(archive, &search);
+	return archive_set_find_base(archive, &search);
 }
 
 /* Only the census cannot do without the base, but one that the user named must be right. */
 static struct error *find_base(struct inspection *inspection,
 			       const struct inspection_request *request)
 {
-	bool required = request->census || inspection->archive.base.path;
-	struct error *error = search_for_base(&inspection->archive, request->search);
+	bool required = request->census || inspection->archives.base.path;
+	struct error *error = search_for_base(&inspection->archives, request->search);
 
+	if (error)
+		archive_file_close(&inspection->archives.base);
 	if (!error || required)
 		return error;
 	findings_add(&inspection->findings, FINDING_BASE_NOT_FOUND, "%s.", error->message);
@@ -62,32 +56,26 @@ static struct error *find_base(struct inspection *inspection,
 
 static struct error *take_census(struct inspection *inspection, struct progress *progress)
 {
-	struct census *census = &inspection->census;
-
-	TRY(mapped_archive_map(&inspection->archive));
-	struct error *error = census_init(census, &inspection->archive, progress);
-
-	if (error)
-		census_deinit(census);
-	else if (!census_klass_region(census).set)
+	TRY(archive_set_take_census(&inspection->archives, progress));
+	if (!census_klass_region(&inspection->archives.census).set)
 		findings_add(&inspection->findings, FINDING_KLASS_SIZES_UNKNOWN,
 			     "%s: this build lays out Klasses in a way that klassplan cannot work "
 			     "out, so sizes are left out.",
-			     inspection->archive.top.file.name);
-	return error;
+			     inspection->file->file.name);
+	return NULL;
 }
 
 static struct error *read_contents(struct inspection *inspection,
 				   const struct inspection_request *request,
 				   struct progress *progress)
 {
-	const struct archive_file *base = &inspection->archive.base;
+	const struct archive_file *base = &inspection->archives.base;
 	struct verification of_base = { 0 };
 
 	read_class_path(inspection);
 	TRY(find_base(inspection, request));
-	if (base->path)
-		TRY(examine(base, NULL, request->verify, progress, &of_base, inspection));
+	if (base->path && base != inspection->file)
+		TRY(examine(base, request->verify, progress, &of_base, inspection));
 	if (request->verify && inspection->intact != TRI_NO)
 		inspection->intact = TRI_YES;
 	return request->census ? take_census(inspection, progress) : NULL;
@@ -97,12 +85,15 @@ static struct error *read_archive(struct inspection *inspection, const char *ope
 				  const struct inspection_request *request,
 				  struct progress *progress)
 {
-	const struct archive_file *top = &inspection->archive.top;
-	struct error *fault = mapped_archive_open(&inspection->archive, operand);
+	struct archive_set *archives = &inspection->archives;
 
-	if (top->header.stage == HEADER_FOREIGN)
+	archive_set_open(archives, NULL, operand);
+	inspection->file = archives->top.path ? &archives->top : &archives->base;
+	struct error *fault = archive_set_require_header(archives);
+
+	if (inspection->file->header.stage == HEADER_FOREIGN)
 		return fault;
-	struct error *error = examine(top, fault, request->verify, progress,
+	struct error *error = examine(inspection->file, request->verify, progress,
 				      &inspection->verification, inspection);
 
 	if (!fault)
@@ -132,7 +123,5 @@ struct error *inspection_init(struct inspection *inspection, const char *operand
 void inspection_deinit(struct inspection *inspection)
 {
 	findings_deinit(&inspection->findings);
-	census_deinit(&inspection->census);
-	class_path_deinit(&inspection->class_path);
-	mapped_archive_deinit(&inspection->archive);
+	archive_set_deinit(&inspection->archives);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "analysis/finding.h"
-#include "input/archive/census.h"
-#include "input/archive/class_path.h"
+#include "input/archive/archive_set.h"
 #include "input/archive/verify.h"
 
 struct inspection_request {
@@ -13,12 +12,11 @@ struct inspection_request {
 };
 
 struct inspection {
-	struct mapped_archive archive; /* It has a base only if one was found that fits. */
-	struct class_path class_path;  /* Empty if it could not be read. */
+	struct archive_set archives; /* A dynamic archive has a base only if one fits. */
+	struct archive_file *file;   /* The one in question. */
 	struct verification verification;
 	/* Also of the base, if it was found. Yes only after verifying. */
 	enum tristate intact;
-	struct census census; /* Empty if it was not taken. */
 	struct findings findings;
 };
 

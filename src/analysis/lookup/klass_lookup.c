@@ -144,9 +144,10 @@ static void complain_out_of_range(struct klass_lookup *lookup,
 static void complain_no_klass(struct klass_lookup *lookup, const struct klass_resolver *resolver)
 {
 	uint64_t address = lookup->address.value, offset = address - resolver->archive.start;
-	const struct klass *below = lookup->place == PLACE_ARCHIVE
-					    ? census_at_or_below(&resolver->census, offset)
-					    : NULL;
+	const struct klass *below =
+		lookup->place == PLACE_ARCHIVE
+			? census_at_or_below(&resolver->archives->census, offset)
+			: NULL;
 
 	if (below && offset - below->offset < below->size) {
 		AUTO_FREE char *name = klass_name(below);
@@ -231,7 +232,7 @@ void klass_lookup_init_missing(struct klass_lookup *lookup, const struct klass_r
 	else
 		complain(lookup, FINDING_CLASS_NOT_FOUND,
 			 "no such class is in %s, and any other gets its ID only when it is loaded",
-			 resolver->file.top.file.name);
+			 klass_resolver_file(resolver)->file.name);
 	if (klass_resolver_has_names(resolver) && looks_like_source_name(input))
 		finding_set_fix(
 			lookup->findings.items,

@@ -10,13 +10,14 @@ static const char *consequence(const struct scenario *scenario)
 					: " The JVM silently goes on without CDS.";
 }
 
-static void judge_layer(const struct scenario *scenario, const struct layer *layer,
+static void judge_layer(const struct scenario *scenario, const struct archive_file *layer,
 			mismatch_set mismatches, struct findings *findings)
 {
 	if (layer->error)
 		finding_set_fix(findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.%s",
 					     layer->error->message, consequence(scenario)),
-				layer->is_default
+				layer == &scenario->archives.base &&
+						scenario->origin.base == ORIGIN_DEFAULT
 					? "create it with java -Xshare:dump and this run's flags"
 					: "correct the path, or dump the archive again");
 	for (enum mismatch_kind kind = 0; kind < MISMATCH_COUNT; kind++) {
@@ -47,6 +48,6 @@ void judge_archives(const struct scenario *scenario, struct findings *findings)
 		if (*cds->config.off_because == '-')
 			finding_set_fix(finding, "remove that option");
 	}
-	judge_layer(scenario, &scenario->base, cds->base_mismatches, findings);
-	judge_layer(scenario, &scenario->top, cds->top_mismatches, findings);
+	judge_layer(scenario, &scenario->archives.base, cds->base_mismatches, findings);
+	judge_layer(scenario, &scenario->archives.top, cds->top_mismatches, findings);
 }

@@ -54,7 +54,7 @@ static bool needs_wide_oops(const struct scenario *scenario, const struct rung *
 {
 	const struct start *start = &scenario->start;
 
-	return start->cds.base && (start->cds.top || !scenario->base.is_default) &&
+	return start->cds.base && (start->cds.top || scenario->origin.base != ORIGIN_DEFAULT) &&
 	       !rung->drops_archive && target_is_64_bit(&start->launch.target) &&
 	       !start->settings.compressed_oops;
 }

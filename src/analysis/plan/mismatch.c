@@ -85,10 +85,11 @@ static struct mismatch_text describe_build(const struct scenario *scenario,
 	};
 }
 
-static struct mismatch_text describe(const struct scenario *scenario, const struct layer *layer,
-				     enum mismatch_kind kind)
+static struct mismatch_text describe(const struct scenario *scenario,
+				     const struct archive_file *layer, enum mismatch_kind kind)
 {
-	const struct archive *archive = &layer->header.archive;
+	const struct cds_files *files = &scenario->input.files;
+	const struct archive *archive = layer == &scenario->archives.top ? files->top : files->base;
 	const struct start *start = &scenario->start;
 
 	switch (kind) {
@@ -96,7 +97,7 @@ static struct mismatch_text describe(const struct scenario *scenario, const stru
 		return (struct mismatch_text){
 			xformat("is of kind %s, where the JVM expects a %s archive",
 				archive_kind_name(archive->kind),
-				layer == &scenario->top ? "dynamic" : "static"),
+				layer == &scenario->archives.top ? "dynamic" : "static"),
 			xstrdup(archive->kind == ARCHIVE_AOT_CONFIGURATION
 					? "make a cache from it with -XX:AOTMode=create"
 					: "name the layers as STATIC:DYNAMIC"),
@@ -146,8 +147,8 @@ static struct mismatch_text describe(const struct scenario *scenario, const stru
 	case MISMATCH_BASE:
 		return (struct mismatch_text){
 			xformat("was dumped on a base with CRC %08x, but %s has %08x",
-				archive->base_crcs.header, scenario->base.path,
-				scenario->base.header.archive.crcs.header),
+				archive->base_crcs.header, scenario->archives.base.path,
+				scenario->archives.base.header.archive.crcs.header),
 			xstrdup("dump the dynamic archive again on this base, with this run's "
 				"flags"),
 		};
@@ -156,7 +157,7 @@ static struct mismatch_text describe(const struct scenario *scenario, const stru
 	}
 }
 
-void mismatch_describe(const struct scenario *scenario, const struct layer *layer,
+void mismatch_describe(const struct scenario *scenario, const struct archive_file *layer,
 		       enum mismatch_kind kind, struct mismatch_text *text)
 {
 	*text = describe(scenario, layer, kind);

@@ -9,7 +9,7 @@ struct mismatch_text {
 	char *fix;
 };
 
-void mismatch_describe(const struct scenario *scenario, const struct layer *layer,
+void mismatch_describe(const struct scenario *scenario, const struct archive_file *layer,
 		       enum mismatch_kind kind, struct mismatch_text *text);
 void mismatch_text_deinit(struct mismatch_text *text);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/archive/archive_set.h"
 #include "input/archive/klass_layout.h"
 #include "input/archive/symbol.h"
 
@@ -15,13 +16,13 @@ enum {
 	HASHED_BYTES = 256, /* Of the end of a name, where names differ most. */
 };
 
-static struct error *read_klass(const struct mapped_archive *archive, uint64_t name_field,
+static struct error *read_klass(const struct archive_set *archive, uint64_t name_field,
 				struct klass *klass)
 {
-	struct reader fields = mapped_archive_at(archive, klass->offset);
+	struct reader fields = archive_set_at(archive, klass->offset);
 	uint64_t address = reader_word(&fields, name_field);
 	struct reader symbol =
-		mapped_archive_at(archive, address - archive->top.header.archive.requested_base);
+		archive_set_at(archive, address - archive->base.header.archive.requested_base);
 
 	klass->layout_helper = (int32_t)reader_u32(&fields, fields.word_bytes);
 	klass->symbol = symbol_read(&symbol, &klass->symbol_length);
@@ -56,7 +57,7 @@ static void index_names(struct census *census)
 	}
 }
 
-static struct error *scan(struct census *census, const struct mapped_archive *archive,
+static struct error *scan(struct census *census, const struct archive_set *archive,
 			  const struct archive_file *file, const struct vtables *vtables,
 			  struct progress *progress)
 {
@@ -84,24 +85,23 @@ static struct error *scan(struct census *census, const struct mapped_archive *ar
 	return NULL;
 }
 
-struct error *census_init(struct census *census, const struct mapped_archive *archive,
+struct error *census_init(struct census *census, const struct archive_set *archive,
 			  struct progress *progress)
 {
-	const struct archive_file *bottom = mapped_archive_bottom(archive);
 	struct vtables vtables;
 
 	*census = (struct census){
 		.alignment =
-			max_u64(BIT(archive->top.header.encoding.shift), LEAST_KLASS_ALIGNMENT),
+			max_u64(BIT(archive->base.header.encoding.shift), LEAST_KLASS_ALIGNMENT),
 	};
 	TRY(vtables_read(archive, &vtables));
-	TRY(scan(census, archive, bottom, &vtables, progress));
+	TRY(scan(census, archive, &archive->base, &vtables, progress));
 	/* A dynamic archive may add no class, but a static one has at least java.lang.Object. */
 	if (!census->count)
 		return error_input("%s: no Klass was found: region rw or bm is damaged",
-				   bottom->file.name);
+				   archive->base.file.name);
 	klass_layout_derive(census, archive, &vtables, &census->layout);
-	if (bottom != &archive->top) {
+	if (archive->top.file.mapped) {
 		census->base_count = census->count;
 		TRY(scan(census, archive, &archive->top, &vtables, progress));
 	}

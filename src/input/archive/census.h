@@ -22,7 +22,7 @@ struct klass_layout {
 	unsigned prototype_header; /* Only with compact headers. */
 };
 
-/* A zeroed one is empty. It borrows from the mapped archive, which must outlive it. */
+/* A zeroed one is empty. It borrows from the archive set, which must outlive it. */
 struct census {
 	struct klass *klasses; /* By offset, so those of the base come first. */
 	size_t count;
@@ -34,8 +34,8 @@ struct census {
 
 #define AUTO_CENSUS CLEANUP(census_deinit)
 
-/* `progress` may be NULL. Call census_deinit() even if this fails. */
-MUST_USE struct error *census_init(struct census *census, const struct mapped_archive *archive,
+/* Of the files that are mapped. Call census_deinit() even if this fails. */
+MUST_USE struct error *census_init(struct census *census, const struct archive_set *archive,
 				   struct progress *progress);
 void census_deinit(struct census *census);
 

@@ -291,16 +291,6 @@ struct error *archive_check_extent(const struct archive_header *header, const ch
 			   header->file_size);
 }
 
-struct error *archive_header_load(const char *path, struct archive_header *header)
-{
-	CLEANUP(file_close) struct file file;
-
-	header->stage = HEADER_FOREIGN;
-	TRY(file_open(&file, path));
-	TRY(archive_header_read(&file, header));
-	return archive_check_extent(header, file.name);
-}
-
 const char *archive_base_name(const struct archive_header *header)
 {
 	return range_is_empty(header->base_name)

@@ -66,9 +66,6 @@ MUST_USE struct error *archive_header_parse(const char *name, const uint8_t *byt
 /* An error that names the first region to end past the end of the file. */
 MUST_USE struct error *archive_check_extent(const struct archive_header *header, const char *name);
 
-/* Opens, reads and checks the extent. */
-MUST_USE struct error *archive_header_load(const char *path, struct archive_header *header);
-
 /* A reader over the header's bytes, for fields that only some callers need. */
 struct reader archive_header_reader(const struct archive_header *header, const char *name);
 

@@ -1,5 +1,7 @@
 #include "input/archive/klass_layout.h"
 
+#include "input/archive/archive_set.h"
+
 #include <inttypes.h>
 
 #include "model/encoding.h"
@@ -14,7 +16,7 @@ enum {
 /* The classes that the layout is read from. One that is missing reads as zeros. */
 struct witnesses {
 	const struct census *census;
-	const struct mapped_archive *archive;
+	const struct archive_set *archive;
 	const struct vtables *vtables;
 	struct reader object, throwable, cloneable, string;
 	uint64_t object_mark; /* The compact header of a new Object. */
@@ -24,14 +26,14 @@ static struct reader witness(const struct witnesses *known, const char *name)
 {
 	const struct klass *klass = census_find(known->census, name, NULL);
 
-	return mapped_archive_at(known->archive, klass ? klass->offset : UINT64_MAX);
+	return archive_set_at(known->archive, klass ? klass->offset : UINT64_MAX);
 }
 
 static bool points_at_method(struct witnesses *known, uint64_t at)
 {
-	uint64_t offset =
-		reader_word(&known->object, at) - known->archive->top.header.archive.requested_base;
-	struct reader target = mapped_archive_at(known->archive, offset);
+	uint64_t offset = reader_word(&known->object, at) -
+			  known->archive->base.header.archive.requested_base;
+	struct reader target = archive_set_at(known->archive, offset);
 
 	return vtables_kind(known->vtables, reader_word(&target, 0)) == METADATA_METHOD;
 }
@@ -60,7 +62,7 @@ static bool is_vtable_length(struct witnesses *known, unsigned at)
 
 		if (klass->kind != KLASS_TYPE_ARRAY)
 			continue;
-		struct reader array = mapped_archive_at(known->archive, klass->offset);
+		struct reader array = archive_set_at(known->archive, klass->offset);
 
 		if (reader_u32(&array, at) != OBJECT_VTABLE_LENGTH)
 			return false;
@@ -98,17 +100,17 @@ static unsigned only_field(struct witnesses *known, unsigned limit,
 	return found;
 }
 
-void klass_layout_derive(const struct census *census, const struct mapped_archive *archive,
+void klass_layout_derive(const struct census *census, const struct archive_set *archive,
 			 const struct vtables *vtables, struct klass_layout *layout)
 {
-	const struct archive_header *header = &archive->top.header;
+	const struct archive_header *header = &archive->base.header;
 	const struct klass *object = census_find(census, "java/lang/Object", NULL);
 	struct witnesses known = { census, archive, vtables };
 
 	*layout = (struct klass_layout){ 0 };
 	if (!object)
 		return;
-	known.object = mapped_archive_at(archive, object->offset);
+	known.object = archive_set_at(archive, object->offset);
 	known.throwable = witness(&known, "java/lang/Throwable");
 	known.cloneable = witness(&known, "java/lang/Cloneable");
 	known.string = witness(&known, "java/lang/String");
@@ -123,14 +125,14 @@ void klass_layout_derive(const struct census *census, const struct mapped_archiv
 			only_field(&known, layout->fixed_size, is_prototype_header);
 }
 
-struct error *klass_measure(const struct klass_layout *layout, const struct mapped_archive *archive,
+struct error *klass_measure(const struct klass_layout *layout, const struct archive_set *archive,
 			    uint64_t room, struct klass *klass)
 {
 	/* What the classes of Project Valhalla append to a Klass is not known. */
 	if (!layout->vtable_length || !layout->oop_map_size || klass->kind == KLASS_VALUE ||
 	    klass->kind == KLASS_FLAT_ARRAY)
 		return NULL;
-	struct reader fields = mapped_archive_at(archive, klass->offset);
+	struct reader fields = archive_set_at(archive, klass->offset);
 	uint64_t words = reader_u32(&fields, layout->vtable_length);
 
 	if (!kind_is_array(klass->kind)) {

@@ -1,8 +1,10 @@
 #include "input/archive/metadata.h"
 
-struct error *vtables_read(const struct mapped_archive *archive, struct vtables *vtables)
+#include "input/archive/archive_set.h"
+
+struct error *vtables_read(const struct archive_set *archive, struct vtables *vtables)
 {
-	const struct archive_file *file = mapped_archive_bottom(archive);
+	const struct archive_file *file = &archive->base;
 	const struct archive_dialect *dialect = file->header.format->dialect;
 	struct reader header = archive_header_reader(&file->header, file->file.name);
 	uint64_t word = header.word_bytes, at = file->header.format->at.vtables;
@@ -10,7 +12,7 @@ struct error *vtables_read(const struct mapped_archive *archive, struct vtables 
 	uint64_t unit = scaled ? word : 1;
 	uint64_t origin = dialect->indexes_by_offset ? file->header.archive.requested_base : 0;
 	uint64_t offset = scaled ? reader_u32(&header, at) : reader_word(&header, at);
-	struct reader index = mapped_archive_at(archive, offset * unit);
+	struct reader index = archive_set_at(archive, offset * unit);
 
 	*vtables = (struct vtables){ .count = dialect->kind_count, .kinds = dialect->kinds };
 	/* A copy is its length and then the slots, and objects point at the slots. */

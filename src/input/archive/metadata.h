@@ -5,7 +5,10 @@
  */
 #pragma once
 
-#include "input/archive/mapped.h"
+#include "input/archive/header.h"
+
+struct archive_file;
+struct archive_set;
 
 enum { MAX_VTABLES = 14 };
 
@@ -22,7 +25,7 @@ struct pointer_map {
 	uint64_t count;	     /* Of the bits that fall within the region. */
 };
 
-MUST_USE struct error *vtables_read(const struct mapped_archive *archive, struct vtables *vtables);
+MUST_USE struct error *vtables_read(const struct archive_set *archive, struct vtables *vtables);
 
 /* The kind of the object that begins with this word. */
 enum metadata_kind vtables_kind(const struct vtables *vtables, uint64_t first_word);

@@ -1,0 +1,203 @@
+#include "input/archive/archive_set.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+void archive_file_open(struct archive_file *file, const struct sysroot *sysroot, const char *path)
+{
+	file->path = sysroot ? sysroot_local_path(sysroot, path) : xstrdup(path);
+	file->error = file_open(&file->file, file->path)
+		?: archive_header_read(&file->file, &file->header)
+		?: archive_check_extent(&file->header, file->file.name);
+}
+
+void archive_file_close(struct archive_file *file)
+{
+	if (file->path)
+		file_close(&file->file);
+	class_path_deinit(&file->class_path);
+	error_destroy(file->class_path_error);
+	error_destroy(file->error);
+	free(file->path);
+	*file = (struct archive_file){ 0 };
+}
+
+const struct archive *archive_file_archive(const struct archive_file *file)
+{
+	return file->path && !file->error ? &file->header.archive : NULL;
+}
+
+const struct class_path *archive_file_class_path(struct archive_file *file)
+{
+	if (!file->class_path.count && !file->class_path_error)
+		file->class_path_error =
+			class_path_read(&file->file, &file->header, &file->class_path);
+	if (!file->class_path_error)
+		return &file->class_path;
+	class_path_deinit(&file->class_path);
+	return NULL;
+}
+
+/* CDSConfig::ergo_init_classic_archive_paths(): a file alone is the top one if its header says so.
+ */
+void archive_set_open(struct archive_set *set, const struct sysroot *sysroot, const char *names)
+{
+	const char *colon = !sysroot && file_exists(names) ? NULL : strchr(names, ':');
+	AUTO_FREE char *first = xstrndup(names, colon ? (size_t)(colon - names) : strlen(names));
+
+	if (*first || !colon || !colon[1])
+		archive_file_open(&set->base, sysroot, first);
+	if (colon && colon[1]) {
+		archive_file_open(&set->top, sysroot, colon + 1);
+	} else if (!colon && set->base.header.stage == HEADER_SOUND &&
+		   set->base.header.archive.kind == ARCHIVE_DYNAMIC) {
+		set->top = set->base;
+		set->base = (struct archive_file){ 0 };
+	}
+}
+
+void archive_set_deinit(struct archive_set *set)
+{
+	census_deinit(&set->census);
+	archive_file_close(&set->top);
+	archive_file_close(&set->base);
+}
+
+static struct error *require_header(const struct archive_file *file)
+{
+	return file->header.stage == HEADER_SOUND ? NULL : error_copy(file->error);
+}
+
+struct error *archive_set_require_header(const struct archive_set *set)
+{
+	return require_header(archive_set_highest(set));
+}
+
+/* DynamicArchive::validate() */
+static bool base_fits(const struct archive_set *set)
+{
+	const struct archive_header *top = &set->top.header, *base = &set->base.header;
+
+	return top->stage == HEADER_SOUND && base->stage == HEADER_SOUND &&
+	       base->format == top->format && base->archive.kind == ARCHIVE_STATIC &&
+	       !memcmp(&top->archive.base_crcs, &base->archive.crcs, sizeof(base->archive.crcs)) &&
+	       top->archive.mapped_start >= base->archive.mapped_size;
+}
+
+/* Default archives differ in name by release and flags, so all of them are candidates. */
+static void add_default_archives(struct strings *paths, const char *directory)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(directory, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+
+		if (after_prefix(name, "classes") && has_suffix(name, ".jsa"))
+			strings_add(paths, "%s/%s", directory, name);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static void list_candidates(const struct archive_file *top, const struct base_search *search,
+			    struct strings *paths)
+{
+	const char *name = archive_base_name(&top->header);
+	const char *slash = strrchr(top->path, '/');
+	AUTO_FREE char *directory =
+		slash ? xstrndup(top->path, (size_t)(slash - top->path) ?: 1) : xstrdup(".");
+
+	if (name) {
+		strings_add(paths, "%s%s", *name == '/' ? search->root ?: "" : "", name);
+		strings_add(paths, "%s/%s", directory, basename(name));
+	}
+	if (search->default_archive)
+		strings_add(paths, "%s", search->default_archive);
+	if (search->vm_directory)
+		add_default_archives(paths, search->vm_directory);
+	add_default_archives(paths, directory);
+}
+
+static struct error *no_base(const struct archive_file *top)
+{
+	const char *name = archive_base_name(&top->header);
+
+	if (name)
+		return error_input("%s: its base archive %s is missing or has changed; name the "
+				   "one that it was dumped on as BASE:FILE",
+				   top->file.name, name);
+	return error_input("%s: its base is the default archive of the %s that dumped it, which "
+			   "was not found; name that JDK with --jdk, or the archive as BASE:FILE",
+			   top->file.name, target_label(&top->header.archive.target).text);
+}
+
+struct error *archive_set_find_base(struct archive_set *set, const struct base_search *search)
+{
+	AUTO_STRINGS struct strings paths = { 0 };
+
+	if (!set->top.path || base_fits(set))
+		return NULL;
+	if (set->top.header.archive.kind != ARCHIVE_DYNAMIC)
+		return error_input("%s: not a dynamic archive, so it takes no base",
+				   set->top.file.name);
+	if (set->base.path)
+		return require_header(&set->base)
+			       ?: error_input("%s: not the base that %s was dumped on: their CRCs "
+					      "differ",
+					      set->base.file.name, set->top.file.name);
+	list_candidates(&set->top, search, &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		if (file_is_regular(paths.items[i]))
+			archive_file_open(&set->base, NULL, paths.items[i]);
+		if (base_fits(set))
+			return NULL;
+		archive_file_close(&set->base);
+	}
+	return no_base(&set->top);
+}
+
+struct error *archive_set_take_census(struct archive_set *set, struct progress *progress)
+{
+	if (set->census.count)
+		return NULL;
+	if (base_fits(set))
+		TRY(error_copy(set->top.error) ?: file_map(&set->top.file));
+	TRY(error_copy(set->base.error) ?: file_map(&set->base.file));
+	struct error *error = census_init(&set->census, set, progress);
+
+	if (error)
+		census_deinit(&set->census);
+	return error;
+}
+
+struct reader archive_region_reader(const struct archive_file *file, unsigned region)
+{
+	const struct region *entry = &file->header.regions[region];
+	struct reader reader = archive_header_reader(&file->header, file->file.name);
+
+	/* The offset of an absent region means nothing, and was not checked. */
+	reader.origin = entry->used ? entry->file_offset : 0;
+	reader.bytes = file->file.mapped + reader.origin;
+	reader.size = entry->used;
+	return reader;
+}
+
+struct reader archive_set_at(const struct archive_set *set, uint64_t offset)
+{
+	bool in_top = set->top.file.mapped && offset >= set->top.header.archive.mapped_start;
+	const struct archive_file *file = in_top ? &set->top : &set->base;
+	const struct region *regions = file->header.regions;
+	unsigned region = offset >= regions[REGION_RO].mapping_offset ? REGION_RO : REGION_RW;
+	struct reader reader = archive_region_reader(file, region);
+	/* An offset below the region wraps around, and so skips all of it too. */
+	uint64_t skipped = min_u64(offset - regions[region].mapping_offset, reader.size);
+
+	reader.bytes += skipped;
+	reader.origin += skipped;
+	reader.size -= skipped;
+	return reader;
+}
