@@ -5,6 +5,7 @@
 #   make demo      plan the JDK that is installed here
 #   make check     unit, command and recording tests; check-asan and check-tsan add sanitizers
 #   make coverage  the lines that `make check` runs, at least 90%; needs gcovr
+#   make check-mutants   give each release trait a wrong value, and expect a test to fail
 #   make check-live      a few seeded random starts of the JDK that is installed here
 #   make check-jvm hold the program against real JVMs (see tests/jvm/README.md)
 #   make check-cross     the same reports from s390x and arm builds (see tests/cross/fetch-sysroots)
@@ -111,6 +112,10 @@ check-unit: $(SUITES)
 check-cli: $(PROGRAM)
 	$(call UNITTEST,tests/cli,test_)
 
+# ONLY=word narrows the traits down.
+check-mutants: $(PROGRAM) $(SUITES)
+	$(PYTHON) -B -m tests.mutants.run $(BUILDDIR) '$(ONLY)' $(CC) $(KP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
+
 check-asan:
 	$(MAKE) check BUILDDIR=$(BUILDDIR)/asan CFLAGS='-O1 -g' \
 		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -203,6 +208,6 @@ clean:
 
 .PHONY: all deps demo picture check check-unit check-cli check-asan check-tsan check-jvm \
 	check-cross check-packages coverage fuzz fuzzers bench lint format install uninstall dist deb \
-	check-live clean $(CROSS) $(TIDY)
+	check-live check-mutants clean $(CROSS) $(TIDY)
 
 -include $(patsubst %.c,$(BUILDDIR)/%.d,$(filter %.c,$(C_FILES)))

@@ -61,7 +61,7 @@ static const char *reason_for_no_cds(const struct launch *launch, const struct c
 		return "-Xshare:off";
 	if (aot_mode_is(flags, "off"))
 		return "-XX:AOTMode=off";
-	if (recording && target_traits(&launch->target)->records_without_cds)
+	if (recording)
 		return "the JVM is recording an AOT configuration";
 	return flags->module_option;
 }

@@ -19,8 +19,8 @@
 /* JDK-8294677 */
 #define JDK_17_0_7 JDK_17, .reserve_alignment = MIB(16)
 
-/* Public logs show relocation mode 0 in 17.0.7 and 1 in 17.0.10; 8 and 9 were not seen. */
-#define JDK_17_0_10 JDK_17_0_7, .relocation_mode = 1
+/* Public logs show relocation mode 0 in 17.0.7. */
+#define JDK_17_0_8 JDK_17_0_7, .relocation_mode = 1
 
 #define JDK_18 JDK_17, .exit_dump_needs_cds = false
 
@@ -30,12 +30,14 @@
 #define JDK_21 JDK_20, \
 	.reserve_alignment = MIB(16), .paths.ignores_absent_boot = true, .paths.allows_copy = true, \
 	.budget.libraries = MIB(27), .budget.module_image = MIB(134), .budget.service_threads = 7, \
-	.aligns_within_card = true, .budget.g1_card_tables = 2, .budget.g1_bitmaps = 1
+	.budget.g1_card_tables = 2, .budget.g1_bitmaps = 1
+
+#define JDK_21_0_9 JDK_21, .aligns_within_card = true
 
 /* The reservation was written anew (JDK-8312018, JDK-8320368). */
 #define JDK_22 JDK_21, \
 	.class_space_cap_truncates = false, .heap_leaves_class_room = false, \
-	.unscaled_ends_below_4g = false, .dump_fixes_base = false, .aligns_within_card = false
+	.unscaled_ends_below_4g = false, .dump_fixes_base = false
 
 #define JDK_23 JDK_22, \
 	.z_has_generations = true, .trims_class_space = true, \
@@ -48,7 +50,7 @@
 
 #define JDK_25 JDK_24, \
 	.g1_trusts_own_choice = true, .ladder_reaches_bottom = true, .spaces_heap_unit = true, \
-	.explains_cds_failure = true, .records_without_cds = true, .protection_zone = true, \
+	.explains_cds_failure = true, .protection_zone = true, \
 	.paths.rewritten = true, .paths.may_overlook = true, \
 	.budget.libraries = MIB(29), .budget.module_image = MIB(138), \
 	.budget.z_marks_in_c_heap = true, .budget.z_names_missing_size = true
@@ -72,13 +74,14 @@
 /* clang-format on */
 
 /* Ascending. A release without a row takes the one before it. */
-static const struct release_traits rows[] = {
+static const struct release_traits release_rows[] = {
 	{ "17.0.19", 17, 0, JDK_17, .long_term = true },
 	{ "17.0.19", 17, 7, JDK_17_0_7, .long_term = true },
-	{ "17.0.19", 17, 10, JDK_17_0_10, .long_term = true },
+	{ "17.0.19", 17, 8, JDK_17_0_8, .long_term = true },
 	{ "18.0.2", 18, 0, JDK_18, .provisional = true },
 	{ "20.0.2", 20, 0, JDK_20, .provisional = true },
 	{ "21.0.13", 21, 0, JDK_21, .long_term = true },
+	{ "21.0.13", 21, 9, JDK_21_0_9, .long_term = true },
 	{ "22.0.2", 22, 0, JDK_22 },
 	{ "23.0.2", 23, 0, JDK_23 },
 	{ "24.0.2", 24, 0, JDK_24 },
@@ -93,10 +96,10 @@ static const struct release_traits *traits_of(int feature, int update)
 {
 	const struct release_traits *found = NULL;
 
-	for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
-		if (rows[i].feature < feature ||
-		    (rows[i].feature == feature && rows[i].update <= update))
-			found = &rows[i];
+	for (size_t i = 0; i < ARRAY_LENGTH(release_rows); i++) {
+		if (release_rows[i].feature < feature ||
+		    (release_rows[i].feature == feature && release_rows[i].update <= update))
+			found = &release_rows[i];
 	}
 	return found;
 }
@@ -155,23 +158,23 @@ bool release_is_extrapolated(const struct release *release)
 
 int release_oldest(void)
 {
-	return rows[0].feature;
+	return release_rows[0].feature;
 }
 
 int release_newest(void)
 {
-	size_t i = ARRAY_LENGTH(rows) - 1;
+	size_t i = ARRAY_LENGTH(release_rows) - 1;
 
-	while (i && rows[i].provisional)
+	while (i && release_rows[i].provisional)
 		i--;
-	return rows[i].feature;
+	return release_rows[i].feature;
 }
 
 int release_newest_lts(void)
 {
-	size_t i = ARRAY_LENGTH(rows) - 1;
+	size_t i = ARRAY_LENGTH(release_rows) - 1;
 
-	while (i && !rows[i].long_term)
+	while (i && !release_rows[i].long_term)
 		i--;
-	return rows[i].feature;
+	return release_rows[i].feature;
 }

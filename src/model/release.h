@@ -67,7 +67,6 @@ struct release_traits {
 	bool explains_cds_failure;
 	bool exit_dump_needs_cds; /* ArchiveClassesAtExit without CDS is fatal. */
 	bool preview_archives;	  /* --enable-preview has default archives of its own. */
-	bool records_without_cds; /* AOTMode=record maps no archive. */
 	bool exits_over_aot_code; /* With AOTMode=on, code that does not suit is fatal. */
 	struct path_traits paths;
 

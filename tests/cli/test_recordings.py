@@ -34,6 +34,18 @@ class Recordings(StartTest):
         for address in set(addresses):
             self.assertEqual(subject.run("plan", "--at", address).status, 0, hex(address))
 
+    def compare_limit(self, subject: Subject) -> None:
+        (report,) = subject.run("plan", "--format", "json").reports
+        limit = subject.start["limit"]
+        self.assertAlmostEqual(report["address_budget"]["least_limit"], limit, delta=7 << 20)
+        for tried, status in ((limit + (7 << 20), 0), (limit - (7 << 20), 1)):
+            # Just below the limit a JVM can still start, but only without its archive.
+            result = subject.run("plan", "--address-limit", tried, "--format", "json")
+            self.assertEqual(result.status or result.reports[0]["address_budget"]["drops_cds"], status, tried)
+
+    def test_limits_are_met_within_7m(self) -> None:
+        self.replay("limits.jsonl", 30, self.compare_limit)
+
     def test_starts_are_predicted_byte_for_byte(self) -> None:
         self.replay("starts.jsonl", 1500, self.compare_plan)
 
