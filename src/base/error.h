@@ -17,14 +17,21 @@
 	} while (0)
 
 enum error_kind {
-	ERROR_INPUT, /* A file cannot be read or understood. */
-	ERROR_USAGE, /* What was asked for makes no sense. */
+	ERROR_INPUT,   /* A file cannot be read or understood. */
+	ERROR_USAGE,   /* What was asked for makes no sense. */
+	ERROR_FINDING, /* A finding on one row of a stream, which has no report to hold it. */
 };
 
 struct error {
 	enum error_kind kind;
 	int number;    /* The errno behind it, or 0. */
 	char *message; /* Where, then what: "app.jsa: offset 0x48: ...". */
+};
+
+/* Where work that goes on after an error sends it. `take` takes it over. */
+struct complaints {
+	void (*take)(struct error *error, void *context);
+	void *context;
 };
 
 struct error *error_input(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));

@@ -1,70 +1,176 @@
 #include "cli/command.h"
 
+#include <argp.h>
+#include <assert.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
 #include "report/format/unicode.h"
 
-static error_t parse_help(int key, char *arg, struct argp_state *state)
+/* argp's key for a row is this plus its index. */
+enum { FIRST_KEY = 0x100 };
+
+/* The first letters of -Xmx, -Dname, -jar, -cp and -server, for whoever forgets the "--". */
+static const char stray_letters[] = "XDjcs";
+
+void command_add_options(struct command *command, const struct cli_option *options)
 {
-	(void)arg;
-	if (key != 'h')
+	for (; options->help; options++) {
+		assert(command->option_count < COMMAND_MOST_OPTIONS);
+		command->options[command->option_count++] = *options;
+	}
+}
+
+void command_require(const struct command *command, struct error *error)
+{
+	if (!error)
+		return;
+	char *message = unicode_printable(error->message);
+
+	fprintf(stderr, "%s: %s\n", command->argv[0], message);
+	argp_help(&(struct argp){ 0 }, stderr, ARGP_HELP_SEE, command->argv[0]);
+	free(message);
+	error_destroy(error);
+	exit(STATUS_USAGE);
+}
+
+static struct error *apply_amount(const struct cli_option *option, const char *text)
+{
+	uint64_t value, least = option->least, most = option->most;
+
+	TRY(option->size ? size_parse(text, &value) : number_parse(text, &value));
+	*(option->size ?: option->number) = optional_of(value);
+	if (value >= least && value <= most)
+		return NULL;
+	if (option->size)
+		return error_usage("%s is not between %s and %s", text, size_label(least).text,
+				   size_label(most).text);
+	return error_usage("%s is not between %" PRIu64 " and %" PRIu64, text, least, most);
+}
+
+static struct error *apply_choice(const struct cli_option *option, const char *text)
+{
+	AUTO_STRINGS struct strings names = { 0 };
+
+	for (*option->choice = 0; *option->choice <= option->most; ++*option->choice) {
+		if (!strcmp(text, option->names[*option->choice]))
+			return NULL;
+		strings_add(&names, "%s", option->names[*option->choice]);
+	}
+	AUTO_FREE char *list = strings_join(&names, ", ");
+
+	return error_usage("'%s' is none of %s", text, list);
+}
+
+struct error *option_apply(const struct cli_option *option, const char *text)
+{
+	if (option->parse)
+		return option->parse(text, option->context);
+	if (option->number || option->size)
+		return apply_amount(option, text);
+	if (option->names)
+		return apply_choice(option, text);
+	if (option->choice)
+		*option->choice = (unsigned)option->least;
+	else if (option->text)
+		*option->text = text;
+	else
+		*option->flag = true;
+	return NULL;
+}
+
+static const struct cli_option *option_of(const struct command *command, int key)
+{
+	size_t index = (size_t)key - FIRST_KEY;
+
+	return index < command->option_count ? &command->options[index] : NULL;
+}
+
+static error_t parse_key(int key, char *arg, struct argp_state *state)
+{
+	struct command *command = state->input;
+	const struct cli_option *option = option_of(command, key);
+	struct error *error = NULL;
+
+	if (option)
+		error = error_at(option_apply(option, arg), "--%s", option->name);
+	else if (key == 'f')
+		error = error_at(output_choose_format(&command->output, arg), "--format");
+	else if (key == 'h')
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+	else if (key == ARGP_KEY_ARG) /* Gathered in the part of argv that has been read. */
+		command->operands.items[command->operands.count++] = arg;
+	else if (key < FIRST_KEY && strchr(stray_letters, key))
+		error = error_usage(
+			"unknown option: '-%c%s'; JVM flags and a java command line go after --",
+			key, arg ?: "");
+	else
 		return ARGP_ERR_UNKNOWN;
-	argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+	command_require(command, error);
 	return 0;
 }
 
-static const struct argp_option help_options[] = { { .key = 'h', .flags = OPTION_HIDDEN }, { 0 } };
-
-const struct argp help_argp = { help_options, parse_help };
-
-enum status command_complain(const struct error *error)
+static char *filter_help(int key, const char *text, void *input)
 {
-	AUTO_FREE char *message = unicode_printable(error->message);
+	const struct command *command = input;
+	const struct cli_option *option = command ? option_of(command, key) : NULL;
+	AUTO_FREE char *values = option && option->values ? option->values() : NULL;
 
-	fflush(stdout);
-	fprintf(stderr, "klassplan: %s\n", message);
-	return error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_BAD_INPUT;
+	if (command && key == 'f')
+		values = output_format_names(&command->output);
+	return values ? xformat("%s: %s", text, values) : text ? xstrdup(text) : NULL;
 }
 
-void command_require(struct argp_state *state, const char *option, struct error *error)
+/* Moves what follows "--" into the request, and returns the count of arguments before it. */
+static int take_jvm_args(const struct command *command)
 {
-	char message[512];
-
-	if (!error)
-		return;
-	/* argp_error() exits, so nothing may be left to free. */
-	{
-		AUTO_ERROR struct error *owned = error;
-		AUTO_FREE char *cause = unicode_printable(owned->message);
-
-		snprintf(message, sizeof(message), "%s: %s", option, cause);
+	for (int i = 1; command->request && i < command->argc; i++) {
+		if (strcmp(command->argv[i], "--") != 0)
+			continue;
+		command->request->has_args = true;
+		command->request->args =
+			(struct strings){ command->argv + i + 1, (size_t)(command->argc - i - 1) };
+		return i;
 	}
-	argp_error(state, "%s", message);
+	return command->argc;
 }
 
-uint64_t command_number(struct argp_state *state, const char *option, const char *text,
-			uint64_t least, uint64_t most)
+void command_parse(struct command *command, const struct format *formats, const char *usage,
+		   const char *summary)
 {
-	uint64_t number = 0;
+	struct output *output = &command->output;
+	struct argp_option rows[COMMAND_MOST_OPTIONS + 2 + sizeof(stray_letters)] = { 0 };
+	struct argp_option *row = rows;
+	AUTO_FREE char *doc = xformat("%s\v" STATUS_HELP, summary);
+	const struct cli_option last[] = {
+		{ .help = "Output:" },
+		{ "get", "KEY", "Print one value bare, such as layout.base", .text = &output->get },
+		{ 0 },
+	};
 
-	command_require(state, option, number_parse(text, &number));
-	if (number < least || number > most)
-		argp_error(state, "%s: %s is not between %" PRIu64 " and %" PRIu64, option, text,
-			   least, most);
-	return number;
-}
+	command_add_options(command, last);
+	for (size_t i = 0; i < command->option_count; i++) {
+		const struct cli_option *option = &command->options[i];
 
-uint64_t command_size(struct argp_state *state, const char *option, const char *text,
-		      uint64_t least, uint64_t most)
-{
-	uint64_t bytes = 0;
-
-	command_require(state, option, size_parse(text, &bytes));
-	if (bytes < least || bytes > most)
-		argp_error(state, "%s: %s is not between %s and %s", option, text,
-			   size_label(least).text, size_label(most).text);
-	return bytes;
+		*row++ = (struct argp_option){ option->name, option->name ? FIRST_KEY + (int)i : 0,
+					       option->arg, .doc = option->help };
+	}
+	*row++ = (struct argp_option){ "format", 'f', "NAME", .doc = "The output format" };
+	*row++ = (struct argp_option){ .key = 'h', .flags = OPTION_HIDDEN };
+	for (const char *letter = stray_letters; command->request && *letter; letter++)
+		*row++ = (struct argp_option){ NULL, *letter, "",
+					       OPTION_HIDDEN | OPTION_ARG_OPTIONAL };
+	output->formats = formats;
+	command->operands.items = command->argv + 1;
+	/* In order, so that options may follow an operand under POSIXLY_CORRECT too. */
+	argp_parse(&(struct argp){ rows, parse_key, usage, doc, .help_filter = filter_help },
+		   take_jvm_args(command), command->argv, ARGP_IN_ORDER, NULL, command);
+	if (output->get && output->format_named)
+		command_require(
+			command,
+			error_usage("--get prints one bare value, so it takes no --format"));
+	output->format = output->format ?: formats;
 }

@@ -1,46 +1,77 @@
-/* The commands, and what they share: parsing, diagnostics and exit statuses. */
+/*
+ * What the commands share: options as rows of a table, and where the reports go. A command adds its
+ * options, parses, calls what does the work, and emits reports. To add one, write it as plan.c is
+ * written, declare it here and name it in dispatch.c.
+ */
 #pragma once
 
-#include <argp.h>
+#include "cli/output.h"
+#include "scenario/request.h"
 
-#include "base/error.h"
+/* A row has one destination. Without a name it is a heading in --help, and without help the end. */
+struct cli_option {
+	const char *name; /* Without its dashes. */
+	const char *arg;  /* NULL if it takes no value. */
+	const char *help;
 
-enum status {
-	STATUS_OK = 0,
-	STATUS_FINDING = 1,
-	STATUS_BAD_INPUT = 2,
-	STATUS_USAGE = 64,
+	bool *flag;
+	const char **text;
+	struct optional *number, *size; /* From `least` to `most`. */
+	uint64_t least, most;
+	unsigned *choice; /* An index into `names`, up to `most`; without names, `least`. */
+	const char *const *names;
+	struct error *(*parse)(const char *text, void *context);
+	void *context;
+
+	/* The values that --help lists after a colon, from where the shell completions take them.
+	 */
+	char *(*values)(void);
+};
+
+enum { COMMAND_MOST_OPTIONS = 96 };
+
+struct command {
+	int argc;
+	char **argv; /* `argv[0]` is "klassplan NAME". */
+	struct cli_option options[COMMAND_MOST_OPTIONS];
+	size_t option_count;
+	struct request *request; /* Takes what follows "--", if the command describes a start. */
+	struct strings operands; /* Borrowed from `argv`. */
+	struct output output;
 };
 
 /* Runs a whole command line, and returns the exit status. Wrong usage and --help exit. */
 int command_run(int argc, char **argv);
 
-/* `argv[0]` is "klassplan NAME". Each returns the exit status. */
-int command_plan(int argc, char **argv);
-int command_check(int argc, char **argv);
-int command_inspect(int argc, char **argv);
-int command_explain(int argc, char **argv);
-int command_decode(int argc, char **argv);
-int command_encode(int argc, char **argv);
-int command_remap(int argc, char **argv);
-int command_compare(int argc, char **argv);
+void command_plan(struct command *command);
+void command_check(struct command *command);
+void command_inspect(struct command *command);
+void command_explain(struct command *command);
+void command_decode(struct command *command);
+void command_encode(struct command *command);
+void command_remap(struct command *command);
+void command_compare(struct command *command);
 
-/* An argp child that takes -h for --help. */
-extern const struct argp help_argp;
+/* Copies the rows. --help shows their groups in the order added. */
+void command_add_options(struct command *command, const struct cli_option *options);
 
-/* The text after "\v" in a command's argp doc. */
+/* The options that describe a start, which mean the same in every command. */
+void command_add_start_options(struct command *command, struct request *request);
+
+/* Whether any of those, or a "--", describes one. */
+bool start_is_described(const struct request *request);
+
+/* Adds --format and --get, and applies every option. `usage` has a line for each form. */
+void command_parse(struct command *command, const struct format *formats, const char *usage,
+		   const char *summary);
+
+/* If `error` is set, prints it with a pointer to --help, and ends the run with status 64. */
+void command_require(const struct command *command, struct error *error);
+
+/* Stores `text` in the option's destination. The error does not name the option. */
+MUST_USE struct error *option_apply(const struct cli_option *option, const char *text);
+
+/* How --help ends. */
 #define STATUS_HELP                                                                              \
 	"Exit status: 0 if there is no error finding, 1 if there is one, 2 if a file cannot be " \
 	"read or understood, 64 for wrong usage."
-
-/* Prints the error to standard error, and returns the status that it calls for. */
-enum status command_complain(const struct error *error);
-
-/* Inside an argp parser: ends the run with status 64 if `error` is set. `option` is "--at". */
-void command_require(struct argp_state *state, const char *option, struct error *error);
-
-/* Likewise, for the value of an option, which must lie within [least, most]. */
-uint64_t command_number(struct argp_state *state, const char *option, const char *text,
-			uint64_t least, uint64_t most);
-uint64_t command_size(struct argp_state *state, const char *option, const char *text,
-		      uint64_t least, uint64_t most);

@@ -1,14 +1,14 @@
-/* klassplan compare */
+/* klassplan compare: a start for every combination of the values of the options. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "cli/matrix.h"
-#include "cli/output.h"
+#include "cli/command.h"
+#include "input/file.h"
 #include "input/launch/words.h"
 #include "report/comparison.h"
-#include "report/start_report.h"
 
-enum { OPTION_FLAGS = 0x300, MAX_ROWS = 10000 };
+enum { MOST_ROWS = 10000 };
 
 static const struct format formats[] = {
 	{ "text", render_comparison_text, .all_at_once = true },
@@ -19,149 +19,177 @@ static const struct format formats[] = {
 	{ 0 },
 };
 
-struct arguments {
-	struct matrix matrix;
-	struct output output;
+/* An option with all of its values. */
+struct axis {
+	struct matrix *matrix;
+	struct cli_option option; /* Has no name on the axis of JVM flags. */
+	struct strings values;
 };
 
-static error_t parse_listed_option(int key, char *arg, struct argp_state *state)
+struct matrix {
+	struct request request; /* What the options of the axes write to. */
+	struct axis axes[COMMAND_MOST_OPTIONS], flags;
+	struct axis *named[COMMAND_MOST_OPTIONS]; /* In that order; the last varies fastest. */
+	size_t named_count;
+	struct strings *flag_sets; /* The words of each value of `flags`. */
+	size_t flag_set_count;
+};
+
+static void matrix_deinit(struct matrix *matrix)
 {
-	return matrix_add_option(state->input, state, key, arg) ? 0 : ARGP_ERR_UNKNOWN;
+	for (size_t i = 0; i < matrix->named_count; i++)
+		strings_deinit(&matrix->named[i]->values);
+	for (size_t i = 0; i < matrix->flag_set_count; i++)
+		strings_deinit(&matrix->flag_sets[i]);
+	free(matrix->flag_sets);
 }
 
-static error_t parse_option(int key, char *arg, struct argp_state *state)
+static const char *add_value(struct axis *axis, const char *text, size_t length)
+{
+	if (!axis->values.count)
+		axis->matrix->named[axis->matrix->named_count++] = axis;
+	strings_add(&axis->values, "%.*s", (int)length, text);
+	return axis->values.items[axis->values.count - 1];
+}
+
+static struct error *parse_list(const char *text, void *context)
+{
+	struct axis *axis = context;
+	/* A file's name may have a comma in it. */
+	const char *separator = strchr(text, ',') && !file_exists(text) ? "," : "";
+
+	do {
+		text += *separator ? strspn(text, " ") : 0;
+		size_t length = strcspn(text, separator);
+
+		TRY(option_apply(&axis->option, add_value(axis, text, length)));
+		text += length;
+	} while (*text++);
+	return NULL;
+}
+
+static void add_flag_set(struct matrix *matrix, const struct strings *words)
+{
+	AUTO_FREE char *text = strings_join(words, " ");
+	const char *label = *text ? text : "no flags";
+
+	add_value(&matrix->flags, label, strlen(label));
+	strings_add_all(APPEND(matrix->flag_sets, matrix->flag_set_count), words);
+	matrix->request.has_args = true;
+}
+
+static struct error *parse_flags(const char *text, void *matrix)
 {
 	AUTO_STRINGS struct strings words = { 0 };
-	struct arguments *arguments = state->input;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->matrix;
-		state->child_inputs[1] = &arguments->output;
-		return 0;
-	case OPTION_FLAGS:
-		command_require(state, "--flags", words_split(arg, "its value", &words));
-		matrix_add_flags(&arguments->matrix, &words);
-		return 0;
-	case ARGP_KEY_ARG:
-		command_require(
-			state, "unexpected operand",
-			error_usage("'%s'; separate the values of a list with commas", arg));
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	TRY(words_split(text, "its value", &words));
+	add_flag_set(matrix, &words);
+	return NULL;
 }
 
 /* What follows a single "--" is common to all rows. With several, each begins a set of flags. */
 static void split_flag_sets(struct matrix *matrix)
 {
-	struct strings all = matrix->common.args, set = { all.items };
+	struct strings all = matrix->request.args, set = { all.items };
 
 	for (size_t i = 0; i <= all.count && set.count < all.count; i++) {
 		if (i < all.count && strcmp(all.items[i], "--") != 0) {
 			set.count++;
 			continue;
 		}
-		matrix_add_flags(matrix, &set);
-		matrix->common.args = (struct strings){ 0 };
+		add_flag_set(matrix, &set);
+		matrix->request.args = (struct strings){ 0 };
 		set = (struct strings){ set.items + set.count + (i < all.count) };
 	}
 }
 
-static void parse_arguments(int argc, char **argv, struct arguments *arguments)
+static void parse(struct command *command, struct matrix *matrix)
 {
-	static const struct argp_option options[] = {
-		{ "flags", OPTION_FLAGS, "'FLAGS'", 0,
-		  "A set of JVM flags, on top of those after --; repeat it for more rows" },
+	const struct cli_option options[] = {
+		{ "flags", "'FLAGS'",
+		  "A set of JVM flags, on top of those after --; repeat it for more rows",
+		  .parse = parse_flags, matrix },
 		{ 0 },
 	};
-	const struct argp lists = { start_argp.options, parse_listed_option,
-				    .children = start_argp.children,
-				    .help_filter = start_filter_help };
-	const struct argp argp = {
-		options,
-		parse_option,
-		"[-- JVM-FLAGS...]",
-		"Plan one configuration across CPUs, releases, JDKs or sets of flags, a row each. "
-		"A list with commas, or a repeated option, adds rows.\v" STATUS_HELP,
-		(const struct argp_child[]){
-			{ &lists }, { &output_argp, 0, "Output:", 20 }, { 0 } },
-	};
 
-	argp_parse(&argp, start_take_args(argc, argv, &arguments->matrix.common), argv, 0, NULL,
-		   arguments);
-	split_flag_sets(&arguments->matrix);
-}
-
-/* A row that cannot be planned says why, and takes nothing from the others. */
-static struct value *report_failed_row(struct output *output, const struct request *request,
-				       const struct error *error)
-{
-	AUTO_FINDINGS struct findings findings = { 0 };
-	struct value *report = report_create("compare", request->archive ?: request->jdk);
-
-	if (error->kind == ERROR_INPUT)
-		output_raise(output, command_complain(error));
-	findings_add(&findings,
-		     error->kind == ERROR_INPUT ? FINDING_UNREADABLE_INPUT : FINDING_NO_SUCH_TARGET,
-		     "%s", error->message);
-	value_put_null(report, "verdict");
-	report_put_no_start(report, &(struct target){ 0 });
-	report_finish(report, &findings, NULL);
-	return report;
-}
-
-static struct value *report_row(struct arguments *arguments, uint64_t index)
-{
-	CLEANUP(matrix_row_deinit) struct matrix_row row;
-	AUTO_SCENARIO struct scenario *scenario = NULL;
-
-	matrix_row_init(&row, &arguments->matrix, index);
-	AUTO_ERROR struct error *error = scenario_create(&row.request, &scenario);
-	struct value *report = error ? report_failed_row(&arguments->output, &row.request, error)
-				     : report_plan("compare", scenario);
-
-	value_put_text(report, "row",
-		       row.label
-			       ?: error ? "-"
-					: target_label(scenario_target(scenario)).text);
-	return report;
-}
-
-int command_compare(int argc, char **argv)
-{
-	struct arguments arguments = { .output = { "compare", formats } };
-	struct output *output = &arguments.output;
-
-	parse_arguments(argc, argv, &arguments);
-	uint64_t count = matrix_rows(&arguments.matrix);
-
-	if (count > MAX_ROWS) {
-		output_fail(output, NULL,
-			    error_usage("the lists multiply to more than %d rows", MAX_ROWS));
-		count = 0;
-	}
-	AUTO_FREE struct value **rows = xcalloc(count, sizeof(struct value *));
-	const struct value *first = NULL; /* The first row that could be planned. */
-	bool any_exists = false;
-
-	for (uint64_t i = 0; i < count; i++) {
-		rows[i] = report_row(&arguments, i);
-		first = first ?: value_has(rows[i], "start_probability") ? rows[i] : NULL;
-		any_exists |=
-			!value_is(rows[i], "findings.0.id", finding_name(FINDING_NO_SUCH_TARGET));
-		comparison_mark(rows[i], first);
-	}
-	for (uint64_t i = 0; i < count; i++) {
-		if (any_exists) {
-			output_emit(output, rows[i]);
-			continue;
+	command_add_options(command, options);
+	command_add_start_options(command, &matrix->request);
+	/* Each option of a start that takes a value takes a list here. */
+	for (size_t i = ARRAY_LENGTH(options) - 1; i < command->option_count; i++) {
+		matrix->axes[i] = (struct axis){ matrix, command->options[i] };
+		if (command->options[i].arg) {
+			command->options[i].parse = parse_list;
+			command->options[i].context = &matrix->axes[i];
 		}
-		output_fail(output, NULL,
-			    error_usage("%s", value_text(rows[i], "findings.0.message")));
-		value_destroy(rows[i]);
 	}
-	matrix_deinit(&arguments.matrix);
-	return output_finish(output);
+	command_parse(command, formats, "[-- JVM-FLAGS...]",
+		      "Plan one configuration across CPUs, releases, JDKs or sets of flags, a row "
+		      "each. A list with commas, or a repeated option, adds rows.");
+	if (command->operands.count)
+		command_require(command, error_usage("unexpected operand: '%s'; separate the "
+						     "values of a list with commas",
+						     *command->operands.items));
+	split_flag_sets(matrix);
+}
+
+/* A name, a path or a release speaks for itself, and a bare number or size does not. */
+static void add_label(struct strings *label, const struct cli_option *option, const char *value)
+{
+	static const char *const plain_kinds[] = { "NAME", "V", "DIR", "[BASE:]FILE" };
+	bool plain = !option->name;
+
+	for (size_t i = 0; !plain && i < ARRAY_LENGTH(plain_kinds); i++)
+		plain = !strcmp(option->arg, plain_kinds[i]);
+	strings_add(label, "%s%s%s", plain ? "" : option->name, plain ? "" : "=", value);
+}
+
+/* Makes the request that of row `index` of `count`, and lists the values that vary. */
+static void select_row(struct matrix *matrix, uint64_t index, uint64_t count, struct strings *label)
+{
+	for (size_t i = 0; i < matrix->named_count; i++) {
+		const struct axis *axis = matrix->named[i];
+
+		count /= axis->values.count;
+		size_t nth = index / count % axis->values.count;
+
+		if (axis->option.name)
+			error_destroy(option_apply(&axis->option, axis->values.items[nth]));
+		else
+			matrix->request.extra_flags = matrix->flag_sets[nth];
+		if (axis->values.count > 1)
+			add_label(label, &axis->option, axis->values.items[nth]);
+	}
+}
+
+void command_compare(struct command *command)
+{
+	CLEANUP(matrix_deinit) struct matrix matrix = { .flags = { &matrix } };
+	CLEANUP(comparison_deinit) struct comparison comparison = { 0 };
+	struct output *output = &command->output;
+	uint64_t count = 1;
+
+	parse(command, &matrix);
+	for (size_t i = 0; i < matrix.named_count; i++)
+		count = multiply_saturated(count, matrix.named[i]->values.count);
+	if (count > MOST_ROWS) {
+		output_complain(output,
+				error_usage("the lists multiply to more than %d rows", MOST_ROWS));
+		return;
+	}
+	for (uint64_t i = 0; i < count; i++) {
+		AUTO_STRINGS struct strings label = { 0 };
+
+		select_row(&matrix, i, count, &label);
+		output_complain(output, comparison_add(&comparison, &matrix.request, &label));
+	}
+	for (uint64_t i = 0; i < count; i++) {
+		if (comparison.any_exists) {
+			output_emit(output, comparison.rows[i]);
+			comparison.rows[i] = NULL;
+		} else {
+			output_complain(output,
+					error_usage("%s", value_text(comparison.rows[i],
+								     "findings.0.message")));
+		}
+	}
 }

@@ -1,383 +1,178 @@
 /* klassplan decode and klassplan encode, which differ only in what they take a value for. */
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "cli/encoding_options.h"
-#include "cli/output.h"
-#include "input/lines.h"
-#include "input/pasted.h"
+#include "cli/command.h"
 #include "report/lookup.h"
-
-enum { OPTION_AS = 0x300 };
-
-/* Each result names its fault, so only the first of them are also put into words. */
-enum { WORDED_FAULTS = 10 };
 
 static const struct format formats[] = { { "text" }, FORMAT_JSON, FORMAT_ENV, { "tsv" }, { 0 } };
 
 struct arguments {
 	struct klass_resolver_request request;
-	struct output output;
-	enum reading reading;
-	bool takes_classes;
-	struct strings operands; /* Borrowed. */
+	const char *encoding, *packed;
+	struct optional log_start;
 };
 
-struct run {
-	struct arguments *arguments;
-	struct klass_resolver resolver;
-	const struct lookup_writer *writer; /* NULL: the results are held for one whole report. */
-	struct value *results;
-	uint64_t count;
-	struct findings findings;
-	uint64_t *faults; /* For each finding, how many values have one of its kind. */
-	size_t fault_count;
-};
-
-static void run_deinit(struct run *run)
+/* Whether options say more of a start than where its files are. */
+static bool describes_more_than_files(struct request start)
 {
-	free(run->faults);
-	findings_deinit(&run->findings);
-	klass_resolver_deinit(&run->resolver);
+	start.jdk = start.default_archive = NULL;
+	return start_is_described(&start) || start.va_bits.set || start.page_size.set ||
+	       start.memory.set || start.cores.set || start.address_limit.set || start.growth > 0;
 }
 
-static void note_fault(struct run *run, const struct finding *fault)
+/* A JVM or an archive is taken as it is, unless further options ask for another start of it. */
+static struct error *choose_source(struct arguments *arguments)
 {
-	while (run->fault_count <= fault->id)
-		*APPEND(run->faults, run->fault_count) = 0;
-	if (run->faults[fault->id]++ >= WORDED_FAULTS)
-		return;
-	struct finding *copy = findings_add(&run->findings, fault->id, "%s", fault->message);
+	struct klass_resolver_request *request = &arguments->request;
+	const struct request *start = &request->start;
+	bool plans = describes_more_than_files(*start);
+	const bool named[] = {
+		[RESOLVER_GIVEN] = arguments->encoding,
+		[RESOLVER_PACKED] = arguments->packed,
+		[RESOLVER_LOG] = request->log,
+		[RESOLVER_CORE] = start->core && !plans,
+		[RESOLVER_PROCESS] = start->pid.set && !plans,
+	};
 
-	if (fault->fix)
-		finding_set_fix(copy, "%s", fault->fix);
-}
-
-static void count_unworded_faults(struct run *run)
-{
-	for (enum finding_id id = 0; id < run->fault_count; id++) {
-		if (run->faults[id] > WORDED_FAULTS)
-			findings_add(&run->findings, id, "likewise for %" PRIu64 " more",
-				     run->faults[id] - WORDED_FAULTS);
+	for (enum klass_resolver_source source = 0; source < ARRAY_LENGTH(named); source++) {
+		if (named[source] && request->source != RESOLVER_START)
+			return error_usage("--log, --encoding, --packed, --pid and --core each "
+					   "give the encoding: give one of them");
+		request->source = named[source] ? source : request->source;
 	}
-}
-
-static void emit(struct run *run, const struct klass_lookup *lookup)
-{
-	struct value *result = lookup_result(lookup);
-
-	if (lookup->findings.count)
-		note_fault(run, lookup->findings.items);
-	if (run->writer) {
-		run->writer->result(stdout, result, !run->count);
-		value_destroy(result);
-	} else {
-		value_put(run->results, NULL, result);
-	}
-	run->count++;
-}
-
-static struct error *look_up(struct run *run, const char *input, uint64_t value,
-			     enum reading reading)
-{
-	CLEANUP(klass_lookup_deinit) struct klass_lookup lookup;
-
-	TRY(klass_lookup_init(&lookup, &run->resolver, input, value, reading));
-	emit(run, &lookup);
+	request->log_start = arguments->log_start.value;
+	if (request->log_start && !request->log)
+		return error_usage("--start picks a start in --log, which is missing");
+	if (plans && request->source != RESOLVER_START)
+		return error_usage("with --log, --encoding or --packed no start is planned: only "
+				   "--archive, --default-archive, --jdk and --root apply");
+	if (!plans && start->archive && request->source == RESOLVER_START)
+		request->source = RESOLVER_ARCHIVE;
 	return NULL;
 }
 
-static struct error *look_up_class(struct run *run, const char *input, const char *name)
+static struct error *parse_packed(const char *text, struct encoding *encoding)
 {
-	AUTO_FREE uint64_t *addresses = NULL;
-	size_t count;
+	uint64_t word;
 
-	TRY(klass_resolver_find(&run->resolver, name, &addresses, &count));
-	for (size_t i = 0; i < count; i++)
-		TRY(look_up(run, input, addresses[i], READ_CLASS));
-	if (!count) {
-		CLEANUP(klass_lookup_deinit) struct klass_lookup lookup;
-
-		klass_lookup_init_missing(&lookup, &run->resolver, input);
-		emit(run, &lookup);
-	}
+	TRY(number_parse(text, &word));
+	if (!encoding_unpack(word, encoding))
+		return error_usage("bit 8 of %s is clear, so class pointers are not compressed",
+				   text);
+	if (encoding->shift > 31)
+		return error_usage("the low byte of %s is %u, which is no shift", text,
+				   encoding->shift);
+	encoding->bits = narrow_klass_bits(encoding->shift > narrow_klass_max_shift(false));
 	return NULL;
 }
 
-/* One operand or line: its numbers, or else a class. */
-struct values {
-	struct pasted pasted;
-	char *class_name;
-};
-
-static void values_deinit(struct values *values)
+static struct error *parse_encoding(struct arguments *arguments)
 {
-	pasted_deinit(&values->pasted);
-	free(values->class_name);
+	struct encoding *encoding = &arguments->request.encoding;
+
+	if (arguments->encoding)
+		return error_at(encoding_parse(arguments->encoding, encoding), "--encoding");
+	return arguments->packed ? error_at(parse_packed(arguments->packed, encoding), "--packed")
+				 : NULL;
 }
 
-/* The error is a usage error. */
-static struct error *values_init(struct values *values, const struct arguments *arguments,
-				 const char *text)
+/* Beforehand, so that a mistyped operand gives no half report. */
+static struct error *check_operands(const struct lookup_batch *batch,
+				    const struct strings *operands, const char *log)
 {
-	*values = (struct values){ 0 };
-	pasted_scan(text, &values->pasted);
-	if (!values->pasted.count && arguments->takes_classes)
-		values->class_name = pasted_class_name(text);
-	if (values->pasted.count || values->class_name)
-		return NULL;
-	return error_usage("'%.60s' is not a number of at most 64 bits%s", text,
-			   arguments->takes_classes ? ", nor the name of a class" : "");
-}
+	bool streams = !operands->count;
 
-static struct error *take_values(struct run *run, const char *text, const struct values *values)
-{
-	for (size_t i = 0; i < values->pasted.count; i++)
-		TRY(look_up(run, values->pasted.numbers[i].text, values->pasted.numbers[i].value,
-			    run->arguments->reading));
-	return values->class_name ? look_up_class(run, text, values->class_name) : NULL;
-}
-
-static struct error *take_operand(struct run *run, const char *text)
-{
-	CLEANUP(values_deinit) struct values values;
-
-	TRY(values_init(&values, run->arguments, text));
-	return take_values(run, text, &values);
-}
-
-/* A line that is not understood costs the status, and not the lines after it. */
-static void reject_line(struct run *run, const struct error *error)
-{
-	note_fault(run, &(struct finding){ FINDING_UNREADABLE_INPUT, .message = error->message });
-	output_raise(&run->arguments->output, STATUS_BAD_INPUT);
-	if (run->faults[FINDING_UNREADABLE_INPUT] <= WORDED_FAULTS &&
-	    !output_is(&run->arguments->output, "tsv"))
-		command_complain(error);
-}
-
-/* Words above the first value are passed over, unless no value follows. */
-struct title {
-	struct error *error; /* Of its first line. */
-	bool ended;
-};
-
-static void title_deinit(struct title *title)
-{
-	error_destroy(title->error);
-}
-
-static struct error *take_line(struct run *run, const struct lines *lines, struct title *title)
-{
-	CLEANUP(values_deinit) struct values values;
-	AUTO_ERROR struct error *cause = values_init(&values, run->arguments, lines->text);
-
-	title->ended |= !cause;
-	if (!cause)
-		return take_values(run, lines->text, &values);
-	if (pasted_is_noise(lines->text))
-		return NULL;
-	if (!title->ended && line_is_title(lines->text, lines->number)) {
-		title->error = title->error ?: lines_fail(lines, "%s", cause->message);
-		return NULL;
-	}
-	AUTO_ERROR struct error *error = lines_fail(lines, "%s", cause->message);
-
-	title->ended = true;
-	reject_line(run, error);
-	return NULL;
-}
-
-static struct error *take_standard_input(struct run *run)
-{
-	CLEANUP(title_deinit) struct title title = { 0 };
-	CLEANUP(lines_close) struct lines lines;
-
-	TRY(lines_open(&lines, "-"));
-	while (!ferror(stdout)) {
-		TRY(lines_next(&lines));
-		if (!lines.text)
-			break;
-		TRY(take_line(run, &lines, &title));
-	}
-	if (title.error && !title.ended)
-		reject_line(run, title.error);
-	return NULL;
-}
-
-static struct error *take_all(struct run *run)
-{
-	const struct strings *operands = &run->arguments->operands;
-
-	for (size_t i = 0; i < operands->count; i++)
-		TRY(strcmp(operands->items[i], "-") ? take_operand(run, operands->items[i])
-						    : take_standard_input(run));
-	return operands->count ? NULL : take_standard_input(run);
-}
-
-static void report(struct run *run, const char *input)
-{
-	struct output *output = &run->arguments->output;
-	struct value *head = lookup_head(output->command, input, &run->resolver);
-
-	if (run->writer)
-		run->writer->head(stdout, head);
-	else
-		run->results = value_put_list(head, "results");
-	klass_resolver_findings(&run->resolver, &run->findings);
-	AUTO_ERROR struct error *error = run->resolver.has_encoding ? take_all(run) : NULL;
-
-	count_unworded_faults(run);
-	if (error && output_is(output, "json"))
-		findings_add(&run->findings, FINDING_UNREADABLE_INPUT, "%s", error->message);
-	if (run->writer) {
-		AUTO_VALUE struct value *tail = value_create(VALUE_RECORD);
-
-		report_finish(tail, &run->findings, &run->resolver.assumptions);
-		run->writer->tail(stdout, tail);
-		output_raise(output, report_has_error(tail) ? STATUS_FINDING : STATUS_OK);
-		value_destroy(head);
-	} else {
-		report_finish(head, &run->findings, &run->resolver.assumptions);
-		output_emit(output, head);
-	}
-	if (error)
-		output_raise(output, command_complain(error));
-}
-
-static enum reading parse_reading(struct argp_state *state, const char *text)
-{
-	for (enum reading reading = READ_BY_SIZE; reading <= READ_ADDRESS; reading++) {
-		if (!strcmp(text, reading_name(reading)))
-			return reading;
-	}
-	command_require(state, "--as",
-			error_usage("'%s' is none of auto, id, mark and address", text));
-	return READ_BY_SIZE;
-}
-
-/* So that a mistyped operand gives no half report. */
-static struct error *check_operand(const struct arguments *arguments, const char *text)
-{
-	CLEANUP(values_deinit) struct values values;
-
-	return values_init(&values, arguments, text);
-}
-
-static void check_operands(struct argp_state *state, const struct arguments *arguments)
-{
-	const char *log = arguments->request.log;
-	bool streams = !arguments->operands.count;
-
-	for (size_t i = 0; i < arguments->operands.count; i++) {
-		const char *operand = arguments->operands.items[i];
-
-		if (!strcmp(operand, "-"))
+	for (size_t i = 0; i < operands->count; i++) {
+		if (!strcmp(operands->items[i], "-"))
 			streams = true;
 		else
-			command_require(state, "operand", check_operand(arguments, operand));
+			TRY(error_at(lookup_batch_check(batch, operands->items[i]), "operand"));
 	}
-	if (!arguments->operands.count && isatty(STDIN_FILENO))
-		argp_error(state, "no value is given; '-' reads them from the terminal");
+	if (!operands->count && isatty(STDIN_FILENO))
+		return error_usage("no value is given; '-' reads them from the terminal");
 	if (streams && log && !strcmp(log, "-"))
-		argp_error(state, "standard input is the log, so the values must be operands");
+		return error_usage("standard input is the log, so the values must be operands");
+	return NULL;
 }
 
-static error_t parse_option(int key, char *arg, struct argp_state *state)
+/* tsv shows its findings on standard error, so there a line is not complained of as well. */
+static void complain(struct error *error, void *output)
 {
-	struct arguments *arguments = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->request;
-		state->child_inputs[1] = &arguments->output;
-		return 0;
-	case OPTION_AS:
-		arguments->reading = parse_reading(state, arg);
-		return 0;
-	case ARGP_KEY_ARGS:
-		arguments->operands = (struct strings){ state->argv + state->next,
-							(size_t)(state->argc - state->next) };
-		return 0;
-	case ARGP_KEY_END:
-		check_operands(state, arguments);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_child children[] = {
-	{ &encoding_argp },
-	{ &output_argp, 0, "Output:", 20 },
-	{ 0 },
-};
-
-static int run_command(const struct argp *argp, struct arguments *arguments, int argc, char **argv)
-{
-	const struct klass_resolver_request *request = &arguments->request;
-	CLEANUP(run_deinit) struct run run = { arguments };
-
-	argp_parse(argp, start_take_args(argc, argv, &arguments->request.start), argv, 0, NULL,
-		   arguments);
-	for (const struct lookup_writer *writer = lookup_writers; writer->format; writer++) {
-		if (output_is(&arguments->output, writer->format))
-			run.writer = writer;
-	}
-	const char *input = request->log ?: request->start.core ?: request->start.archive;
-	struct error *error = klass_resolver_init(&run.resolver, request);
-
-	if (!error && arguments->reading == READ_MARK && run.resolver.has_encoding &&
-	    run.resolver.encoding.bits != narrow_klass_bits(true))
-		error = error_usage(
-			"--as mark: only with compact headers is the ID in the mark word, "
-			"and %s has IDs of %u bits",
-			run.resolver.origin, run.resolver.encoding.bits);
-	if (error)
-		output_fail(&arguments->output, input, error);
+	output_raise(output, STATUS_BAD_INPUT);
+	if (output_is(output, "tsv"))
+		error_destroy(error);
 	else
-		report(&run, input);
-	return output_finish(&arguments->output);
+		output_complain(output, error);
 }
 
-int command_decode(int argc, char **argv)
+static void run(struct command *command, struct lookup_batch *batch, const char *usage,
+		const char *summary)
 {
-	static const struct argp_option options[] = {
-		{ "as", OPTION_AS, "KIND", 0,
-		  "What to take each value for: auto, id, mark, address" },
+	struct arguments arguments = { 0 };
+	struct klass_resolver_request *request = &arguments.request;
+	struct output *output = &command->output;
+	const struct cli_option options[] = {
+		{ .help = "The encoding, if not that of --pid, --core, --archive or a described "
+			  "start:" },
+		{ "log", "FILE", "An hs_err file, VM.info output or a log", .text = &request->log },
+		{ "start", "N", "Which start in that log; else the last",
+		  .number = &arguments.log_start, .least = 1, UINT32_MAX },
+		{ "encoding", "ENCODING", "BASE:SHIFT[:BITS]", .text = &arguments.encoding },
+		{ "packed", "WORD", "The packed word that JDK-8314890 proposed",
+		  .text = &arguments.packed },
 		{ 0 },
 	};
-	static const struct argp argp = {
-		options,
-		parse_option,
-		"[VALUE...] [-- JVM-FLAGS...]",
-		"Say which address and class a narrow Klass ID, or a mark word with compact "
-		"headers, "
-		"stands for. Without a VALUE, read them from standard input.\v" STATUS_HELP,
-		children,
-	};
 
-	return run_command(&argp, &(struct arguments){ .output = { "decode", formats } }, argc,
-			   argv);
+	command_add_options(command, options);
+	command_add_start_options(command, &request->start);
+	command_parse(command, formats, usage, summary);
+	command_require(command, parse_encoding(&arguments) ?: choose_source(&arguments));
+	command_require(command, check_operands(batch, &command->operands, request->log));
+	const char *input = request->log ?: request->start.core ?: request->start.archive;
+	struct lookup_report report;
+
+	if (output_fail(output, input, lookup_batch_open(batch, request)))
+		return;
+	batch->complaints = (struct complaints){ complain, output };
+	lookup_report_begin(&report, output->get ? "" : output->format->name, output->command,
+			    input, &batch->resolver);
+	struct error *error =
+		lookup_batch_run(batch, &command->operands, lookup_report_add, &report);
+
+	if (error && output_is(output, "json"))
+		findings_add(&batch->findings, FINDING_UNREADABLE_INPUT, "%s", error->message);
+	struct value *tree = lookup_report_end(&report, batch);
+
+	if (report.writer) {
+		output_raise(output, report_has_error(tree) ? STATUS_FINDING : STATUS_OK);
+		value_destroy(tree);
+	} else {
+		output_emit(output, tree);
+	}
+	output_complain(output, error);
 }
 
-int command_encode(int argc, char **argv)
+void command_decode(struct command *command)
 {
-	static const struct argp argp = {
-		NULL,
-		parse_option,
-		"[ADDRESS|CLASS...] [-- JVM-FLAGS...]",
-		"Say which narrow Klass ID an address or a class has. Without an operand, read "
-		"them "
-		"from standard input.\v" STATUS_HELP,
-		children,
+	CLEANUP(lookup_batch_deinit) struct lookup_batch batch = { 0 };
+	const struct cli_option options[] = {
+		{ "as", "KIND", "What to take each value for: auto, id, mark, address",
+		  .choice = &batch.reading, reading_names, .most = READ_ADDRESS },
+		{ 0 },
 	};
-	struct arguments arguments = { .output = { "encode", formats },
-				       .reading = READ_ADDRESS,
-				       .takes_classes = true };
 
-	return run_command(&argp, &arguments, argc, argv);
+	command_add_options(command, options);
+	run(command, &batch, "[VALUE...] [-- JVM-FLAGS...]",
+	    "Say which address and class a narrow Klass ID, or a mark word with compact headers, "
+	    "stands for. Without a VALUE, read them from standard input.");
+}
+
+void command_encode(struct command *command)
+{
+	CLEANUP(lookup_batch_deinit) struct lookup_batch batch = { READ_ADDRESS, true };
+
+	run(command, &batch, "[ADDRESS|CLASS...] [-- JVM-FLAGS...]",
+	    "Say which narrow Klass ID an address or a class has. Without an operand, read them "
+	    "from standard input.");
 }

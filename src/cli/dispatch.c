@@ -1,4 +1,5 @@
 /* Picks the command that the first operand names. */
+#include <argp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -7,9 +8,9 @@
 #include "base/strings.h"
 #include "cli/command.h"
 
-static const struct command {
+static const struct subcommand {
 	const char *name;
-	int (*run)(int argc, char **argv);
+	void (*run)(struct command *command);
 	const char *summary;
 } commands[] = {
 	{ "plan", command_plan, "Where will heap, archive and class space land?" },
@@ -23,7 +24,7 @@ static const struct command {
 };
 
 struct choice {
-	const struct command *command;
+	const struct subcommand *command;
 	int index; /* Of its name in argv. */
 	bool help; /* "help" came before it. */
 };
@@ -32,9 +33,10 @@ static struct error *unknown_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
 		if (is_near_miss(name, commands[i].name))
-			return error_usage("'%s'; did you mean %s?", name, commands[i].name);
+			return error_usage("unknown command: '%s'; did you mean %s?", name,
+					   commands[i].name);
 	}
-	return error_usage("'%s'", name);
+	return error_usage("unknown command: '%s'", name);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -44,6 +46,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	if (key == ARGP_KEY_END && !choice->command)
 		argp_state_help(state, stderr,
 				ARGP_HELP_STD_HELP ^ ARGP_HELP_EXIT_OK ^ ARGP_HELP_EXIT_ERR);
+	if (key == 'h')
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 	if (key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
 	if (!strcmp(arg, "help")) {
@@ -57,14 +61,15 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			*choice = (struct choice){ &commands[i], state->next - 1, choice->help };
 	}
 	if (!choice->command)
-		command_require(state, "unknown command", unknown_command(arg));
+		command_require(&(struct command){ .argv = &state->name }, unknown_command(arg));
 	state->next = state->argc; /* The rest is the command's. */
 	return 0;
 }
 
 int command_run(int argc, char **argv)
 {
-	struct argp_option help[ARRAY_LENGTH(commands) + 1] = { 0 };
+	struct argp_option help[1 + ARRAY_LENGTH(commands) + 1] = { { .key = 'h',
+								      .flags = OPTION_HIDDEN } };
 	struct choice choice = { 0 };
 	const struct argp argp = {
 		help,
@@ -73,20 +78,24 @@ int command_run(int argc, char **argv)
 		"Say where HotSpot puts its heap, CDS archive and class space, and which narrow "
 		"Klass encoding follows, for any CPU and JDK release, without starting a JVM.\v"
 		"See 'klassplan COMMAND --help' and klassplan(1).\n\n" STATUS_HELP,
-		(const struct argp_child[]){ { &help_argp }, { 0 } },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
-		help[i] = (struct argp_option){
+		help[1 + i] = (struct argp_option){
 			commands[i].name,    0,		NULL, OPTION_DOC | OPTION_NO_USAGE,
 			commands[i].summary, (int)i + 1
 		};
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &choice);
 
 	struct label name = label_format("klassplan %s", choice.command->name);
+	char *asks_for_help[] = { name.text, (char[]){ "--help" }, NULL };
+	struct command command = {
+		.argc = choice.help ? 2 : argc - choice.index,
+		.argv = choice.help ? asks_for_help : argv + choice.index,
+		.output.command = choice.command->name,
+	};
 
-	if (choice.help)
-		return choice.command->run(2, (char *[]){ name.text, (char[]){ "--help" }, NULL });
-	argv[choice.index] = name.text;
-	return choice.command->run(argc - choice.index, argv + choice.index);
+	command.argv[0] = name.text;
+	choice.command->run(&command);
+	return output_finish(&command.output);
 }

@@ -3,122 +3,46 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/output.h"
-#include "cli/start_options.h"
+#include "cli/command.h"
 #include "input/jdk.h"
 #include "input/live/live.h"
+#include "model/names.h"
 #include "report/explain_report.h"
 #include "report/format/text.h"
 #include "report/picture/svg.h"
-
-enum {
-	OPTION_PID = 0x300,
-	OPTION_CORE,
-	OPTION_JDK,
-	OPTION_ROOT,
-	OPTION_RELEASE,
-	OPTION_CPU,
-	OPTION_OS,
-	OPTION_MAP,
-};
 
 static const struct format formats[] = {
 	{ "text", render_explain_text },       FORMAT_JSON, FORMAT_ENV, { "vminfo", render_vminfo },
 	{ "svg", render_svg, .single = true }, { 0 },
 };
 
-static const struct argp_option options[] = {
-	{ 0, 0, 0, 0, "A process or a core:", 1 },
-	{ "pid", OPTION_PID, "PID", 0, "This running JVM, which is neither stopped nor signalled" },
-	{ "core", OPTION_CORE, "FILE", 0, "This core dump; an operand may also be one" },
-	{ "jdk", OPTION_JDK, "DIR", 0, "A copy of the JDK that dumped the core or wrote the log" },
-	{ "root", OPTION_ROOT, "DIR", 0, "Where the / of the JVM that dumped the core is" },
-	{ 0, 0, 0, 0, "What a log does not show:", 2 },
-	{ "release", OPTION_RELEASE, "V", 0, "The release, such as 25 or 21.0.10" },
-	{ "cpu", OPTION_CPU, "NAME", 0, CPU_HELP },
-	{ "os", OPTION_OS, "NAME", 0, SYSTEM_HELP },
-	{ "map", OPTION_MAP, NULL, 0, "Draw the address space", 20 },
-	{ 0 },
-};
-
 struct arguments {
 	struct live_source live;
 	struct target named;
-	char **paths;
-	int path_count;
 	const char *input; /* The one that is being read. */
-	struct output output;
+	struct output *output;
 };
 
-static void check_inputs(struct argp_state *state, const struct arguments *arguments)
+static struct error *parse_release(const char *text, void *release)
 {
-	const struct live_source *live = &arguments->live;
-
-	if (live->pid.set && live->core)
-		argp_error(state, "--pid and --core each name a JVM; give one of them");
-	if (!arguments->path_count && !live->pid.set && !live->core && isatty(STDIN_FILENO))
-		argp_error(state, "name a log or a core, --pid, or - to paste text");
+	return release_parse(text, release);
 }
 
-static error_t parse_option(int key, char *arg, struct argp_state *state)
+static struct error *parse_cpu(const char *text, void *context)
 {
-	struct arguments *arguments = state->input;
-	struct target *named = &arguments->named;
+	struct target *target = context;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->output;
-		return 0;
-	case OPTION_PID:
-		arguments->live.pid = optional_of(command_number(state, "--pid", arg, 1, INT_MAX));
-		return 0;
-	case OPTION_CORE:
-		arguments->live.core = arg;
-		return 0;
-	case OPTION_JDK:
-		arguments->live.jdk = arg;
-		return 0;
-	case OPTION_ROOT:
-		arguments->live.root = arg;
-		return 0;
-	case OPTION_RELEASE:
-		command_require(state, "--release", release_parse(arg, &named->release));
-		return 0;
-	case OPTION_CPU:
-		named->cpu = cpu_by_name(arg);
-		if (!named->cpu)
-			command_require(state, "--cpu", error_usage("'%s' is no known CPU", arg));
-		return 0;
-	case OPTION_OS:
-		named->system = system_by_name(arg);
-		if (!named->system)
-			command_require(state, "--os", error_usage("'%s' is no known system", arg));
-		return 0;
-	case OPTION_MAP:
-		arguments->output.map = true;
-		return 0;
-	case ARGP_KEY_ARGS:
-		arguments->paths = state->argv + state->next;
-		arguments->path_count = state->argc - state->next;
-		return 0;
-	case ARGP_KEY_END:
-		check_inputs(state, arguments);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	target->cpu = cpu_by_name(text);
+	return target->cpu ? NULL : error_usage("'%s' is no known CPU", text);
 }
 
-static const struct argp argp = {
-	.options = options,
-	.parser = parse_option,
-	.args_doc = "[FILE...]\n--pid PID",
-	.doc = "Say what layout a JVM had, whether it follows the rules, and how it came about. A "
-	       "FILE is an hs_err file, `jcmd VM.info` output, an -Xlog file, an excerpt of any of "
-	       "these, or a core dump.\v" STATUS_HELP,
-	.children = (const struct argp_child[]){ { &output_argp, 0, "Output:", 20 }, { 0 } },
-	.help_filter = start_filter_help,
-};
+static struct error *parse_system(const char *text, void *context)
+{
+	struct target *target = context;
+
+	target->system = system_by_name(text);
+	return target->system ? NULL : error_usage("'%s' is no known system", text);
+}
 
 static void explain(struct observation *observation, void *context)
 {
@@ -127,18 +51,15 @@ static void explain(struct observation *observation, void *context)
 
 	observation_supply_target(observation, &arguments->named);
 	explanation_init(&explanation, observation);
-	output_emit(&arguments->output, report_explain(arguments->input, &explanation));
+	output_emit(arguments->output, report_explain(arguments->input, &explanation));
 }
 
 static void explain_live(struct arguments *arguments, const char *input, struct live_source source)
 {
 	AUTO_OBSERVATION struct observation observation = { 0 };
-	struct error *error = live_observe(&source, &observation);
 
 	arguments->input = input;
-	if (error)
-		output_fail(&arguments->output, input, error);
-	else
+	if (!output_fail(arguments->output, input, live_observe(&source, &observation)))
 		explain(&observation, arguments);
 }
 
@@ -168,26 +89,54 @@ static void explain_file(struct arguments *arguments, const char *path)
 		return;
 	}
 	arguments->input = path;
-	struct error *error =
-		name_target_by_jdk(arguments) ?: observation_read_log(path, explain, arguments);
-
-	if (error)
-		output_fail(&arguments->output, path, error);
+	output_fail(arguments->output, path,
+		    name_target_by_jdk(arguments)
+			    ?: observation_read_log(path, explain, arguments));
 }
 
-int command_explain(int argc, char **argv)
+void command_explain(struct command *command)
 {
-	struct arguments arguments = { .output = { "explain", formats } };
-	const struct live_source *live = &arguments.live;
+	struct arguments arguments = { .output = &command->output };
+	struct live_source *live = &arguments.live;
+	struct target *named = &arguments.named;
+	const struct strings *paths = &command->operands;
+	const struct cli_option options[] = {
+		{ .help = "A process or a core:" },
+		{ "pid", "PID", "This running JVM, which is neither stopped nor signalled",
+		  .number = &live->pid, .least = 1, INT_MAX },
+		{ "core", "FILE", "This core dump; an operand may also be one",
+		  .text = &live->core },
+		{ "jdk", "DIR", "A copy of the JDK that dumped the core or wrote the log",
+		  .text = &live->jdk },
+		{ "root", "DIR", "Where the / of the JVM that dumped the core is",
+		  .text = &live->root },
+		{ .help = "What a log does not show:" },
+		{ "release", "V", "The release, such as 25 or 21.0.10", .parse = parse_release,
+		  &named->release },
+		{ "cpu", "NAME", "The CPU", .parse = parse_cpu, named, names_of_cpus },
+		{ "os", "NAME", "The system", .parse = parse_system, named, names_of_systems },
+		{ .help = "More in the report:" },
+		{ "map", NULL, "Draw the address space", .flag = &command->output.map },
+		{ 0 },
+	};
 
-	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
+	command_add_options(command, options);
+	command_parse(command, formats, "[FILE...]\n--pid PID",
+		      "Say what layout a JVM had, whether it follows the rules, and how it came "
+		      "about. A FILE is an hs_err file, `jcmd VM.info` output, an -Xlog file, an "
+		      "excerpt of any of these, or a core dump.");
+	if (live->pid.set && live->core)
+		command_require(command,
+				error_usage("--pid and --core each name a JVM; give one of them"));
 	if (live->pid.set)
 		explain_live(&arguments, label_format("pid %d", (int)live->pid.value).text, *live);
 	else if (live->core)
 		explain_live(&arguments, live->core, *live);
-	else if (!arguments.path_count)
+	else if (!paths->count && isatty(STDIN_FILENO))
+		command_require(command,
+				error_usage("name a log or a core, --pid, or - to paste text"));
+	else if (!paths->count)
 		explain_file(&arguments, "-");
-	for (int i = 0; i < arguments.path_count; i++)
-		explain_file(&arguments, arguments.paths[i]);
-	return output_finish(&arguments.output);
+	for (size_t i = 0; i < paths->count; i++)
+		explain_file(&arguments, paths->items[i]);
 }

@@ -3,75 +3,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "cli/terminal.h"
 #include "report/common.h"
+#include "report/format/unicode.h"
 
-enum { OPTION_GET = 0x100 };
-
-static const struct argp_option options[] = {
-	{ "format", 'f', "NAME", 0, "The output format" },
-	{ "get", OPTION_GET, "KEY", 0, "Print one value bare, such as layout.base" },
-	{ 0 },
-};
-
-/* "text, json, env" */
-static void list_formats(const struct output *output, char *list, size_t size)
+char *output_format_names(const struct output *output)
 {
-	size_t length = 0;
+	AUTO_STRINGS struct strings names = { 0 };
 
-	for (const struct format *format = output->formats; format->name && length < size; format++)
-		length += (size_t)snprintf(list + length, size - length, "%s%s", length ? ", " : "",
-					   format->name);
+	for (const struct format *format = output->formats; format->name; format++)
+		strings_add(&names, "%s", format->name);
+	return strings_join(&names, ", ");
 }
 
-static void choose_format(struct argp_state *state, struct output *output, const char *name)
+struct error *output_choose_format(struct output *output, const char *name)
 {
-	char list[128];
-
+	output->format_named = true;
 	for (output->format = output->formats; output->format->name; output->format++) {
 		if (!strcmp(output->format->name, name))
-			return;
+			return NULL;
 	}
-	list_formats(output, list, sizeof(list));
-	command_require(state, "--format", error_usage("'%s' is none of %s", name, list));
+	AUTO_FREE char *names = output_format_names(output);
+
+	return error_usage("'%s' is none of %s", name, names);
 }
-
-static error_t parse_option(int key, char *arg, struct argp_state *state)
-{
-	struct output *output = state->input;
-
-	switch (key) {
-	case 'f':
-		choose_format(state, output, arg);
-		return 0;
-	case OPTION_GET:
-		output->get = arg;
-		return 0;
-	case ARGP_KEY_END:
-		if (output->get && output->format)
-			argp_error(state, "--get prints one bare value, so it takes no --format");
-		output->format = output->format ?: output->formats;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-/* Completes the help for --format with this command's formats. */
-static char *filter_help(int key, const char *text, void *input)
-{
-	char list[128], *help;
-
-	if (key != 'f' || !input)
-		return text ? strdup(text) : NULL;
-	list_formats(input, list, sizeof(list));
-	return asprintf(&help, "%s: %s", text, list) < 0 ? NULL : help;
-}
-
-static const struct argp_child children[] = { { &help_argp }, { 0 } };
-
-const struct argp output_argp = { options, parse_option, .children = children,
-				  .help_filter = filter_help };
 
 bool output_is(const struct output *output, const char *format_name)
 {
@@ -84,9 +40,21 @@ void output_raise(struct output *output, enum status status)
 		output->status = status;
 }
 
-static void complain(struct output *output, struct error *error)
+void output_complain(struct output *output, struct error *error)
 {
-	output_raise(output, command_complain(error));
+	static const enum status statuses[] = {
+		[ERROR_INPUT] = STATUS_BAD_INPUT,
+		[ERROR_USAGE] = STATUS_USAGE,
+		[ERROR_FINDING] = STATUS_FINDING,
+	};
+
+	if (!error)
+		return;
+	AUTO_FREE char *message = unicode_printable(error->message);
+
+	fflush(stdout);
+	fprintf(stderr, "klassplan: %s\n", message);
+	output_raise(output, statuses[error->kind]);
 	error_destroy(error);
 }
 
@@ -97,9 +65,10 @@ static void print_one_value(struct output *output, const struct value *report)
 	if (value)
 		render_bare(stdout, value);
 	else
-		complain(output,
-			 error_usage("--get: the report has no '%s'; --format json shows its keys",
-				     output->get));
+		output_complain(
+			output,
+			error_usage("--get: the report has no '%s'; --format json shows its keys",
+				    output->get));
 }
 
 void output_emit(struct output *output, struct value *report)
@@ -127,8 +96,10 @@ void output_emit(struct output *output, struct value *report)
 		exit(STATUS_BAD_INPUT);
 }
 
-void output_fail(struct output *output, const char *input, struct error *error)
+bool output_fail(struct output *output, const char *input, struct error *error)
 {
+	if (!error)
+		return false;
 	if (error->kind == ERROR_INPUT &&
 	    (output_is(output, "json") || (!output->get && output->format->all_at_once))) {
 		AUTO_FINDINGS struct findings findings = { 0 };
@@ -138,7 +109,8 @@ void output_fail(struct output *output, const char *input, struct error *error)
 		report_finish(report, &findings, NULL);
 		output_emit(output, report);
 	}
-	complain(output, error);
+	output_complain(output, error);
+	return true;
 }
 
 int output_finish(struct output *output)
@@ -148,9 +120,10 @@ int output_finish(struct output *output)
 
 	output->held = NULL;
 	if (held && format->single && held->number > 1)
-		complain(output,
-			 error_usage("--format %s holds one result, and there are %zu: use json",
-				     format->name, output->count));
+		output_complain(
+			output,
+			error_usage("--format %s holds one result, and there are %zu: use json",
+				    format->name, output->count));
 	else if (held)
 		format->render(stdout, format->single ? held->first : held);
 	return output->status;

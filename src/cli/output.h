@@ -1,8 +1,15 @@
 /* --format and --get: sends a command's reports to standard output, and keeps its exit status. */
 #pragma once
 
-#include "cli/command.h"
+#include "base/error.h"
 #include "report/format/machine_formats.h"
+
+enum status {
+	STATUS_OK = 0,
+	STATUS_FINDING = 1,
+	STATUS_BAD_INPUT = 2,
+	STATUS_USAGE = 64,
+};
 
 struct format {
 	const char *name; /* NULL ends a table. */
@@ -22,11 +29,11 @@ struct format {
 		"env", render_env, .single = true \
 	}
 
-/* Set `command` and `formats`, whose first row is the default, and zero the rest. */
 struct output {
 	const char *command;
-	const struct format *formats;
-	const struct format *format; /* The chosen one, after parsing. */
+	const struct format *formats; /* The first is the default. */
+	const struct format *format;  /* The chosen one, after parsing. */
+	bool format_named;
 	const char *get;
 	bool map; /* A picture follows each text report. */
 	struct value *held;
@@ -34,19 +41,23 @@ struct output {
 	enum status status;
 };
 
-/* An argp child whose input is a `struct output`. */
-extern const struct argp output_argp;
+/* "text, json, env". The caller frees it. */
+char *output_format_names(const struct output *output);
+MUST_USE struct error *output_choose_format(struct output *output, const char *name);
 
 bool output_is(const struct output *output, const char *format_name);
 
 /* Takes over `report`, and raises the status to 1 if it has an error finding. */
 void output_emit(struct output *output, struct value *report);
 
+/* Takes over `error`, which may be NULL: prints it and raises the status. */
+void output_complain(struct output *output, struct error *error);
+
 /*
- * Takes over `error`: prints it, raises the status, and gives JSON and the formats that take all
- * reports at once a report for `input` with the finding "unreadable-input".
+ * Likewise, and gives JSON and the formats that take all reports at once a report for `input` with
+ * the finding "unreadable-input". Returns whether there was an error.
  */
-void output_fail(struct output *output, const char *input, struct error *error);
+bool output_fail(struct output *output, const char *input, struct error *error);
 
 void output_raise(struct output *output, enum status status);
 

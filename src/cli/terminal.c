@@ -2,9 +2,14 @@
 
 #include <langinfo.h>
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "report/format/unicode.h"
 
 struct terminal terminal_of_stdout(void)
 {
@@ -14,4 +19,45 @@ struct terminal terminal_of_stdout(void)
 		.colour = isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
 			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
 	};
+}
+
+static const double patience_seconds = 1, redraw_seconds = 0.1;
+
+static const char full_bar[] = "########################";
+static const char erase_line[] = "\r\033[K";
+
+/* A line that wrapped could not be erased, so the terminal is told to cut it instead. */
+static const char wrap_off[] = "\033[?7l", wrap_on[] = "\033[?7h";
+
+static void draw(struct progress *progress, const char *task, uint64_t done, uint64_t total)
+{
+	struct progress_bar *bar = (struct progress_bar *)progress;
+
+	if (!bar->on_terminal || seconds_now() < bar->next_draw)
+		return;
+	AUTO_FREE char *subject = unicode_printable(bar->subject);
+	double share = done < total ? (double)done / (double)total : 1;
+	int width = (int)strlen(full_bar);
+
+	fprintf(stderr, "%s%s[%-*.*s] %3d%% %s %s%s", erase_line, wrap_off, width,
+		(int)(share * width), full_bar, (int)(share * 100), task, subject, wrap_on);
+	bar->visible = true;
+	bar->next_draw = seconds_now() + redraw_seconds;
+}
+
+void progress_bar_init(struct progress_bar *bar, const char *subject)
+{
+	*bar = (struct progress_bar){
+		.progress = { draw },
+		.subject = subject,
+		.on_terminal = isatty(STDERR_FILENO),
+		.next_draw = seconds_now() + patience_seconds,
+	};
+}
+
+void progress_bar_clear(struct progress_bar *bar)
+{
+	if (bar->visible)
+		fputs(erase_line, stderr);
+	bar->visible = false;
 }

@@ -120,8 +120,8 @@ struct error *maps_read(const char *path, struct maps *maps)
 			break;
 		const char *fault = maps_add_line(maps, lines.text);
 
-		if (fault && !is_noise(lines.text) &&
-		    (maps->count || !line_is_title(lines.text, lines.number)))
+		lines.begun |= !fault;
+		if (fault && !is_noise(lines.text) && !lines_at_title(&lines))
 			return lines_fail(&lines, "%s: '%.60s'", fault, lines.text);
 		TRY(maps_check_limit(maps, lines.name));
 	}

@@ -128,8 +128,8 @@ static void end_phase(struct stopwatch *watch, enum phase phase)
 	watch->last = now;
 }
 
-struct error *archive_remap_run(struct archive_remap *remap, unsigned threads,
-				struct progress *progress)
+static struct error *patch_and_verify(struct archive_remap *remap, unsigned threads,
+				      struct progress *progress)
 {
 	struct stopwatch watch = { remap->seconds, seconds_now(), progress };
 	struct heap_pass *pass = &remap->pass;
@@ -154,6 +154,84 @@ struct error *archive_remap_run(struct archive_remap *remap, unsigned threads,
 		remap->difference = optional_of(remap->walker.heap.origin + difference.value);
 	for (size_t i = 0; i < remap->klass_count; i++)
 		remap->remapped_objects += remap->new_ids[i] ? remap->instances[i] : 0;
+	return NULL;
+}
+
+/* One finding for all the classes that fail in one way. */
+static void judge_fault(const struct archive_remap *remap, enum id_fault fault,
+			struct findings *findings)
+{
+	const struct remapping *remapping = &remap->input->remapping;
+	size_t first = 0, klasses = 0;
+	uint64_t objects = 0;
+
+	for (size_t i = 0; i < remap->klass_count; i++) {
+		if (remap->new_ids[i] || remap_id(remapping, remap->old_ids[i]).fault != fault)
+			continue;
+		first = klasses++ ? first : i;
+		objects += remap->instances[i];
+	}
+	if (!klasses)
+		return;
+	AUTO_FREE char *name = klass_name(&remap->klasses[first]);
+	AUTO_FREE char *text = id_fault_text(remapping, remap->old_ids[first]);
+
+	id_suggest_fix(findings_add(findings, FINDING_ID_DOES_NOT_SURVIVE,
+				    "ID %" PRIu32
+				    " (%s) %s. Classes that fail this way: %zu of %zu; "
+				    "their objects: %" PRIu64 ".",
+				    remap->old_ids[first], name, text, klasses, remap->klass_count,
+				    objects),
+		       fault);
+}
+
+static void judge_heap(const struct archive_remap *remap, struct findings *findings)
+{
+	const struct archive_header *header = &remap->input->file->header;
+
+	if (heap_region_is_legacy(header))
+		findings_add(findings, FINDING_HEAP_NOT_WALKED,
+			     "The archived heap of JDK %d is not walked, so its objects are not "
+			     "counted; every class is still checked.",
+			     header->format->feature);
+	else if (!remap->walker.heap.size)
+		findings_add(
+			findings, FINDING_NO_ARCHIVED_HEAP, "The archive has no heap, %s.",
+			header->archive.compact_headers
+				? "so only its prototype headers are remapped"
+				: "and without compact headers no prototype header holds an ID; "
+				  "every class is still checked");
+}
+
+static void judge(const struct archive_remap *remap, struct findings *findings,
+		  struct strings *assumptions)
+{
+	const struct archive_file *base = &remap->input->archives->base;
+
+	for (enum id_fault fault = ID_SOUND + 1; fault < ID_FAULT_COUNT; fault++)
+		judge_fault(remap, fault, findings);
+	if (remap->difference.set)
+		findings_add(findings, FINDING_REMAP_NOT_VERIFIED,
+			     "The copy does not verify at file offset 0x%" PRIx64
+			     ". Unless the file changed meanwhile, this is a bug in klassplan.",
+			     remap->difference.value);
+	judge_heap(remap, findings);
+	if (!archive_remap_is_identity(remap))
+		findings_add(
+			findings, FINDING_REMAP_IS_PROPOSAL,
+			"Rewriting the IDs of an archive is proposed in JDK-8377137; no shipping "
+			"JDK does it.");
+	if (base != remap->input->file)
+		strings_add(assumptions, "The IDs of the base archive, %s, are not counted here.",
+			    base->path);
+}
+
+struct error *archive_remap_run(struct archive_remap *remap, struct remap_input *input,
+				unsigned threads, struct progress *progress)
+{
+	TRY(archive_remap_init(remap, input));
+	TRY(patch_and_verify(remap, threads, progress));
+	judge(remap, &input->findings, &input->assumptions);
 	return NULL;
 }
 

@@ -17,7 +17,7 @@ enum phase {
 	PHASE_COUNT,
 };
 
-/* A zeroed one is empty. It points into itself and into its subject. */
+/* A zeroed one is empty. It points into itself and into its input. */
 struct archive_remap {
 	const struct remap_input *input;
 
@@ -40,16 +40,19 @@ struct archive_remap {
 #define AUTO_ARCHIVE_REMAP CLEANUP(archive_remap_deinit)
 
 /*
- * Works out the new IDs and readies the walker. `subject` has an archive and a remapping.
+ * Works out the new IDs and readies the walker. `input` has an archive and a remapping.
  * Call archive_remap_deinit() even if this fails.
  */
 MUST_USE struct error *archive_remap_init(struct archive_remap *remap,
 					  const struct remap_input *input);
 void archive_remap_deinit(struct archive_remap *remap);
 
-/* Copies, patches and verifies, once, on at most `threads` threads. `progress` may be NULL. */
-MUST_USE struct error *archive_remap_run(struct archive_remap *remap, unsigned threads,
-					 struct progress *progress);
+/*
+ * archive_remap_init(), and then copies, patches and verifies on at most `threads` threads. What
+ * there is to say goes to the input's findings. `progress` may be NULL.
+ */
+MUST_USE struct error *archive_remap_run(struct archive_remap *remap, struct remap_input *input,
+					 unsigned threads, struct progress *progress);
 
 /* Whether every Klass keeps its ID, as it does in all that a shipping JVM loads. */
 bool archive_remap_is_identity(const struct archive_remap *remap);

@@ -78,3 +78,32 @@ const char *id_fault_name(enum id_fault fault)
 
 	return names[fault];
 }
+
+static const char *const fixes[ID_FAULT_COUNT] = {
+	[ID_TOO_WIDE] = "Check the old encoding's BITS, and give the ID, not a whole mark word.",
+	[ID_BELOW_BASE] = "Lower the new base, or move the Klasses up with --delta.",
+	[ID_LOSES_BITS] =
+		"Take a smaller shift, or a base and a delta that keep the Klasses aligned.",
+	[ID_BECOMES_ZERO] = "Put the new base below the first Klass.",
+	[ID_OVERFLOWS] = "Bring the new base and the Klasses closer, or take a larger shift.",
+};
+
+void id_suggest_fix(struct finding *finding, enum id_fault fault)
+{
+	if (fixes[fault])
+		finding_set_fix(finding, "%s", fixes[fault]);
+}
+
+void judge_id(const struct remapping *remapping, uint64_t id, const char *input,
+	      struct findings *findings)
+{
+	enum id_fault fault = remap_id(remapping, id).fault;
+
+	if (!fault)
+		return;
+	AUTO_FREE char *text = id_fault_text(remapping, id);
+
+	id_suggest_fix(
+		findings_add(findings, FINDING_ID_DOES_NOT_SURVIVE, "ID %s %s.", input, text),
+		fault);
+}

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "analysis/finding.h"
 #include "cpu/cpu.h"
 
 struct remapping {
@@ -61,3 +62,8 @@ char *id_fault_text(const struct remapping *remapping, uint64_t id)
 
 /* "below-base", for scripts; NULL for ID_SOUND. */
 const char *id_fault_name(enum id_fault fault);
+
+/* Adds a finding if the ID does not survive. `input` is how the user wrote it. */
+void judge_id(const struct remapping *remapping, uint64_t id, const char *input,
+	      struct findings *findings);
+void id_suggest_fix(struct finding *finding, enum id_fault fault);

@@ -9,8 +9,8 @@
  */
 #pragma once
 
+#include "input/archive/heap_walk.h"
 #include "remap/id.h"
-#include "remap/walk.h"
 
 /* No object of a dumped heap lies across a multiple of this, so there the first guess is right. */
 #define PASS_CHUNK_BYTES MIB(1)

@@ -1,5 +1,6 @@
 #include "report/comparison.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -7,6 +8,7 @@
 #include "report/format/markdown.h"
 #include "report/format/text.h"
 #include "report/format/unicode.h"
+#include "report/start_report.h"
 
 enum { LEAST_LABEL_COLUMNS = 12 };
 
@@ -84,7 +86,8 @@ static bool is_planned(const struct value *report)
 	return value_has(report, "start_probability");
 }
 
-void comparison_mark(struct value *report, const struct value *first)
+/* Adds `differs`: the keys of the columns in which `report` is unlike `first`. */
+static void mark_differences(struct value *report, const struct value *first)
 {
 	struct value *differs = value_put_list(report, "differs");
 
@@ -95,6 +98,49 @@ void comparison_mark(struct value *report, const struct value *first)
 		if (strcmp(own, other) != 0)
 			value_put_text(differs, NULL, columns[i].key);
 	}
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->count; i++)
+		value_destroy(comparison->rows[i]);
+	free(comparison->rows);
+}
+
+static struct value *report_failed_row(const struct request *request, const struct error *error)
+{
+	AUTO_FINDINGS struct findings findings = { 0 };
+	struct value *report = report_create("compare", request->archive ?: request->jdk);
+
+	findings_add(&findings,
+		     error->kind == ERROR_INPUT ? FINDING_UNREADABLE_INPUT : FINDING_NO_SUCH_TARGET,
+		     "%s", error->message);
+	value_put_null(report, "verdict");
+	report_put_no_start(report, &(struct target){ 0 });
+	report_finish(report, &findings, NULL);
+	return report;
+}
+
+struct error *comparison_add(struct comparison *comparison, const struct request *request,
+			     const struct strings *label)
+{
+	AUTO_SCENARIO struct scenario *scenario = NULL;
+	AUTO_FREE char *words = strings_join(label, " ");
+	struct error *error = scenario_create(request, &scenario);
+	struct value *row =
+		error ? report_failed_row(request, error) : report_plan("compare", scenario);
+	struct label target = error ? label_format("-") : target_label(scenario_target(scenario));
+
+	value_put_text(row, "row", label->count ? words : target.text);
+	*APPEND(comparison->rows, comparison->count) = row;
+	comparison->first = comparison->first ?: error ? NULL : row;
+	mark_differences(row, comparison->first);
+	if (error && error->kind == ERROR_USAGE) {
+		error_destroy(error);
+		return NULL;
+	}
+	comparison->any_exists = true;
+	return error;
 }
 
 static bool differs(const struct value *report, const struct column *column)

@@ -8,8 +8,8 @@
 #include "report/format/text.h"
 #include "report/format/unicode.h"
 
-struct value *lookup_head(const char *command, const char *input,
-			  const struct klass_resolver *resolver)
+static struct value *lookup_head(const char *command, const char *input,
+				 const struct klass_resolver *resolver)
 {
 	struct value *report = report_create(command, input);
 	struct value *record = value_put_record(report, "encoding");
@@ -24,7 +24,7 @@ struct value *lookup_head(const char *command, const char *input,
 	return report;
 }
 
-struct value *lookup_result(const struct klass_lookup *lookup)
+static struct value *lookup_result(const struct klass_lookup *lookup)
 {
 	struct value *result = value_create(VALUE_RECORD);
 
@@ -35,7 +35,7 @@ struct value *lookup_result(const struct klass_lookup *lookup)
 	value_put_text(result, "class", lookup->class_name);
 	value_put_text(result, "fault",
 		       lookup->findings.count ? finding_name(lookup->findings.items->id) : NULL);
-	value_put_text(result, "read_as", reading_name(lookup->reading));
+	value_put_text(result, "read_as", reading_names[lookup->reading]);
 	return result;
 }
 
@@ -88,11 +88,6 @@ static void text_tail(FILE *out, const struct value *tail)
 	text_assumptions(out, tail);
 }
 
-static void tsv_head(FILE *out, const struct value *head)
-{
-	(void)out, (void)head;
-}
-
 static void tsv_result(FILE *out, const struct value *result, bool first)
 {
 	static const char *const columns[] = {
@@ -142,10 +137,56 @@ static void json_tail(FILE *out, const struct value *tail)
 	fputs("}\n", out);
 }
 
-const struct lookup_writer lookup_writers[] = {
+/* A format that writes each part as it comes. The tail is a record for report_finish(). */
+static const struct lookup_writer {
+	const char *format;
+	void (*head)(FILE *out, const struct value *head);
+	void (*result)(FILE *out, const struct value *result, bool first);
+	void (*tail)(FILE *out, const struct value *tail);
+} writers[] = {
 	{ "text", text_head, text_result, text_tail },
 	{ "json", json_head, json_result, json_tail },
 	/* As with the JVM's own lines, of which there are none, findings go to standard error. */
-	{ "tsv", tsv_head, tsv_result, render_vminfo },
-	{ 0 },
+	{ "tsv", NULL, tsv_result, render_vminfo },
 };
+
+void lookup_report_begin(struct lookup_report *report, const char *format, const char *command,
+			 const char *input, const struct klass_resolver *resolver)
+{
+	*report = (struct lookup_report){ .tree = lookup_head(command, input, resolver) };
+	for (size_t i = 0; i < ARRAY_LENGTH(writers); i++) {
+		if (!strcmp(format, writers[i].format))
+			report->writer = &writers[i];
+	}
+	if (!report->writer) {
+		report->results = value_put_list(report->tree, "results");
+		return;
+	}
+	if (report->writer->head)
+		report->writer->head(stdout, report->tree);
+	value_destroy(report->tree);
+	report->tree = value_create(VALUE_RECORD);
+}
+
+bool lookup_report_add(const struct klass_lookup *lookup, void *context)
+{
+	struct lookup_report *report = context;
+	struct value *result = lookup_result(lookup);
+
+	if (report->writer) {
+		report->writer->result(stdout, result, !report->has_results);
+		value_destroy(result);
+	} else {
+		value_put(report->results, NULL, result);
+	}
+	report->has_results = true;
+	return !ferror(stdout);
+}
+
+struct value *lookup_report_end(struct lookup_report *report, const struct lookup_batch *batch)
+{
+	report_finish(report->tree, &batch->findings, &batch->resolver.assumptions);
+	if (report->writer)
+		report->writer->tail(stdout, report->tree);
+	return report->tree;
+}

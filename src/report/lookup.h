@@ -4,23 +4,22 @@
  */
 #pragma once
 
-#include <stdio.h>
-
-#include "analysis/lookup/klass_lookup.h"
+#include "analysis/lookup/batch.h"
 #include "report/common.h"
 
-/* Up to and with `encoding`. */
-struct value *lookup_head(const char *command, const char *input,
-			  const struct klass_resolver *resolver) __attribute__((returns_nonnull));
-struct value *lookup_result(const struct klass_lookup *lookup) __attribute__((returns_nonnull));
-
-/* A format that writes each part as it comes. The tail is a record for report_finish(). */
-struct lookup_writer {
-	const char *format;
-	void (*head)(FILE *out, const struct value *head);
-	void (*result)(FILE *out, const struct value *result, bool first);
-	void (*tail)(FILE *out, const struct value *tail);
+struct lookup_report {
+	const struct lookup_writer *writer; /* NULL if the format needs the whole report. */
+	struct value *tree, *results;
+	bool has_results;
 };
 
-/* Ends with a NULL `format`. */
-extern const struct lookup_writer lookup_writers[];
+/* Text, json and tsv go to standard output as they come. */
+void lookup_report_begin(struct lookup_report *report, const char *format, const char *command,
+			 const char *input, const struct klass_resolver *resolver);
+
+/* A lookup_visitor, whose context is the report. */
+bool lookup_report_add(const struct klass_lookup *lookup, void *context);
+
+/* Returns the whole report, or with a `writer` the tail that it has written. The caller frees it.
+ */
+struct value *lookup_report_end(struct lookup_report *report, const struct lookup_batch *batch);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "report/format/unicode.h"
 
 static void put_known(struct value *record, const char *key, enum value_type type, bool known,
 		      uint64_t number)
@@ -31,28 +32,6 @@ struct value *report_remapping(const struct remap_input *input)
 	put_encoding(report, "to", input->remapping.to);
 	value_put_text(report, "delta", input->has_remapping ? signed_hex.text : NULL);
 	return report;
-}
-
-static void put_class(struct value *record, const struct klass *klass)
-{
-	AUTO_FREE char *name = klass ? klass_name(klass) : NULL;
-
-	value_put_text(record, "class", name);
-}
-
-void report_put_id(struct value *results, const struct remap_input *input, uint64_t id,
-		   const char *spelled)
-{
-	struct value *record = value_put_record(results, NULL);
-	struct remapped result = remap_id(&input->remapping, id);
-	const struct klass *klass;
-
-	value_put_text(record, "input", spelled);
-	put_known(record, "id", VALUE_COUNT, !result.fault, result.id);
-	value_put_optional(record, "address", VALUE_ADDRESS, result.address);
-	value_put_text(record, "where", remap_input_locate(input, id, &klass));
-	put_class(record, klass);
-	value_put_text(record, "fault", id_fault_name(result.fault));
 }
 
 /* The IDs ascend, but for the zeros of those that do not survive. */
@@ -107,8 +86,9 @@ static void put_failures(struct value *report, const struct archive_remap *remap
 	for (const size_t *i = lost; i < lost + count; i++) {
 		struct value *record = value_put_record(list, NULL);
 		struct remapped result = remap_id(&remap->input->remapping, remap->old_ids[*i]);
+		AUTO_FREE char *name = klass_name(&remap->klasses[*i]);
 
-		put_class(record, &remap->klasses[*i]);
+		value_put_text(record, "class", name);
 		value_put_count(record, "old_id", remap->old_ids[*i]);
 		value_put_optional(record, "address", VALUE_ADDRESS, result.address);
 		value_put_text(record, "fault", id_fault_name(result.fault));
@@ -116,10 +96,43 @@ static void put_failures(struct value *report, const struct archive_remap *remap
 	}
 }
 
-void report_put_archive_remap(struct value *report, const struct archive_remap *remap)
+static void rows_of_objects(FILE *out, const struct archive_remap *remap)
 {
+	CLEANUP(strings_deinit)
+	struct strings names = { xcalloc(remap->klass_count, sizeof(char *)), remap->klass_count };
+	const struct walker *walker = &remap->walker;
+	struct walk walk = walk_whole(walker);
+	struct object object;
+
+	fputs("offset\tsize\told_id\tid\tclass\n", out);
+	for (size_t i = 0; i < remap->klass_count; i++) {
+		AUTO_FREE char *name = klass_name(&remap->klasses[i]);
+
+		names.items[i] = unicode_printable(name);
+	}
+	while (walk_next(walker, walker->heap.bytes, &walk, &object) == STEP_OBJECT &&
+	       !ferror(out)) {
+		/* The new ID is shown as the copy has it. */
+		uint32_t word = load_u32(remap->pass.copy + object.offset + walker->id_at,
+					 walker->heap.big_endian);
+
+		fprintf(out, "0x%" PRIx64 "\t%" PRIu64 "\t%" PRIu32 "\t", object.offset,
+			object.size, object.rule->id);
+		if (remap->new_ids[object.rule->klass])
+			fprintf(out, "%" PRIu32, word >> walker->id_shift);
+		fprintf(out, "\t%s\n", names.items[object.rule->klass]);
+	}
+}
+
+struct value *report_remap_archive(const struct remap_input *input,
+				   const struct archive_remap *remap, FILE *rows)
+{
+	struct value *report = report_remapping(input);
 	bool ran = remap->input;
 
+	if (ran && rows)
+		rows_of_objects(rows, remap);
+	value_put_list(report, "results");
 	put_known(report, "objects", VALUE_COUNT, ran, remap->remapped_objects);
 	put_known(report, "klasses", VALUE_COUNT, ran, remap->remapped_prototypes);
 	put_known(report, "classes", VALUE_COUNT, ran, remap->klass_count);
@@ -135,4 +148,6 @@ void report_put_archive_remap(struct value *report, const struct archive_remap *
 
 	for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
 		value_put_real(seconds, phase_name(phase), remap->seconds[phase]);
+	report_finish(report, &input->findings, &input->assumptions);
+	return report;
 }

@@ -1,15 +1,24 @@
-/* The reports of `remap`: on IDs, and on an archive. */
+/* The reports of `remap`. With `rows`, tsv is streamed there, and the report lacks the results. */
 #pragma once
+
+#include <stdio.h>
 
 #include "remap/archive.h"
 #include "report/common.h"
 
-/* A report with the target, both encodings and the delta. */
+/* How both reports begin: the target, both encodings and the delta. */
 struct value *report_remapping(const struct remap_input *input) __attribute__((returns_nonnull));
 
-/* Adds one ID to the list `results`. `spelled` is how the user wrote it. */
-void report_put_id(struct value *results, const struct remap_input *input, uint64_t id,
-		   const char *spelled);
+/* The rows are the objects, under a heading. With a zeroed `remap`, the keys are there and null. */
+struct value *report_remap_archive(const struct remap_input *input,
+				   const struct archive_remap *remap, FILE *rows);
 
-/* With a zeroed `remap`, the same keys are there and null. */
-void report_put_archive_remap(struct value *report, const struct archive_remap *remap);
+/*
+ * remap_ids.c. Each operand is a number, or "-" for those on standard input, which no operand also
+ * means. The rows have no heading: input, id, address, where, class and fault.
+ */
+struct value *report_remap_ids(struct remap_input *input, const struct strings *operands,
+			       FILE *rows, struct complaints complaints);
+
+/* remap_text.c */
+void render_remap_text(FILE *out, const struct value *report);

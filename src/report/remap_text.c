@@ -1,11 +1,11 @@
-#include "report/remap_text.h"
-
+/* `remap --format text` */
 #include <inttypes.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
 #include "input/file.h"
 #include "report/format/text.h"
+#include "report/remap_report.h"
 
 enum { FAILURES_SHOWN = 10 };
 

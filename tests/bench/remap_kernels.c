@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "cli/command.h"
+#include "cli/output.h"
 #include "remap/archive.h"
 #include "remap/kernels.h"
 
@@ -78,8 +78,9 @@ static struct error *run(const char *path)
 
 int main(int argc, char **argv)
 {
-	AUTO_ERROR struct error *error =
-		argc == 2 ? run(argv[1]) : error_usage("usage: remap_kernels ARCHIVE");
+	struct output output = { 0 };
 
-	return error ? (int)command_complain(error) : 0;
+	output_complain(&output,
+			argc == 2 ? run(argv[1]) : error_usage("usage: remap_kernels ARCHIVE"));
+	return (int)output.status;
 }

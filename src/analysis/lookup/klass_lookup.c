@@ -281,12 +281,7 @@ const char *place_name(enum place place)
 	return names[place];
 }
 
-const char *reading_name(enum reading reading)
-{
-	static const char *const names[] = {
-		[READ_BY_SIZE] = "auto",    [READ_ID] = "id",	    [READ_MARK] = "mark",
-		[READ_ADDRESS] = "address", [READ_CLASS] = "class",
-	};
-
-	return names[reading];
-}
+const char *const reading_names[] = {
+	[READ_BY_SIZE] = "auto",    [READ_ID] = "id",	    [READ_MARK] = "mark",
+	[READ_ADDRESS] = "address", [READ_CLASS] = "class",
+};

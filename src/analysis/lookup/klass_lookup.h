@@ -1,4 +1,4 @@
-/* Where an ID, a mark word, an address or a class lands under an encoding, and what is amiss. */
+/* One ID, mark word, address or class under an encoding: what it names, and what is amiss. */
 #pragma once
 
 #include "analysis/finding.h"
@@ -49,4 +49,5 @@ void klass_resolver_findings(const struct klass_resolver *resolver, struct findi
 
 /* "protection-zone"; NULL for PLACE_UNKNOWN. */
 const char *place_name(enum place place);
-const char *reading_name(enum reading reading);
+
+extern const char *const reading_names[];

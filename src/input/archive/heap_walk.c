@@ -1,4 +1,4 @@
-#include "remap/walk.h"
+#include "input/archive/heap_walk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

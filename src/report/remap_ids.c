@@ -1,0 +1,236 @@
+/* Remaps IDs by the million, from operands and standard input. */
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "input/file.h"
+#include "input/lines.h"
+#include "remap/kernels.h"
+#include "report/format/unicode.h"
+#include "report/remap_report.h"
+
+/*
+ * printf() would take ten times as long as all else that is done for an ID. These write eight
+ * digits at a time, so they may leave up to seven bytes of junk past the end that they return.
+ */
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+/* `digits` has the first digit in its lowest byte; `text` has them as characters. */
+static inline char *put_eight(char *at, uint64_t digits, uint64_t text, bool padded)
+{
+	unsigned zeros = padded ? 0 : (unsigned)__builtin_ctzll(digits | BIT(56)) / 8;
+
+	text = htole64(text >> 8 * zeros);
+	memcpy(at, &text, sizeof(text));
+	return at + sizeof(text) - zeros;
+}
+
+/* Halves the digits three times, with each division by 100 or 10 done as a multiplication. */
+static inline char *put_eight_decimal(char *at, uint32_t value, bool padded)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x7f0000007f);
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+	uint64_t digits = tens | (twos - 10 * tens) << 8;
+
+	return put_eight(at, digits, digits + EACH_BYTE('0'), padded);
+}
+
+static inline char *put_eight_hex(char *at, uint32_t value, bool padded)
+{
+	uint64_t fours = value >> 16 | (uint64_t)(value & 0xffff) << 32;
+	uint64_t twos = (fours >> 8 | fours << 16) & UINT64_C(0x00ff00ff00ff00ff);
+	uint64_t digits = (twos >> 4 | twos << 8) & EACH_BYTE(15);
+	uint64_t letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+
+	return put_eight(at, digits, digits + EACH_BYTE('0') + letters * ('a' - '9' - 1), padded);
+}
+
+static char *put_decimal(char *at, uint32_t value)
+{
+	enum { EIGHT_DIGITS = 100000000 };
+
+	if (value >= EIGHT_DIGITS)
+		at = put_eight_decimal(at, value / EIGHT_DIGITS, false);
+	return put_eight_decimal(at, value % EIGHT_DIGITS, value >= EIGHT_DIGITS);
+}
+
+static char *put_address(char *at, uint64_t address)
+{
+	at = stpcpy(at, "0x");
+	if (address >> 32)
+		at = put_eight_hex(at, (uint32_t)(address >> 32), false);
+	return put_eight_hex(at, (uint32_t)address, address >> 32);
+}
+
+static void print_any_row(FILE *out, const struct remap_input *input,
+			  const struct number_line *number)
+{
+	struct remapped result = remap_id(&input->remapping, number->value);
+	const struct klass *klass;
+	const char *where = remap_input_locate(input, number->value, &klass);
+	AUTO_FREE char *name = klass ? klass_name(klass) : NULL;
+	AUTO_FREE char *shown = unicode_printable(name ?: "");
+
+	fprintf(out, "%.*s\t%s\t%s\t%s\t%s\t%s\n", (int)number->length, number->text,
+		result.fault ? "" : label_format("%" PRIu32, result.id).text,
+		result.address.set ? label_format("0x%" PRIx64, result.address.value).text : "",
+		where ?: "", shown, id_fault_name(result.fault) ?: "");
+}
+
+/* `new_ids` is from a kernel. */
+static void rows_of_ids(FILE *out, const struct remap_input *input,
+			const struct number_line *numbers, const uint32_t *new_ids, size_t count)
+{
+	enum { LONGEST_INPUT = 16, LONGEST_ROW = 64 };
+	const struct remapping remapping = input->remapping;
+	bool has_classes = input->file->path;
+	char rows[64 * 1024], *at = rows;
+
+	for (size_t i = 0; i < count; i++) {
+		bool plain = new_ids[i] && !has_classes && numbers[i].length <= LONGEST_INPUT;
+
+		if (!plain || at > rows + sizeof(rows) - LONGEST_ROW) {
+			fwrite(rows, 1, (size_t)(at - rows), out);
+			at = rows;
+		}
+		if (!plain) {
+			print_any_row(out, input, &numbers[i]);
+			continue;
+		}
+		at = mempcpy(at, numbers[i].text, numbers[i].length);
+		*at++ = '\t';
+		at = put_decimal(at, new_ids[i]);
+		*at++ = '\t';
+		at = put_address(at, remap_address(&remapping, numbers[i].value));
+		at = stpcpy(at, "\t\t\t\n");
+	}
+	fwrite(rows, 1, (size_t)(at - rows), out);
+}
+
+/* A batch, its IDs and its rows stay in the first two caches. */
+enum { BATCH = 1024 };
+
+struct sink {
+	struct remap_input *input;
+	struct id_series series;
+	FILE *rows;
+	struct value *results; /* Used without `rows`. */
+	struct complaints complaints;
+};
+
+static void complain_of_id(const struct sink *sink, const struct number_line *number)
+{
+	AUTO_FREE char *text = id_fault_text(&sink->input->remapping, number->value);
+	struct error *error = error_input("ID %.*s %s", (int)number->length, number->text, text);
+
+	error->kind = ERROR_FINDING;
+	if (number->line)
+		error = error_at(error, "%s: line %" PRIu64, file_display_name("-"), number->line);
+	sink->complaints.take(error, sink->complaints.context);
+}
+
+static void put_result(const struct sink *sink, const struct number_line *number)
+{
+	struct remap_input *input = sink->input;
+	struct value *record = value_put_record(sink->results, NULL);
+	struct remapped result = remap_id(&input->remapping, number->value);
+	const struct klass *klass;
+	const char *where = remap_input_locate(input, number->value, &klass);
+	AUTO_FREE char *spelled = xstrndup(number->text, number->length);
+	AUTO_FREE char *name = klass ? klass_name(klass) : NULL;
+
+	value_put_text(record, "input", spelled);
+	value_put_optional(record, "id", VALUE_COUNT,
+			   (struct optional){ !result.fault, result.id });
+	value_put_optional(record, "address", VALUE_ADDRESS, result.address);
+	value_put_text(record, "where", where);
+	value_put_text(record, "class", name);
+	value_put_text(record, "fault", id_fault_name(result.fault));
+	judge_id(&input->remapping, number->value, spelled, &input->findings);
+}
+
+/* There are at most BATCH of them. */
+static void take_numbers(const struct sink *sink, const struct number_line *numbers, size_t count)
+{
+	uint32_t ids[BATCH];
+
+	if (!sink->rows) {
+		for (size_t i = 0; i < count; i++)
+			put_result(sink, &numbers[i]);
+		return;
+	}
+	/* What is too wide for a lane fails as surely in the shape of the null ID. */
+	for (size_t i = 0; i < count; i++)
+		ids[i] = numbers[i].value <= UINT32_MAX ? (uint32_t)numbers[i].value : 0;
+	size_t failures = kernel_fastest()->run(&sink->series, ids, ids, count);
+
+	rows_of_ids(sink->rows, sink->input, numbers, ids, count);
+	for (size_t i = 0; failures && i < count; i++) {
+		if (!ids[i])
+			complain_of_id(sink, &numbers[i]);
+	}
+}
+
+static struct error *take_word(const struct sink *sink, const char *text, uint64_t line)
+{
+	enum { LONGEST_NUMBER = 64 };
+	struct number_line number = { line, .text = text, .length = strlen(text) };
+
+	if (line && number.length > LONGEST_NUMBER)
+		return error_input("it is too long for a number");
+	TRY(number_parse(text, &number.value));
+	take_numbers(sink, &number, 1);
+	return NULL;
+}
+
+/* Takes over `error`, which may be NULL. It becomes a finding beside the other lines' results. */
+static void take_error(const struct sink *sink, struct error *error)
+{
+	if (error && !sink->rows)
+		findings_add(&sink->input->findings, FINDING_UNREADABLE_INPUT, "%s",
+			     error->message);
+	if (error)
+		sink->complaints.take(error, sink->complaints.context);
+}
+
+static struct error *take_standard_input(const struct sink *sink)
+{
+	CLEANUP(lines_close) struct lines lines;
+	struct number_line numbers[BATCH];
+
+	TRY(lines_open(&lines, "-"));
+	/* Whoever feeds the IDs one by one gets each row before the next ID is awaited. */
+	lines.flush = sink->rows;
+	while (!sink->rows || !ferror(sink->rows)) {
+		for (size_t count; (count = lines_take_numbers(&lines, numbers, BATCH));)
+			take_numbers(sink, numbers, count);
+		TRY(lines_next(&lines));
+		if (!lines.text)
+			break;
+		if (*lines.text == '#')
+			continue;
+		struct error *cause = take_word(sink, lines.text, lines.number);
+
+		lines.begun |= !cause;
+		take_error(sink, cause ? lines_reject(&lines, cause) : NULL);
+	}
+	return lines_reject_lone_title(&lines);
+}
+
+struct value *report_remap_ids(struct remap_input *input, const struct strings *operands,
+			       FILE *rows, struct complaints complaints)
+{
+	struct value *report = report_remapping(input);
+	const struct sink sink = { input, id_series_of(&input->remapping), rows,
+				   value_put_list(report, "results"), complaints };
+
+	for (size_t i = 0; input->has_remapping && i < (operands->count ?: 1); i++) {
+		const char *operand = operands->count ? operands->items[i] : "-";
+
+		take_error(&sink, strcmp(operand, "-") ? take_word(&sink, operand, 0)
+						       : take_standard_input(&sink));
+	}
+	report_finish(report, &input->findings, &input->assumptions);
+	return report;
+}
