@@ -1,5 +1,7 @@
-/* How long work tells whoever waits for it how far it has come. */
+/* How long work tells whoever waits for it how far it has come, and how long it took. */
 #pragma once
+
+#include <time.h>
 
 #include "base/util.h"
 
@@ -14,4 +16,13 @@ static inline void progress_update(struct progress *progress, const char *task, 
 {
 	if (progress)
 		progress->update(progress, task, done, total);
+}
+
+/* By a monotonic clock. */
+static inline double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

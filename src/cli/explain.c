@@ -9,7 +9,7 @@
 #include "model/names.h"
 #include "report/explain_report.h"
 #include "report/format/text.h"
-#include "report/picture/svg.h"
+#include "report/picture/picture.h"
 
 static const struct format formats[] = {
 	{ "text", render_explain_text },       FORMAT_JSON, FORMAT_ENV, { "vminfo", render_vminfo },

@@ -6,7 +6,6 @@
 #include "input/jdk.h"
 #include "report/format/text.h"
 #include "report/inspect_report.h"
-#include "report/inspect_text.h"
 
 enum { DEFAULT_TOP = 10 };
 
@@ -37,7 +36,7 @@ static void inspect(struct output *output, const struct inspection_request *requ
 {
 	CLEANUP(inspection_deinit) struct inspection inspection;
 
-	bar->subject = file_display_name(operand);
+	bar->file_name = file_display_name(operand);
 	struct error *error = inspection_init(&inspection, operand, request, &bar->progress);
 
 	progress_bar_clear(bar);

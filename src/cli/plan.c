@@ -1,9 +1,8 @@
 /* klassplan plan */
 #include "cli/command.h"
 #include "report/format/text.h"
-#include "report/map_report.h"
-#include "report/picture/svg.h"
-#include "report/plan_text.h"
+#include "report/picture/picture.h"
+#include "report/plan_report.h"
 #include "report/start_report.h"
 
 static const struct format formats[] = {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
+#include "base/progress.h"
 #include "report/format/unicode.h"
 
 struct terminal terminal_of_stdout(void)
@@ -35,21 +35,21 @@ static void draw(struct progress *progress, const char *task, uint64_t done, uin
 
 	if (!bar->on_terminal || seconds_now() < bar->next_draw)
 		return;
-	AUTO_FREE char *subject = unicode_printable(bar->subject);
+	AUTO_FREE char *file_name = unicode_printable(bar->file_name);
 	double share = done < total ? (double)done / (double)total : 1;
 	int width = (int)strlen(full_bar);
 
 	fprintf(stderr, "%s%s[%-*.*s] %3d%% %s %s%s", erase_line, wrap_off, width,
-		(int)(share * width), full_bar, (int)(share * 100), task, subject, wrap_on);
+		(int)(share * width), full_bar, (int)(share * 100), task, file_name, wrap_on);
 	bar->visible = true;
 	bar->next_draw = seconds_now() + redraw_seconds;
 }
 
-void progress_bar_init(struct progress_bar *bar, const char *subject)
+void progress_bar_init(struct progress_bar *bar, const char *file_name)
 {
 	*bar = (struct progress_bar){
 		.progress = { draw },
-		.subject = subject,
+		.file_name = file_name,
 		.on_terminal = isatty(STDERR_FILENO),
 		.next_draw = seconds_now() + patience_seconds,
 	};

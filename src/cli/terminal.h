@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "report/picture/terminal.h"
+#include "report/picture/picture.h"
 
 /* Colour only on a terminal and without NO_COLOR. Sets LC_CTYPE from the environment. */
 struct terminal terminal_of_stdout(void);
@@ -10,14 +10,14 @@ struct terminal terminal_of_stdout(void);
 /* It appears only on a terminal, and only after a second. */
 struct progress_bar {
 	struct progress progress; /* What to hand to the work. */
-	const char *subject;	  /* Borrowed: the file being worked on. */
+	const char *file_name;	  /* Borrowed. */
 	bool on_terminal;
 	bool visible;
 	double next_draw;
 };
 
 /* Starts the clock. */
-void progress_bar_init(struct progress_bar *bar, const char *subject);
+void progress_bar_init(struct progress_bar *bar, const char *file_name);
 
 /* Takes the bar off the screen. Call it before printing anything; an update brings it back. */
 void progress_bar_clear(struct progress_bar *bar);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
+#include "base/progress.h"
 #include "model/encoding.h"
 #include "remap/kernels.h"
 

@@ -4,7 +4,7 @@
 
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
-#include "base/clock.h"
+#include "base/progress.h"
 
 /* The archive that --archive names, or else the one that the start finds by itself. */
 static struct error *take_census(struct remap_input *input, const struct request *start,

@@ -1,8 +1,16 @@
-/* The address budget as a part of the report on a planned start. */
+/* The address budget as a part of the report on a planned start, and its text form. */
 #pragma once
+
+#include <stdio.h>
 
 #include "report/value.h"
 #include "scenario/scenario.h"
 
 /* `address_budget`; klassplan-budget(7) lists its keys. */
 void report_put_budget(struct value *report, const struct scenario *scenario);
+
+/* The totals and the class space's capacity, in one line. */
+void text_budget_line(FILE *out, const struct value *report);
+
+/* Every item with its rule. Begins with a blank line and a heading. */
+void text_budget(FILE *out, const struct value *report);

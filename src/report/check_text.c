@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "report/check_report.h"
 #include "report/format/text.h"
-#include "report/plan_text.h"
+#include "report/plan_report.h"
 
 static void print_check(FILE *out, const struct value *check)
 {

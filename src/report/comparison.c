@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "report/format/markdown.h"
+#include "report/format/markup.h"
 #include "report/format/text.h"
 #include "report/format/unicode.h"
 #include "report/start_report.h"

@@ -7,21 +7,12 @@
 #include "report/explain_report.h"
 #include "report/format/text.h"
 
-static char *join_texts(const struct value *list, const char *separator)
-{
-	AUTO_STRINGS struct strings texts = { 0 };
-
-	value_for_each (item, list)
-		strings_add(&texts, "%s", item->text);
-	return strings_join(&texts, separator);
-}
-
 static void print_source(FILE *out, const struct value *report)
 {
 	const char *input =
 		value_is(report, "input", "-") ? "standard input" : value_text(report, "input");
 	struct label line = { "" };
-	AUTO_FREE char *flags = join_texts(value_find(report, "flags"), " ");
+	AUTO_FREE char *flags = value_join(report, "flags", " ");
 
 	if (value_has(report, "source.line"))
 		line = label_format(", from line %" PRIu64, value_number(report, "source.line"));

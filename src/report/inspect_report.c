@@ -66,30 +66,13 @@ static void put_identity(struct value *report, const struct inspection *inspecti
 	put_crc(record, archive_stored_crc(header), check);
 }
 
-static void add_switch(struct strings *flags, const struct target *target, enum flag_id id, bool on)
-{
-	if (flag_is_honoured(target, id))
-		strings_add(flags, "-XX:%c%s", on ? '+' : '-', flag_rule_by_id(target, id)->name);
-}
-
 static void put_flags(struct value *report, const struct archive_header *header)
 {
 	AUTO_STRINGS struct strings flags = { 0 }, needed = { 0 };
 	const struct archive *archive = &header->archive;
-	const struct target *target = &archive->target;
 
-	if (header->max_heap_size)
-		strings_add(&flags, "-Xmx%s", size_flag_label(header->max_heap_size).text);
-	if (target_is_64_bit(target)) {
-		add_switch(&flags, target, FLAG_COMPRESSED_OOPS, archive->compressed_oops);
-		add_switch(&flags, target, FLAG_CLASS_POINTERS, archive->compressed_class_pointers);
-		add_switch(&flags, target, FLAG_COMPACT_HEADERS, archive->compact_headers);
-		strings_add(&flags, "-XX:ObjectAlignmentInBytes=%u", archive->object_alignment);
-	}
-	add_switch(&flags, target, FLAG_COMPACT_STRINGS, archive->compact_strings);
-	if (header->archive.aot_linked == TRI_YES)
-		strings_add(&flags, "-XX:+AOTClassLinking");
-	archive_needed_flags(archive, target, &needed);
+	archive_dump_flags(header, &flags);
+	archive_needed_flags(archive, &archive->target, &needed);
 	value_put_strings(report, "flags", &flags);
 	value_put_strings(report, "needed_flags", &needed);
 }

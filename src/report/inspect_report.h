@@ -13,3 +13,6 @@ struct value *report_inspection(const char *operand, const struct inspection *in
 /* --format tsv: the names of the columns, and a row for each of the archive's own Klasses. */
 void klass_rows_heading(FILE *out);
 void klass_rows_print(FILE *out, const struct inspection *inspection);
+
+/* inspect_text.c */
+void render_inspect_text(FILE *out, const struct value *report);

@@ -1,11 +1,11 @@
-#include "report/inspect_text.h"
-
+/* The text form of the report on an archive. */
 #include <inttypes.h>
 #include <time.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
 #include "report/format/text.h"
+#include "report/inspect_report.h"
 
 static void print_title(FILE *out, const struct value *report)
 {
@@ -29,15 +29,11 @@ static void print_title(FILE *out, const struct value *report)
 			       value_text(report, "input"), kind, verdict);
 }
 
-static void print_words(FILE *out, const char *lead, const struct value *list)
+static void print_flags(FILE *out, const char *lead, const struct value *report, const char *key)
 {
-	AUTO_STRINGS struct strings words = { 0 };
+	AUTO_FREE char *line = value_join(report, key, " ");
 
-	value_for_each (word, list)
-		strings_add(&words, "%s", word->text);
-	AUTO_FREE char *line = strings_join(&words, " ");
-
-	if (words.count)
+	if (*line)
 		text_paragraph(out, lead, "%s", line);
 }
 
@@ -103,8 +99,8 @@ static void print_fields(FILE *out, const struct value *report)
 			       value_number(report, "encoding.bits"),
 			       value_number(report, "encoding.shift"));
 	text_paragraph(out, "Heap objects: ", "%s", value_text(report, "heap_objects"));
-	print_words(out, "Dumped with:  ", value_find(report, "flags"));
-	print_words(out, "A run needs:  ", value_find(report, "needed_flags"));
+	print_flags(out, "Dumped with:  ", report, "flags");
+	print_flags(out, "A run needs:  ", report, "needed_flags");
 }
 
 static void print_regions(FILE *out, const struct value *regions)

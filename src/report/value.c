@@ -218,3 +218,12 @@ char *value_scalar(const struct value *value)
 		return xstrdup("");
 	}
 }
+
+char *value_join(const struct value *value, const char *path, const char *separator)
+{
+	AUTO_STRINGS struct strings texts = { 0 };
+
+	value_for_each (item, value_find(value, path))
+		strings_add(&texts, "%s", item->text);
+	return strings_join(&texts, separator);
+}

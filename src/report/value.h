@@ -78,6 +78,9 @@ bool value_is(const struct value *value, const char *path, const char *text);
  */
 char *value_scalar(const struct value *value);
 
+/* The texts of the list at `path`, with `separator` between them. The caller frees the result. */
+char *value_join(const struct value *value, const char *path, const char *separator);
+
 static inline const struct value *value_first(const struct value *parent)
 {
 	return parent ? parent->first : NULL;

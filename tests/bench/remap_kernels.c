@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
+#include "base/progress.h"
 #include "cli/output.h"
 #include "remap/archive.h"
 #include "remap/kernels.h"

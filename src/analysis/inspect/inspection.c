@@ -125,3 +125,27 @@ void inspection_deinit(struct inspection *inspection)
 	findings_deinit(&inspection->findings);
 	archive_set_deinit(&inspection->archives);
 }
+
+static void add_switch(struct strings *flags, const struct target *target, enum flag_id id, bool on)
+{
+	if (flag_is_honoured(target, id))
+		strings_add(flags, "-XX:%c%s", on ? '+' : '-', flag_rule_by_id(target, id)->name);
+}
+
+void archive_dump_flags(const struct archive_header *header, struct strings *flags)
+{
+	const struct archive *archive = &header->archive;
+	const struct target *target = &archive->target;
+
+	if (header->max_heap_size)
+		strings_add(flags, "-Xmx%s", size_flag_label(header->max_heap_size).text);
+	if (target_is_64_bit(target)) {
+		add_switch(flags, target, FLAG_COMPRESSED_OOPS, archive->compressed_oops);
+		add_switch(flags, target, FLAG_CLASS_POINTERS, archive->compressed_class_pointers);
+		add_switch(flags, target, FLAG_COMPACT_HEADERS, archive->compact_headers);
+		strings_add(flags, "-XX:ObjectAlignmentInBytes=%u", archive->object_alignment);
+	}
+	add_switch(flags, target, FLAG_COMPACT_STRINGS, archive->compact_strings);
+	if (header->archive.aot_linked == TRI_YES)
+		strings_add(flags, "-XX:+AOTClassLinking");
+}

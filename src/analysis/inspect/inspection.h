@@ -29,3 +29,6 @@ MUST_USE struct error *inspection_init(struct inspection *inspection, const char
 				       const struct inspection_request *request,
 				       struct progress *progress);
 void inspection_deinit(struct inspection *inspection);
+
+/* Adds the flags of the JVM that dumped an archive, as far as its header shows them. */
+void archive_dump_flags(const struct archive_header *header, struct strings *flags);

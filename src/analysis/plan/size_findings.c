@@ -113,3 +113,23 @@ void judge_archive_size(const struct scenario *scenario, struct findings *findin
 	judge_class_space(start, findings);
 	judge_split(&start->split, size, findings);
 }
+
+bool split_alternatives(const struct start *start, struct shape *normal, struct shape *proposed)
+{
+	const struct split *split = &start->split;
+
+	if (split->fits != TRI_YES || (!split->applied && split->needed != TRI_YES))
+		return false;
+	*normal = *proposed = start->with_cds;
+	uint64_t room = subtract_saturated(
+		KLASS_RANGE_MAX,
+		align_up(normal->archive_size, target_traits(&normal->target)->reserve_alignment));
+
+	normal->split_klass_region = 0;
+	normal->class_space_size = start->settings.class_space_size;
+	if (split->needed != TRI_YES)
+		normal->class_space_size = min_u64(normal->class_space_size, room);
+	proposed->split_klass_region = split->klass_region;
+	proposed->class_space_size = split->class_space_size;
+	return true;
+}

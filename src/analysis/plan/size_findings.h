@@ -11,3 +11,6 @@ void judge_class_space(const struct start *start, struct findings *findings);
 
 /* Whether split mode is needed and, if it was asked for, whether it fits. */
 void judge_split(const struct split *split, uint64_t size, struct findings *findings);
+
+/* The start in both layouts. False unless split mode fits, and is applied or needed. */
+bool split_alternatives(const struct start *start, struct shape *normal, struct shape *proposed);

@@ -27,7 +27,7 @@ struct elf_file {
 	struct range constants; /* File offsets of .rodata; of the whole file if there is none. */
 };
 
-/* Call elf_file_close() even if this fails. `path` must outlive the image. */
+/* Call elf_file_close() even if this fails. `path` must outlive the file. */
 MUST_USE struct error *elf_file_open(struct elf_file *elf, const char *path);
 void elf_file_close(struct elf_file *elf);
 

@@ -3,9 +3,8 @@
 
 #include "base/alloc.h"
 #include "report/check_report.h"
-#include "report/format/markdown.h"
+#include "report/format/markup.h"
 #include "report/format/unicode.h"
-#include "report/format/xml.h"
 
 static const char *input_name(const struct value *report)
 {

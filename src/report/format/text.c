@@ -62,13 +62,9 @@ void text_vminfo(FILE *out, const struct value *report)
 
 void text_decoding(FILE *out, const struct value *report)
 {
-	AUTO_STRINGS struct strings instructions = { 0 };
-
 	if (!value_has(report, "decode.mode"))
 		return;
-	value_for_each (instruction, value_find(report, "decode.instructions"))
-		strings_add(&instructions, "%s", instruction->text);
-	AUTO_FREE char *code = strings_join(&instructions, "; ");
+	AUTO_FREE char *code = value_join(report, "decode.instructions", "; ");
 
 	text_paragraph(out, "Decoding:    ", "%s (mode %s)", *code ? code : "no instruction",
 		       value_text(report, "decode.mode"));

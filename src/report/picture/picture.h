@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/number.h"
 #include "report/value.h"
 
@@ -62,3 +64,13 @@ void picture_deinit(struct picture *picture);
 
 /* The bracket whose text is in this row, or NULL. */
 const struct bracket *panel_bracket_named_in(const struct panel *panel, size_t row);
+
+struct terminal {
+	bool unicode; /* LC_CTYPE is UTF-8. Otherwise every byte printed is ASCII. */
+	bool colour;
+};
+
+void text_picture(FILE *out, const struct value *report, struct terminal terminal);
+
+/* One self-contained image, which follows a light or dark theme. */
+void render_svg(FILE *out, const struct value *report);

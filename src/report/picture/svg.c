@@ -1,9 +1,8 @@
-#include "report/picture/svg.h"
-
+/* The picture of a report as an SVG image. */
 #include <string.h>
 
 #include "base/alloc.h"
-#include "report/format/xml.h"
+#include "report/format/markup.h"
 #include "report/picture/picture.h"
 
 /* In pixels. No common monospace face is wider than CHARACTER at this size. */

@@ -1,5 +1,4 @@
-#include "report/picture/terminal.h"
-
+/* The picture of a report, for a terminal. */
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>

@@ -1,4 +1,4 @@
-/* Text from inputs, made safe for Markdown as GitHub and GitLab render it. */
+/* Text from inputs, made safe for XML, and for Markdown as GitHub and GitLab render it. */
 #pragma once
 
 #include <stdio.h>
@@ -8,3 +8,7 @@
  * markup, link, mention or HTML, and cannot end the cell. NULL prints nothing.
  */
 void markdown_cell(FILE *out, const char *text);
+
+/* Prints `text` so that it stays text, in an element or in a quoted attribute. NULL prints nothing.
+ */
+void xml_print_text(FILE *out, const char *text);

@@ -1,4 +1,4 @@
-#include "report/format/markdown.h"
+#include "report/format/markup.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -34,4 +34,12 @@ void markdown_cell(FILE *out, const char *text)
 		if (continues_a_link(printable, c))
 			fputs("&#8288;", out); /* A word joiner, which is invisible. */
 	}
+}
+
+void xml_print_text(FILE *out, const char *text)
+{
+	AUTO_FREE char *printable = unicode_printable(text ?: "");
+
+	for (const char *c = printable; *c; c++)
+		fprintf(out, strchr("<>&\"'", *c) ? "&#%d;" : "%c", *c);
 }
