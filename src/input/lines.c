@@ -85,7 +85,8 @@ static struct error *find_line_end(struct lines *lines, size_t *length)
 	}
 }
 
-char *line_trim(char *text)
+/* Cuts the blanks off the end of `text`, and returns where it starts after a BOM and blanks. */
+static char *line_trim(char *text)
 {
 	static const char bom[] = "\xef\xbb\xbf";
 

@@ -69,6 +69,3 @@ bool line_is_prompt(const char *text);
 /* Whether the current line has nothing of substance above it, and is words, not a mistyped figure.
  */
 bool lines_at_title(const struct lines *lines);
-
-/* Cuts the blanks off the end of `text`, and returns where it starts after a BOM and blanks. */
-char *line_trim(char *text);

@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/strings.h"
+#include "input/lines.h"
 #include "input/log/keyword_scanner.h"
 
 enum { NUMBER_MOST = 20 }; /* Characters in a number of 64 bits. */
@@ -100,8 +101,8 @@ bool log_pattern_is_quoted(const char *text)
 
 static const char *after_line_end(const char *text)
 {
-	text += strcspn(text, "\r\n");
-	return *text ? after_prefix(text, "\r\n") ?: text + 1 : NULL;
+	text += strcspn(text, LINE_ENDS);
+	return *text ? after_prefix(text, LINE_ENDS) ?: text + 1 : NULL;
 }
 
 /* A log collector makes each line a string in a JSON object, whose other members are no text. */
@@ -113,7 +114,7 @@ static bool ends_json_string(const char *text)
 
 size_t log_pattern_line_length(const char *text, bool quoted, const char **next)
 {
-	static const char stops[] = "\r\n\\\"";
+	static const char stops[] = LINE_ENDS "\\\"";
 	const char *end = text + strcspn(text, stops);
 
 	for (; (*end == '\\' || *end == '"') && !ends_json_string(end);
