@@ -91,22 +91,25 @@ void jdk_deinit(struct jdk *jdk)
 	*jdk = (struct jdk){ 0 };
 }
 
-struct error *jdk_sift_flags(const struct jdk *jdk, struct strings *names, struct strings *unknown)
+struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *options)
 {
-	if (names->count > LIMIT_TABLE_ENTRIES)
-		return error_input("the command line is over the limit of %d -XX flags to look up",
-				   LIMIT_TABLE_ENTRIES);
 	AUTO_FREE char *library = xformat("%s/libjvm.so", jdk->vm_directory);
-	CLEANUP(elf_file_close) struct elf_file elf;
+	CLEANUP(elf_file_close) struct elf_file elf = { .file = FILE_CLOSED };
+	size_t count = 0;
 
-	TRY(elf_file_open(&elf, library));
-	AUTO_STRINGS struct strings all = *names;
+	for (size_t i = 0; i < options->count; i++) {
+		struct jvm_option *option = &options->items[i];
 
-	*names = (struct strings){ 0 };
-	for (size_t i = 0; i < all.count; i++) {
-		bool known = libjvm_names_flag(&elf, &jdk->libjvm.target, all.items[i]);
-
-		strings_add(known ? names : unknown, "%s", all.items[i]);
+		if (option->rule->id != OPTION_FLAG || option_bears_on_layout(option))
+			continue;
+		if (!count++)
+			TRY(elf_file_open(&elf, library));
+		if (count > LIMIT_TABLE_ENTRIES)
+			return error_input(
+				"the command line is over the limit of %d -XX flags to look up",
+				LIMIT_TABLE_ENTRIES);
+		option->declared = tristate_of(
+			libjvm_names_flag(&elf, &jdk->libjvm.target, option->flag_name));
 	}
 	return NULL;
 }

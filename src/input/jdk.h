@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/binary/libjvm.h"
+#include "model/options/option.h"
 
 /* A zeroed one is no JDK. */
 struct jdk {
@@ -17,6 +18,5 @@ struct jdk {
 MUST_USE struct error *jdk_init(struct jdk *jdk, const char *path, const struct variant *variant);
 void jdk_deinit(struct jdk *jdk);
 
-/* Moves the names of -XX flags that this JVM cannot know from `names` to `unknown`. */
-MUST_USE struct error *jdk_sift_flags(const struct jdk *jdk, struct strings *names,
-				      struct strings *unknown);
+/* Sets `declared` in each -XX flag that the model lacks. */
+MUST_USE struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *options);

@@ -6,7 +6,7 @@
 
 void observation_deinit(struct observation *observation)
 {
-	strings_deinit(&observation->options);
+	options_deinit(&observation->options);
 	strings_deinit(&observation->block_lines);
 	strings_deinit(&observation->altered_reprints);
 	maps_deinit(&observation->maps);
@@ -84,9 +84,11 @@ struct range observed_heap_reservation(const struct seen_heap *heap)
 			       add_saturated(heap->address.value, heap->size.value) };
 }
 
-bool observation_may_have_option(const struct observation *observation, const char *prefix)
+bool observation_may_be_dumping(const struct observation *observation)
 {
-	return !observation->all_options || strings_find(&observation->options, prefix);
+	const struct jvm_option *share = options_last(&observation->options, OPTION_SHARE);
+
+	return !observation->all_options || (share && share->rule->number == SHARE_DUMP);
 }
 
 bool observation_may_have_dropped_top(const struct observation *observation)
@@ -96,7 +98,8 @@ bool observation_may_have_dropped_top(const struct observation *observation)
 	return !range_is_empty(block->archive.range) &&
 	       optional_or(block->static_end, block->archive.range.end) ==
 		       block->archive.range.end &&
-	       observation_may_have_option(observation, "-XX:SharedArchiveFile=");
+	       (!observation->all_options ||
+		options_flag(&observation->options, "SharedArchiveFile"));
 }
 
 bool observation_has_failure(const struct observation *observation)

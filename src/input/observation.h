@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "input/maps.h"
 #include "model/heap.h"
-#include "model/target.h"
+#include "model/options/option.h"
 
 enum observation_source {
 	SOURCE_LOG, /* -Xlog output, or an excerpt that does not say what it is from. */
@@ -85,8 +85,8 @@ struct observation {
 	bool fork; /* It calls itself neither OpenJDK nor HotSpot. */
 	struct optional page_size, memory, address_limit;
 
-	struct strings options; /* The JVM's, a word each. */
-	bool all_options;	/* A flag that is not among them has its default. */
+	struct jvm_options options;
+	bool all_options; /* A flag that is not among them has its default. */
 	enum tristate sharing, compact_headers, class_pointers;
 	enum tristate initialized; /* No: it died before it had set its encoding. */
 
@@ -132,8 +132,8 @@ bool observation_may_have_dropped_top(const struct observation *observation);
 /* The heap with its no-access prefix; empty if its address is unknown. */
 struct range observed_heap_reservation(const struct seen_heap *heap);
 
-/* False only if all options are shown, and none begins with `prefix`. */
-bool observation_may_have_option(const struct observation *observation, const char *prefix);
+/* False only if all options are shown, and -Xshare:dump is not among them. */
+bool observation_may_be_dumping(const struct observation *observation);
 
 bool observation_has_failure(const struct observation *observation);
 const char *observation_source_name(enum observation_source source);

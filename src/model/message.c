@@ -12,22 +12,33 @@ void messages_deinit(struct messages *messages)
 	*messages = (struct messages){ 0 };
 }
 
-void messages_add(struct messages *messages, enum message_kind kind, const char *remedy,
-		  const char *format, ...)
+void messages_add_about(struct messages *messages, const struct jvm_option *option,
+			enum message_kind kind, const char *remedy, const char *format, ...)
 {
 	va_list args;
 
-	if (messages_fatal(messages))
+	if (kind != MESSAGE_UNKNOWN_FLAG && messages_fatal(messages))
 		return;
 	va_start(args, format);
 	char *text = xvformat(format, args);
 	va_end(args);
-	*APPEND(messages->items, messages->count) = (struct message){ kind, text, remedy };
+	*APPEND(messages->items, messages->count) = (struct message){ kind, text, remedy, option };
+}
+
+bool messages_mention(const struct messages *messages, const struct jvm_option *option)
+{
+	for (size_t i = 0; i < messages->count; i++) {
+		if (messages->items[i].option == option)
+			return true;
+	}
+	return false;
 }
 
 const struct message *messages_fatal(const struct messages *messages)
 {
-	if (!messages->count || messages->items[messages->count - 1].kind == MESSAGE_WARNING)
-		return NULL;
-	return &messages->items[messages->count - 1];
+	for (size_t i = 0; i < messages->count; i++) {
+		if (messages->items[i].kind != MESSAGE_WARNING)
+			return &messages->items[i];
+	}
+	return NULL;
 }

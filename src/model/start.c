@@ -359,8 +359,9 @@ void start_init(struct start *start, const struct start_input *input)
 
 	*start = (struct start){ .launch = *launch, .budget_env = input->budget_env };
 	for (size_t i = 0; earlier && i < earlier->count; i++)
-		messages_add(&start->messages, earlier->items[i].kind, earlier->items[i].remedy,
-			     "%s", earlier->items[i].text);
+		messages_add_about(&start->messages, earlier->items[i].option,
+				   earlier->items[i].kind, earlier->items[i].remedy, "%s",
+				   earlier->items[i].text);
 	prepare(start, input);
 	split_judge(launch, &start->settings, &input->split, cds_mapped_size(&start->cds),
 		    &start->split);

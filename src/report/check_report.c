@@ -23,13 +23,9 @@ static const char *subject_name(const struct scenario *scenario)
 
 static bool refuses_flags(const struct scenario *scenario)
 {
-	const struct messages *messages = &scenario->start.messages;
+	const struct message *fatal = messages_fatal(&scenario->start.messages);
 
-	for (size_t i = 0; i < messages->count; i++) {
-		if (messages->items[i].kind == MESSAGE_BAD_FLAG)
-			return true;
-	}
-	return scenario->unknown_flags.count;
+	return fatal && (fatal->kind == MESSAGE_BAD_FLAG || fatal->kind == MESSAGE_UNKNOWN_FLAG);
 }
 
 static char *describe_fate(const struct scenario *scenario, const struct gate *gate)

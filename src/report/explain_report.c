@@ -7,20 +7,6 @@
 #include "report/format/vminfo.h"
 #include "report/start_report.h"
 
-/* The rest of a command line says nothing of the layout, and may hold secrets. */
-static bool bears_on_layout(const char *option)
-{
-	const char *flag = after_prefix(option, "-XX:");
-
-	if (!flag)
-		return after_prefix(option, "-Xmx") || after_prefix(option, "-Xms") ||
-		       after_prefix(option, "-Xshare:");
-	flag += *flag == '+' || *flag == '-';
-	AUTO_FREE char *name = xstrndup(flag, strcspn(flag, "="));
-
-	return flag_is_modelled(name);
-}
-
 static void put_source(struct value *report, const struct observation *observation)
 {
 	struct value *record = value_put_record(report, "source");
@@ -36,9 +22,10 @@ static void put_source(struct value *report, const struct observation *observati
 	value_put_bool(record, "all_flags", observation->all_options);
 	struct value *flags = value_put_list(report, "flags");
 
-	for (size_t i = 0; i < observation->options.count; i++) {
-		if (bears_on_layout(observation->options.items[i]))
-			value_put_text(flags, NULL, observation->options.items[i]);
+	/* The rest of a command line says nothing of the layout, and may hold secrets. */
+	for_each_option (option, &observation->options) {
+		if (option_bears_on_layout(option))
+			value_put_text(flags, NULL, option->text);
 	}
 }
 

@@ -86,9 +86,7 @@ void report_put_start(struct value *report, const struct scenario *scenario)
 	const struct outcome *outcome = &scenario->outcome;
 
 	report_put_target(report, scenario_target(scenario));
-	/* The rest of the plan is for the start without any unknown flag. */
-	value_put_real(report, "start_probability",
-		       scenario->unknown_flags.count ? 0 : start->probability);
+	value_put_real(report, "start_probability", start->probability);
 	value_put_bool(report, "compact_headers", start->settings.compact_headers);
 	put_heap(report, start);
 	put_cds(report, scenario);

@@ -57,10 +57,9 @@ static void complete_target(struct target *target, const struct target *other)
 	target->variant = target->variant ?: other->variant;
 }
 
-/* The launcher's -zero picks that JVM. It takes -client for -server in most builds. */
 static const struct variant *variant_by_option(const struct scenario *scenario)
 {
-	return launcher_has_option(&scenario->launcher, "-zero") ? variant_by_name("zero") : NULL;
+	return command_line_picks_zero(&scenario->launcher) ? variant_by_name("zero") : NULL;
 }
 
 static bool runs_here(const struct target *target)

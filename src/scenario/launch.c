@@ -57,7 +57,9 @@ static void supply_needed_flags(struct scenario *scenario, const struct target *
 		return;
 	AUTO_FREE char *text = strings_join(&needed, " ");
 
-	strings_add_all(&scenario->command_line.options, &needed);
+	for (size_t i = 0; i < needed.count; i++)
+		options_add(&scenario->command_line.options, needed.items[i],
+			    (struct option_origin){ SOURCE_ARCHIVE });
 	strings_add(&scenario->notes, "The JVM runs with the flags that the archive needs: %s.",
 		    text);
 }
@@ -70,11 +72,14 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 			       (request->environment == ENVIRONMENT_IF_LOCAL && scenario->local &&
 				!scenario->running);
 
-	TRY(command_line_parse(&request->args, sysroot, use_environment, &scenario->command_line));
+	TRY(command_line_parse(&scenario->launcher, sysroot, use_environment,
+			       &scenario->command_line));
 	if (scenario->running)
 		prepend_running_options(scenario);
 	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, sysroot));
 	supply_needed_flags(scenario, &launch->target);
+	if (scenario->jdk.home)
+		TRY(jdk_declare_flags(&scenario->jdk, &scenario->command_line.options));
 	flags_init(&launch->flags, &launch->target);
 	libjvm_apply_defaults(&scenario->jdk.libjvm, &launch->flags);
 	flags_parse(&launch->flags, &launch->target, &scenario->command_line.options,

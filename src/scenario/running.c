@@ -7,10 +7,6 @@
 #include "input/live/process.h"
 #include "scenario/steps.h"
 
-/* The flags that name files which a start opens. */
-static const enum flag_id path_flags[] = { FLAG_SHARED_ARCHIVE, FLAG_AOT_CACHE,
-					   FLAG_AOT_CONFIGURATION };
-
 /* --jdk may name the JDK to restart with, which need not be the one that the core is from. */
 static struct error *open_running(struct scenario *scenario)
 {
@@ -36,10 +32,10 @@ struct error *read_running_jvm(struct scenario *scenario)
 	return NULL;
 }
 
-static bool selects_collector(const struct target *target, const char *option)
+static bool selects_collector(const struct target *target, const struct jvm_option *option)
 {
-	const char *name = after_prefix(option, "-XX:+");
-	const struct flag_rule *rule = name ? flag_rule_by_name(target, name) : NULL;
+	const struct flag_rule *rule =
+		option->sign == '+' ? flag_rule_by_name(target, option->flag_name) : NULL;
 
 	return rule && rule->id >= FLAG_SERIAL_GC && rule->id <= FLAG_EPSILON_GC;
 }
@@ -67,28 +63,23 @@ static char *resolve_path(const struct scenario *scenario, const char *path)
 }
 
 /* Its paths are relative to where it was started, and not to where we are. */
-static void add_own_option(const struct scenario *scenario, const char *option,
-			   struct strings *options)
+static void add_own_option(const struct scenario *scenario, const struct jvm_option *option,
+			   struct jvm_options *options)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(path_flags); i++) {
-		const struct flag_rule *rule =
-			flag_rule_by_id(scenario_target(scenario), path_flags[i]);
-		struct label prefix = label_format("-XX:%s=", rule ? rule->name : "");
-		AUTO_STRINGS struct strings paths = { 0 };
+	const struct flag_rule *rule =
+		flag_rule_by_name(scenario_target(scenario), option->flag_name ?: "");
+	bool opened = rule && (rule->id == FLAG_SHARED_ARCHIVE || rule->id == FLAG_AOT_CACHE ||
+			       rule->id == FLAG_AOT_CONFIGURATION);
+	AUTO_FREE char *copy = xstrdup(option->value);
+	AUTO_STRINGS struct strings paths = { 0 };
 
-		if (!after_prefix(option, prefix.text))
-			continue;
-		AUTO_FREE char *copy = xstrdup(after_prefix(option, prefix.text));
+	for (char *rest = copy; opened && rest;)
+		*APPEND(paths.items, paths.count) = resolve_path(scenario, strsep(&rest, ":"));
+	AUTO_FREE char *value = strings_join(&paths, ":");
+	AUTO_FREE char *word =
+		xformat("%.*s%s", (int)(option->value - option->text), option->text, value);
 
-		for (char *rest = copy; rest;)
-			*APPEND(paths.items, paths.count) =
-				resolve_path(scenario, strsep(&rest, ":"));
-		AUTO_FREE char *value = strings_join(&paths, ":");
-
-		strings_add(options, "%s%s", prefix.text, value);
-		return;
-	}
-	strings_add(options, "%s", option);
+	options_add(options, opened ? word : option->text, option->origin);
 }
 
 static bool has_relative_entry(const char *path)
@@ -116,25 +107,24 @@ static void take_class_path(struct scenario *scenario, unsigned pid)
 
 void prepend_running_options(struct scenario *scenario)
 {
-	const struct strings *own = &scenario->running->observation.options;
 	const struct target *target = scenario_target(scenario);
-	struct strings *options = &scenario->command_line.options;
-	AUTO_STRINGS struct strings later = *options;
+	struct jvm_options *options = &scenario->command_line.options;
+	CLEANUP(options_deinit) struct jvm_options later = *options;
 	const char *collector = NULL;
 
-	*options = (struct strings){ 0 };
-	for (size_t i = 0; i < later.count; i++)
-		collector = selects_collector(target, later.items[i]) ? later.items[i] : collector;
-	for (size_t i = 0; i < own->count; i++) {
+	*options = (struct jvm_options){ 0 };
+	for_each_option (option, &later)
+		collector = selects_collector(target, option) ? option->text : collector;
+	for_each_option (own, &scenario->running->observation.options) {
 		/* Of any other flag the last value wins, but two collectors are an error. */
-		if (collector && selects_collector(target, own->items[i]) &&
-		    strcmp(collector, own->items[i]) != 0)
+		if (collector && selects_collector(target, own) &&
+		    strcmp(collector, own->text) != 0)
 			strings_add(&scenario->notes, "%s takes the place of its %s.", collector,
-				    own->items[i]);
+				    own->text);
 		else
-			add_own_option(scenario, own->items[i], options);
+			add_own_option(scenario, own, options);
 	}
-	strings_add_all(options, &later);
+	options_add_all(options, &later);
 	if (scenario->request.pid.set && !scenario->command_line.class_path)
 		take_class_path(scenario, (unsigned)scenario->request.pid.value);
 	strings_add(

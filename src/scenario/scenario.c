@@ -69,7 +69,7 @@ static struct error *build(struct scenario *scenario)
 	TRY(read_named_archive(scenario));
 	TRY(choose_jvm(scenario));
 	TRY(describe_launch(scenario));
-	TRY(review_other_flags(scenario));
+	review_other_flags(scenario);
 	TRY(find_archives(scenario));
 	TRY(gather_obstacles(scenario));
 	plan_start(scenario);
@@ -102,7 +102,6 @@ void scenario_destroy(struct scenario *scenario)
 	archive_set_deinit(&scenario->archives);
 	free(scenario->launcher_home);
 	launcher_deinit(&scenario->launcher);
-	strings_deinit(&scenario->unknown_flags);
 	messages_deinit(&scenario->flag_messages);
 	command_line_deinit(&scenario->command_line);
 	jdk_deinit(&scenario->jdk);

@@ -39,7 +39,6 @@ struct scenario {
 	char *launcher_home; /* The JDK of the command line's `java`, or NULL. */
 	struct command_line command_line;
 	struct messages flag_messages;
-	struct strings unknown_flags; /* Names of -XX flags, and other options whole. */
 	struct archive_set archives;
 	struct archive synthetic; /* Stands for a base that is not at hand. */
 	struct archive grown;	  /* The highest archive, as --grow makes it. */

@@ -23,7 +23,7 @@ MUST_USE struct error *choose_jvm(struct scenario *scenario);
 MUST_USE struct error *describe_launch(struct scenario *scenario);
 
 /* other_flags.c */
-MUST_USE struct error *review_other_flags(struct scenario *scenario);
+void review_other_flags(struct scenario *scenario);
 
 /* archives.c: the files that a JVM with those flags opens. */
 MUST_USE struct error *find_archives(struct scenario *scenario);

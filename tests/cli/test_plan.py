@@ -254,11 +254,11 @@ class Inputs(CommandTest):
         plain = self.report(*X25, "--", "-Xmx1g", "XmlTool", "-v", "@none")
         self.assertEqual(plain, self.report(*X25, "--", "-Xmx1g"))
 
-    def test_a_slip_in_a_flag_is_a_finding_that_the_verdict_names(self) -> None:
+    def test_a_slip_in_a_flag_is_a_finding_with_a_fix(self) -> None:
         commented = self.write("options", "## Heap\n# For production\n-Xmx1g\n")
         for flag, words, fix in (
             ("-XX:+UseCompactObjectHeader", "VM option 'UseCompactObjectHeader'", "spell it UseCompactObjectHeaders"),
-            ("-XX:AOTcache=a.aot", "VM option 'AOTcache'", "spell it AOTCache"),
+            ("-XX:AOTcache=a.aot", "VM option 'AOTcache=a.aot'", "spell it AOTCache"),
             ("-xmx2g", "Unrecognized option: -xmx2g", "correct its name"),
             ("-Xshareclasses", "Unrecognized option: -Xshareclasses", "correct its name"),
             ("--map", "Unrecognized option: --map", "options go before --"),
@@ -268,7 +268,7 @@ class Inputs(CommandTest):
             self.assertEqual((finding_ids(report), report["start_probability"]), (["unknown-flag"], 0))
             self.assertIn(words, report["findings"][0]["message"])
             self.assertIn(fix, report["findings"][0]["fix"])
-            self.assertIn("starts only without", report["verdict"])
+            self.assertIn("does not start", report["verdict"])
             self.run_ok("check", *X25[1:], "--", flag, status=1)
             self.assertEqual(self.report(*X25, "--", flag, "-XX:+IgnoreUnrecognizedVMOptions")["findings"], [])
 

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "model/options/option.h"
 #include "suite.h"
 
 /* A start without CDS on two cores. Points into itself. */
 struct fixture {
-	struct strings words;
+	struct jvm_options options;
 	struct launch launch;
 	struct settings settings;
 	struct budget_input budget_input;
@@ -22,14 +23,14 @@ static void fixture_init(struct fixture *fixture, const char *release, const str
 	struct launch *launch = &fixture->launch;
 
 	*fixture = (struct fixture){ 0 };
-	for (char *rest = copy, *word; (word = strsep(&rest, " "));)
-		strings_add(&fixture->words, "%s", word);
+	for (char *rest = copy, *word; (word = strsep(&rest, " ")) && *word;)
+		options_add(&fixture->options, word, (struct option_origin){ 0 });
 	launch->target = (struct target){ .cpu = cpu, &system_linux, &variant_server };
 	assert_success(release_parse(release, &launch->target.release));
 	launch->machine = machine_default(&system_linux, cpu);
 	launch->machine.cores = 2;
 	flags_init(&launch->flags, &launch->target);
-	flags_parse(&launch->flags, &launch->target, &fixture->words, &messages);
+	flags_parse(&launch->flags, &launch->target, &fixture->options, &messages);
 	ergonomics_apply(launch, &fixture->settings, &messages);
 	ck_assert_ptr_null(messages_fatal(&messages));
 	fixture->budget_input =
@@ -39,7 +40,7 @@ static void fixture_init(struct fixture *fixture, const char *release, const str
 
 static void fixture_deinit(struct fixture *fixture)
 {
-	strings_deinit(&fixture->words);
+	options_deinit(&fixture->options);
 }
 
 static uint64_t size_of(const struct budget_input *budget_input, const char *name)

@@ -9,15 +9,27 @@
 #include "input/lines.h"
 #include "suite.h"
 
+static void parse(const char *text, bool use_environment, struct command_line *line)
+{
+	AUTO_STRINGS struct strings args = { 0 };
+	CLEANUP(launcher_deinit) struct launcher launcher = { 0 };
+
+	assert_success(words_split(text, "the test", &args));
+	assert_success(launcher_init(&launcher, &args));
+	assert_success(
+		command_line_parse(&launcher, &(struct sysroot){ 0 }, use_environment, line));
+}
+
 /* The options that `text` comes to, with "|" between them. */
 static char *options_of(const char *text, bool use_environment)
 {
-	AUTO_STRINGS struct strings args = { 0 };
+	AUTO_STRINGS struct strings words = { 0 };
 	CLEANUP(command_line_deinit) struct command_line line = { 0 };
 
-	assert_success(words_split(text, "the test", &args));
-	assert_success(command_line_parse(&args, &(struct sysroot){ 0 }, use_environment, &line));
-	return strings_join(&line.options, "|");
+	parse(text, use_environment, &line);
+	for_each_option (option, &line.options)
+		strings_add(&words, "%s", option->text);
+	return strings_join(&words, "|");
 }
 
 static const struct {
@@ -91,6 +103,27 @@ START_TEST(a_flags_file_comes_first_and_an_options_file_in_its_place)
 }
 END_TEST
 
+START_TEST(an_option_knows_where_it_came_from)
+{
+	const char *args = temporary_file("-Dc", 3), *options = temporary_file("-De", 3);
+	AUTO_FREE char *text = xformat(
+		"JAVA_TOOL_OPTIONS=-Da JDK_JAVA_OPTIONS=-Db java @%s -Dd -XX:VMOptionsFile=%s",
+		args, options);
+	AUTO_FREE char *expected = xformat(
+		"JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|@%s|the command line|-XX:VMOptionsFile=%s",
+		args, options);
+	CLEANUP(command_line_deinit) struct command_line line = { 0 };
+	AUTO_STRINGS struct strings origins = { 0 };
+
+	parse(text, false, &line);
+	for_each_option (option, &line.options)
+		*APPEND(origins.items, origins.count) = option_origin_text(option);
+	AUTO_FREE char *actual = strings_join(&origins, "|");
+
+	ck_assert_str_eq(actual, expected);
+}
+END_TEST
+
 START_TEST(prompts_of_common_shells_are_recognised)
 {
 	ck_assert(line_is_prompt("$ cat /proc/1/maps"));
@@ -113,6 +146,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, the_environment_counts_only_when_asked);
 	tcase_add_table_test(tcase, argfiles_are_read_as_people_save_them, argfiles);
 	tcase_add_test(tcase, a_flags_file_comes_first_and_an_options_file_in_its_place);
+	tcase_add_test(tcase, an_option_knows_where_it_came_from);
 	tcase_add_test(tcase, prompts_of_common_shells_are_recognised);
 	return suite;
 }

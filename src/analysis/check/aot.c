@@ -2,7 +2,6 @@
 #include "input/archive/aot.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/check/context.h"
@@ -11,12 +10,11 @@
 void check_agents(struct check_context *context)
 {
 	static const char flag[] = "AllowArchivingWithJavaAgent";
-	const char *native =
-		trial_option(context, "-agentpath:") ?: trial_option(context, "-agentlib:");
+	bool native = options_last(context->run, OPTION_NATIVE_AGENT);
 
 	for_each_archive (checked, context) {
 		if (checked->header->allows_agents && check_needs_flags(context) &&
-		    trial_switch(context, flag) != TRI_YES)
+		    options_switch(context->run, flag) != TRI_YES)
 			finding_set_fix(
 				check_reject(context, checked,
 					     "was dumped with -XX:+%s, but this run lacks it",
@@ -24,18 +22,19 @@ void check_agents(struct check_context *context)
 				"dump without it, or run with -XX:+UnlockDiagnosticVMOptions "
 				"-XX:+%s",
 				flag);
-		if (native && !after_prefix(native, "jdwp"))
+		if (native)
 			check_skip(context,
 				   "a native agent turns CDS off if it asks for early class hooks");
 		if (checked->header->allows_agents || native ||
-		    trial_option(context, "-javaagent:"))
+		    options_last(context->run, OPTION_JAVA_AGENT) ||
+		    options_last(context->run, OPTION_JDWP_AGENT))
 			check_pass(context, "none keeps the JVM from mapping the archive");
 	}
 }
 
 void check_class_loader(struct check_context *context)
 {
-	const char *loader = trial_option(context, "-Djava.system.class.loader=");
+	const char *loader = options_value(context->run, OPTION_SYSTEM_LOADER);
 
 	for_each_archive (checked, context) {
 		if (loader && checked->layer->class_path.has_app_classes &&
@@ -109,59 +108,33 @@ static const char *const module_option_names[] = {
 	[MODULE_ADD_READS] = "--add-reads",
 };
 
-/* Options for which the JVM adds a module by itself. */
-static const struct {
-	const char *prefix, *module;
-} implied_modules[] = {
-	{ "-javaagent:", "java.instrument" },
-	{ "-agentlib:instrument", "java.instrument" },
-	{ "-Dcom.sun.management", "jdk.management.agent" },
-	{ "-XX:StartFlightRecording", "jdk.jfr" },
-	{ "-XX:FlightRecorderOptions", "jdk.jfr" },
-	{ "-XX:+EnableJVMCI", "jdk.internal.vm.ci" },
-};
-
-static const char *const forbidding_options[] = {
-	"-agentlib:jdwp",
-	"-Xrunjdwp",
-	"-Djava.system.class.loader",
-	"-Djava.security.manager",
-	"--illegal-native-access",
-	"--enable-final-field-mutation",
-	"--show-module-resolution",
-	"-Djdk.module.showModuleResolution",
-	"--validate-modules",
-};
-
-static int compare_words(const void *one, const void *other)
-{
-	return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 /* The option as the JVM would record it for this run: sorted, without repeats, and "" for none. */
 static char *run_value(const struct check_context *context, enum module_option option,
 		       struct strings *causes)
 {
-	const struct strings *options = &context->scenario->command_line.options;
-	struct label prefix = label_format("%s=", module_option_names[option]);
+	static const enum option_id ids[] = {
+		[MODULE_MAIN] = OPTION_MAIN_MODULE,
+		[MODULE_ADD_EXPORTS] = OPTION_ADD_EXPORTS,
+		[MODULE_ADD_MODULES] = OPTION_ADD_MODULES,
+		[MODULE_NATIVE_ACCESS] = OPTION_NATIVE_ACCESS,
+		[MODULE_ADD_OPENS] = OPTION_ADD_OPENS,
+		[MODULE_ADD_READS] = OPTION_ADD_READS,
+	};
+	enum option_id id = ids[option];
 	AUTO_STRINGS struct strings words = { 0 }, unique = { 0 };
 
-	for (size_t i = 0; i < options->count; i++) {
-		const char *value = after_prefix(options->items[i], prefix.text);
-
-		if (value && option == MODULE_MAIN)
-			return xstrndup(value, strcspn(value, "/"));
-		path_list_split(value ?: "", ',', &words);
-	}
-	for (size_t i = 0; option == MODULE_ADD_MODULES && i < ARRAY_LENGTH(implied_modules); i++) {
-		if (!trial_option(context, implied_modules[i].prefix))
+	for_each_option (given, context->run) {
+		if (given->rule->id == id && id == OPTION_MAIN_MODULE)
+			return xstrndup(given->value, strcspn(given->value, "/"));
+		if (given->rule->id == id)
+			path_list_split(given->value, ',', &words);
+		if (!given->rule->module || id != OPTION_ADD_MODULES)
 			continue;
-		strings_add(&words, "%s", implied_modules[i].module);
-		strings_add(causes, " (%s adds %s)", implied_modules[i].prefix,
-			    implied_modules[i].module);
+		strings_add(&words, "%s", given->rule->module);
+		strings_add(causes, " (%.*s adds %s)", option_name_length(given), given->text,
+			    given->rule->module);
 	}
-	if (words.count)
-		qsort((void *)words.items, words.count, sizeof(*words.items), compare_words);
+	strings_sort(&words);
 	for (size_t i = 0; i < words.count; i++) {
 		if (!i || strcmp(words.items[i], words.items[i - 1]) != 0)
 			strings_add(&unique, "%s", words.items[i]);
@@ -208,14 +181,13 @@ static void match_module_options(struct check_context *context, struct checked_a
 
 static void find_forbidding_options(struct check_context *context, struct checked_archive *linked)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(forbidding_options); i++) {
-		const char *rest = trial_option(context, forbidding_options[i]);
-
-		if (rest && strcmp(rest, "=disallow") != 0)
+	for_each_option (option, context->run) {
+		if (option->rule->bans == BANS_LINKED_CLASSES)
 			finding_set_fix(
-				check_reject(context, linked,
-					     "has AOT-linked classes, which cannot be used with %s",
-					     forbidding_options[i]),
+				check_reject(
+					context, linked,
+					"has AOT-linked classes, which cannot be used with %.*s",
+					option_name_length(option), option->text),
 				"remove that option, or dump with -XX:-AOTClassLinking");
 	}
 }
@@ -248,41 +220,42 @@ void check_linked_classes(struct check_context *context)
 void check_profile_flags(struct check_context *context)
 {
 	const struct target *target = scenario_target(context->scenario);
-	bool graal = trial_switch(context, "UseJVMCICompiler") == TRI_YES;
+	bool graal = options_switch(context->run, "UseJVMCICompiler") == TRI_YES;
 	const struct {
-		const char *prefix;
+		const char *name;
 		uint64_t usual;
 	} flags[] = {
-		[PROFILE_LEVEL] = { "-XX:TypeProfileLevel=",
+		[PROFILE_LEVEL] = { "TypeProfileLevel",
 				    target_is_64_bit(target) &&
 						    target->variant == &variant_server && !graal
 					    ? 111
 					    : 0 },
-		[PROFILE_ARGS_LIMIT] = { "-XX:TypeProfileArgsLimit=", 2 },
-		[PROFILE_PARMS_LIMIT] = { "-XX:TypeProfileParmsLimit=", 2 },
-		[PROFILE_WIDTH] = { "-XX:TypeProfileWidth=", graal ? 8 : 2 },
+		[PROFILE_ARGS_LIMIT] = { "TypeProfileArgsLimit", 2 },
+		[PROFILE_PARMS_LIMIT] = { "TypeProfileParmsLimit", 2 },
+		[PROFILE_WIDTH] = { "TypeProfileWidth", graal ? 8 : 2 },
 	};
 	struct checked_archive *base = check_base_layer(context);
 
 	if (!base || !check_runs_aot_cache(context) ||
-	    trial_switch(context, "AOTReplayTraining") == TRI_NO)
+	    options_switch(context->run, "AOTReplayTraining") == TRI_NO)
 		return;
 	for (enum profile_flag flag = 0; flag < PROFILE_FLAG_COUNT; flag++) {
 		struct optional dumped = aot_profile_flag(base->header, flag);
-		const char *given = trial_option(context, flags[flag].prefix);
+		const struct jvm_option *given = options_flag(context->run, flags[flag].name);
 		uint64_t value = flags[flag].usual;
 
 		if (!dumped.set || !check_needs_flags(context))
 			return;
-		if (given && !size_parse_jvm(given, &value))
-			check_skip(context, "%s%s is no number", flags[flag].prefix, given);
+		if (given && !size_parse_jvm(given->value, &value))
+			check_skip(context, "%s is no number", given->text);
 		else if (value != dumped.value)
 			finding_set_fix(check_reject(context, base,
-						     "holds profiles made with %s%" PRIu64
+						     "holds profiles made with -XX:%s=%" PRIu64
 						     ", but this run has %" PRIu64,
-						     flags[flag].prefix, dumped.value, value),
-					"run with %s%" PRIu64 ", or train and dump with %" PRIu64,
-					flags[flag].prefix, dumped.value, value);
+						     flags[flag].name, dumped.value, value),
+					"run with -XX:%s=%" PRIu64
+					", or train and dump with %" PRIu64,
+					flags[flag].name, dumped.value, value);
 	}
 	check_pass(context, "they are those of the training run");
 }

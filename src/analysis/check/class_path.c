@@ -267,9 +267,11 @@ static bool read_run_paths(struct match *match)
 	AUTO_STRINGS struct strings elements = { 0 };
 	bool wildcard = false;
 
-	for (size_t i = 0; i < line->options.count; i++)
-		path_list_split(after_prefix(line->options.items[i], "-Xbootclasspath/a:") ?: "",
-				path_separator(match->context), &match->boot);
+	for_each_option (option, &line->options) {
+		if (option->rule->id == OPTION_BOOT_APPEND)
+			path_list_split(option->value, path_separator(match->context),
+					&match->boot);
+	}
 	if (line->class_path && (strcmp(line->class_path, ".") != 0 || !match->rules->rewritten))
 		path_list_split(line->class_path, path_separator(match->context), &elements);
 	for (size_t i = 0; i < elements.count; i++)

@@ -8,8 +8,8 @@
 static struct checked_archive *holder_of_code(struct check_context *context)
 {
 	struct checked_archive *base = check_base_layer(context);
-	bool unwanted = trial_switch(context, "AOTAdapterCaching") == TRI_NO &&
-			trial_switch(context, "AOTStubCaching") == TRI_NO;
+	bool unwanted = options_switch(context->run, "AOTAdapterCaching") == TRI_NO &&
+			options_switch(context->run, "AOTStubCaching") == TRI_NO;
 
 	return base && aot_code_size(base->header) && check_runs_aot_cache(context) && !unwanted
 		       ? base
@@ -19,8 +19,8 @@ static struct checked_archive *holder_of_code(struct check_context *context)
 /* As with -Xshare:on, the gate takes it that the run insists, unless it says otherwise. */
 static bool exits_over_code(const struct check_context *context)
 {
-	const char *mode = trial_option(context, "-XX:AOTMode=");
-	enum tristate abort = trial_switch(context, "AbortVMOnAOTCodeFailure");
+	const char *mode = context->scenario->start.launch.flags.of[FLAG_AOT_MODE].text;
+	enum tristate abort = options_switch(context->run, "AbortVMOnAOTCodeFailure");
 
 	if (abort != TRI_UNKNOWN)
 		return abort == TRI_YES;
@@ -71,28 +71,20 @@ static void match_code_oops(struct check_context *context, struct checked_archiv
 	object_to_code(context, base, oops_label(code->oop_shift, code->oop_base).text, run, fix);
 }
 
-/* `names` are the two options that enable them and the two that disable them. */
 static void match_code_assertions(struct check_context *context, struct checked_archive *base,
-				  enum tristate dumped, const char *const names[4])
+				  enum tristate dumped, enum option_id id)
 {
-	const struct strings *options = &context->scenario->command_line.options;
-	bool enabled = false;
+	static const char *const names[][2] = { { "-da", "-ea" }, { "-dsa", "-esa" } };
+	const struct jvm_option *option = options_last(context->run, id);
+	bool enabled = option && option->rule->number, system = id == OPTION_SYSTEM_ASSERTIONS;
 
-	for (size_t i = 0; i < options->count; i++) {
-		for (size_t n = 0; n < 4; n++)
-			enabled = strcmp(options->items[i], names[n]) ? enabled : n < 2;
-	}
 	if (dumped != TRI_UNKNOWN && dumped != tristate_of(enabled))
-		object_to_code(context, base, names[enabled ? 2 : 0], names[enabled ? 0 : 2],
+		object_to_code(context, base, names[system][!enabled], names[system][enabled],
 			       "dump and run with the same assertions");
 }
 
 void check_code_settings(struct check_context *context)
 {
-	static const char *const user[] = { "-ea", "-enableassertions", "-da",
-					    "-disableassertions" };
-	static const char *const system[] = { "-esa", "-enablesystemassertions", "-dsa",
-					      "-disablesystemassertions" };
 	const struct collector *collector = context->scenario->start.settings.collector;
 	struct checked_archive *base = holder_of_code(context);
 	struct aot_code code;
@@ -107,8 +99,8 @@ void check_code_settings(struct check_context *context)
 		object_to_code(context, base, code.collector->name, collector->name,
 			       "name the same collector for the dump and the run");
 	match_code_oops(context, base, &code);
-	match_code_assertions(context, base, code.assertions, user);
-	match_code_assertions(context, base, code.system_assertions, system);
+	match_code_assertions(context, base, code.assertions, OPTION_ASSERTIONS);
+	match_code_assertions(context, base, code.system_assertions, OPTION_SYSTEM_ASSERTIONS);
 	check_pass(context, "it is for %s, and for this run's kind of oops", collector->name);
 }
 

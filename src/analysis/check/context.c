@@ -1,7 +1,6 @@
 #include "analysis/check/context.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/plan/mismatch.h"
 #include "base/alloc.h"
@@ -72,25 +71,6 @@ bool check_needs_flags(struct check_context *context)
 	return context->knows_flags;
 }
 
-const char *trial_option(const struct check_context *context, const char *prefix)
-{
-	return command_line_value(&context->scenario->command_line, prefix);
-}
-
-enum tristate trial_switch(const struct check_context *context, const char *name)
-{
-	const struct strings *options = &context->scenario->command_line.options;
-	enum tristate state = TRI_UNKNOWN;
-
-	for (size_t i = 0; i < options->count; i++) {
-		const char *flag = after_prefix(options->items[i], "-XX:");
-
-		if (flag && (*flag == '+' || *flag == '-') && !strcmp(flag + 1, name))
-			state = tristate_of(*flag == '+');
-	}
-	return state;
-}
-
 /* Where no flag says which it is, an archive with linked classes is most likely an AOT cache. */
 bool check_runs_aot_cache(const struct check_context *context)
 {
@@ -99,6 +79,6 @@ bool check_runs_aot_cache(const struct check_context *context)
 	if (start->cds.config.aot_cache)
 		return true;
 	return !start->launch.flags.share_given &&
-	       !trial_option(context, "-XX:SharedArchiveFile=") && context->archive_count == 1 &&
+	       !start->launch.flags.of[FLAG_SHARED_ARCHIVE].option && context->archive_count == 1 &&
 	       context->archives[0].header->archive.aot_linked == TRI_YES;
 }

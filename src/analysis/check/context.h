@@ -18,6 +18,7 @@ struct check_context {
 	struct gate *gate;
 	const struct scenario *scenario;
 	const struct gate_options *options;
+	const struct jvm_options *run;	    /* The run's options. */
 	struct checked_archive archives[2]; /* The base first. */
 	size_t archive_count;
 	struct sysroot sysroot;
@@ -50,12 +51,6 @@ struct checked_archive *check_base_layer(struct check_context *context);
 
 /* Skips the check if the run's flags are not known, and says whether they are. */
 bool check_needs_flags(struct check_context *context);
-
-/* What follows `prefix` in the run's last option that has it, or NULL. */
-const char *trial_option(const struct check_context *context, const char *prefix);
-
-/* The last -XX:+NAME or -XX:-NAME. */
-enum tristate trial_switch(const struct check_context *context, const char *name);
 
 /* Whether the archive is run as -XX:AOTCache, which alone brings profiles and code into play. */
 bool check_runs_aot_cache(const struct check_context *context);

@@ -103,8 +103,8 @@ static bool is_whole_command(const struct scenario *scenario)
 {
 	const struct command_line *line = &scenario->command_line;
 
-	return line->class_path || line->program.count || command_line_value(line, "-version") ||
-	       command_line_value(line, "--version");
+	return line->class_path || line->program.count ||
+	       options_last(&line->options, OPTION_VERSION);
 }
 
 static void context_init(struct check_context *context, struct scenario *scenario)
@@ -114,6 +114,7 @@ static void context_init(struct check_context *context, struct scenario *scenari
 
 	context->sysroot = scenario->sysroot;
 	context->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
+	context->run = &scenario->command_line.options;
 	context->knows_command = is_whole_command(scenario);
 	cds_find_mismatches(&start->launch, &start->settings, &scenario->input.files, &base, &top);
 	add_archive(context, &scenario->archives.base, base);

@@ -68,7 +68,7 @@ void check_integrity(struct check_context *context)
 
 void check_region_crcs(struct check_context *context)
 {
-	bool by_jvm = trial_switch(context, "VerifySharedSpaces") == TRI_YES;
+	bool by_jvm = options_switch(context->run, "VerifySharedSpaces") == TRI_YES;
 
 	for_each_archive (checked, context) {
 		struct verification verification;
@@ -95,8 +95,8 @@ void check_region_crcs(struct check_context *context)
 void check_cds_enabled(struct check_context *context)
 {
 	const char *reason = context->scenario->start.cds.config.off_because;
-	bool records = trial_option(context, "-XX:ArchiveClassesAtExit=") ||
-		       trial_switch(context, "RecordDynamicDumpInfo") == TRI_YES;
+	bool records = context->scenario->start.launch.flags.of[FLAG_DUMP_AT_EXIT].given ||
+		       options_switch(context->run, "RecordDynamicDumpInfo") == TRI_YES;
 
 	if (reason)
 		finding_set_fix(findings_add(&context->gate->findings, FINDING_CDS_OFF,

@@ -65,7 +65,7 @@ static void match_modules(struct match *match, const char *module_path)
 
 void check_module_path(struct check_context *context)
 {
-	const char *module_path = trial_option(context, "--module-path=");
+	const char *module_path = options_value(context->run, OPTION_MODULE_PATH);
 
 	for_each_archive (checked, context) {
 		CLEANUP(match_deinit) struct match match = { 0 };

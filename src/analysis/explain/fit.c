@@ -252,8 +252,7 @@ static void try_target(const struct observation *observation, const struct targe
 	if (observation->sharing != TRI_NO)
 		try_shape(observation, shape, WITH_ARCHIVE, fit);
 	shape.dumping = true;
-	if (observation->sharing != TRI_YES &&
-	    observation_may_have_option(observation, "-Xshare:dump"))
+	if (observation->sharing != TRI_YES && observation_may_be_dumping(observation))
 		try_shape(observation, shape, WITHOUT_ARCHIVE, fit);
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/plan/budget_advice.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 
 #define WHOLE UINT64_MAX
@@ -154,43 +156,41 @@ static const char *flag_for_no_archive(const struct flags *flags)
 	return aot ? "-XX:AOTMode=off" : "-Xshare:off";
 }
 
-/* The size in the last option that has `prefix`; 0 if there is none. */
-static uint64_t size_given(const struct scenario *scenario, const char *prefix)
+static bool sizes_heap_part(const struct jvm_option *option)
 {
-	const char *text = command_line_value(&scenario->command_line, prefix);
-	uint64_t size;
+	const char *name = option->flag_name ?: "";
 
-	return text && size_parse_jvm(text, &size) ? size : 0;
+	return option->rule->flag == FLAG_YOUNG_SIZE || !strcmp(name, "NewSize") ||
+	       !strcmp(name, "MaxNewSize") || !strcmp(name, "SoftMaxHeapSize");
 }
 
 /* Parts keep their share of the heap. As they are, they could fill it, or end the start. */
 static void shrink_heap_parts(const struct scenario *scenario, uint64_t heap, struct strings *words)
 {
-	static const char *const parts[] = { "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=",
-					     "-XX:SoftMaxHeapSize=" };
-	uint64_t before = scenario->start.settings.heap_size;
+	uint64_t before = scenario->start.settings.heap_size, part;
 
-	for (size_t i = 0; heap < before && i < ARRAY_LENGTH(parts); i++) {
-		double share =
-			(double)min_u64(size_given(scenario, parts[i]), before) / (double)before;
+	for_each_option (option, scenario->start.launch.flags.options) {
+		if (heap >= before || !sizes_heap_part(option) ||
+		    !size_parse_jvm(option->value, &part) || !part)
+			continue;
+		double share = (double)min_u64(part, before) / (double)before;
 		uint64_t size = align_down((uint64_t)(share * (double)heap), MIB(1));
 
-		if (share > 0)
-			strings_add(words, "%s%s", parts[i],
-				    size_flag_label(max_u64(size, MIB(2))).text);
+		strings_add(words, "%.*s%s", (int)(option->value - option->text), option->text,
+			    size_flag_label(max_u64(size, MIB(2))).text);
 	}
 }
 
 /* The JVM refuses parts that are larger than the code cache. */
 static void shrink_code_parts(const struct scenario *scenario, uint64_t size, struct strings *words)
 {
-	static const char initial[] = "-XX:InitialCodeCacheSize=";
-	bool has_segments = size_given(scenario, "-XX:NonNMethodCodeHeapSize=") ||
-			    size_given(scenario, "-XX:ProfiledCodeHeapSize=") ||
-			    size_given(scenario, "-XX:NonProfiledCodeHeapSize=");
+	const struct flags *flags = &scenario->start.launch.flags;
+	bool has_segments = options_number(flags->options, "NonNMethodCodeHeapSize").value ||
+			    options_number(flags->options, "ProfiledCodeHeapSize").value ||
+			    options_number(flags->options, "NonProfiledCodeHeapSize").value;
 
-	if (size_given(scenario, initial) > size)
-		strings_add(words, "%s%s", initial, size_flag_label(size).text);
+	if (flags->of[FLAG_INITIAL_CODE_CACHE].number > size)
+		strings_add(words, "-XX:InitialCodeCacheSize=%s", size_flag_label(size).text);
 	if (has_segments && size < budget_code_cache_size(&scenario->start.launch))
 		strings_add(words, "-XX:-SegmentedCodeCache");
 }

@@ -1,13 +1,30 @@
 #include "analysis/plan/start_findings.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "analysis/plan/obstruction.h"
 #include "base/alloc.h"
-#include "model/options/spelling.h"
 
-static void report_message(const struct message *message, struct findings *findings)
+static void mend_unknown_option(const struct target *target, const struct jvm_option *option,
+				struct finding *finding)
+{
+	const char *name = option->flag_name ?: "";
+	const char *meant = flag_resembling(target, name, is_near_miss)
+				    ?: flag_resembling(target, name, has_suffix);
+
+	if (meant)
+		finding_set_fix(finding, "spell it %s", meant);
+	else if (*option->text == '#')
+		finding_set_fix(finding, "only an @argfile may have comments: remove them");
+	else
+		finding_set_fix(finding, "remove the flag, or correct its name%s",
+				after_prefix(option->text, "--")
+					? "; klassplan's own options go before --"
+					: "");
+}
+
+static void report_message(const struct target *target, const struct message *message,
+			   struct findings *findings)
 {
 	static const struct {
 		enum finding_id id;
@@ -15,6 +32,8 @@ static void report_message(const struct message *message, struct findings *findi
 	} kinds[] = {
 		[MESSAGE_WARNING] = { FINDING_JVM_WARNING, "The JVM warns" },
 		[MESSAGE_BAD_FLAG] = { FINDING_FLAG_REFUSED, "The JVM refuses its flags" },
+		[MESSAGE_UNKNOWN_FLAG] = { FINDING_UNKNOWN_FLAG, "This JVM has no such flag, and "
+								 "does not start with it" },
 		[MESSAGE_NO_HEAP] = { FINDING_NO_ROOM_FOR_HEAP, "The JVM exits", "lower -Xmx" },
 		[MESSAGE_NO_ARCHIVE] = { FINDING_ARCHIVE_REQUIRED, "The JVM exits",
 					 "mend the archive, or let the JVM go on without it: "
@@ -23,32 +42,16 @@ static void report_message(const struct message *message, struct findings *findi
 						"archive fewer classes" },
 	};
 	const char *remedy = message->remedy ?: kinds[message->kind].remedy;
-	struct finding *finding = findings_add(findings, kinds[message->kind].id, "%s: %s",
-					       kinds[message->kind].lead, message->text);
+	const struct jvm_option *option = message->option;
+	AUTO_FREE char *origin = option && option->origin.name ? option_origin_text(option) : NULL;
+	struct finding *finding = findings_add(findings, kinds[message->kind].id, "%s%s%s%s: %s",
+					       kinds[message->kind].lead, origin ? " (from " : "",
+					       origin ?: "", origin ? ")" : "", message->text);
 
 	if (remedy)
 		finding_set_fix(finding, "%s", remedy);
-}
-
-static void report_unknown_flag(const struct target *target, const char *name,
-				struct findings *findings)
-{
-	AUTO_FREE char *words = strchr("-#", *name) ? xformat("Unrecognized option: %s", name)
-						    : xformat("Unrecognized VM option '%s'", name);
-	const char *meant =
-		spelling_meant_flag(target, name) ?: spelling_flag_ending_in(target, name);
-	struct finding *finding =
-		findings_add(findings, FINDING_UNKNOWN_FLAG,
-			     "This JVM has no such flag, and does not start with it: %s", words);
-
-	if (meant)
-		finding_set_fix(finding, "spell it %s", meant);
-	else if (*name == '#')
-		finding_set_fix(finding, "only an @argfile may have comments: remove them");
-	else
-		finding_set_fix(finding, "remove the flag, or correct its name%s",
-				after_prefix(name, "--") ? "; klassplan's own options go before --"
-							 : "");
+	else if (option)
+		mend_unknown_option(target, option, finding);
 }
 
 void judge_launch(const struct scenario *scenario, struct findings *findings)
@@ -69,11 +72,9 @@ void judge_launch(const struct scenario *scenario, struct findings *findings)
 					     "its flags are not in this plan.",
 					     unread->items[i]),
 				"correct the path, or give the file's flags after --");
-	for (size_t i = 0; i < scenario->unknown_flags.count; i++)
-		report_unknown_flag(scenario_target(scenario), scenario->unknown_flags.items[i],
-				    findings);
 	for (size_t i = 0; i < scenario->start.messages.count; i++)
-		report_message(&scenario->start.messages.items[i], findings);
+		report_message(scenario_target(scenario), &scenario->start.messages.items[i],
+			       findings);
 }
 
 struct label how_often(double probability)

@@ -68,11 +68,6 @@ char *start_verdict(const struct scenario *scenario)
 			       percent_label(probability).text);
 	AUTO_FREE char *layout = describe_layout(outcome);
 
-	if (scenario->unknown_flags.count) {
-		AUTO_FREE char *flags = strings_join(&scenario->unknown_flags, " and ");
-
-		return xformat("%s starts only without %s: then %s.", target.text, flags, layout);
-	}
 	if (outcome->basis == BASIS_AT || outcome->basis == BASIS_SEED)
 		return xformat("%s can start this way: %s.", target.text, layout);
 	if (probability < 1 - NEGLIGIBLE_RISK)

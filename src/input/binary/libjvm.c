@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "input/binary/vmstructs.h"
-#include "model/options/spelling.h"
 
 /* The defaults that builds differ in, and that ergonomics does not overwrite anyway. */
 static const enum flag_id build_defaults[] = {
@@ -141,8 +140,8 @@ static bool constants_have_name(const struct elf_file *elf, const char *name)
  */
 bool libjvm_names_flag(struct elf_file *elf, const struct target *target, const char *name)
 {
-	return spelling_flag_ending_in(target, name) ? table_has_flag(elf, name)
-						     : constants_have_name(elf, name);
+	return flag_resembling(target, name, has_suffix) ? table_has_flag(elf, name)
+							 : constants_have_name(elf, name);
 }
 
 void libjvm_apply_defaults(const struct libjvm *libjvm, struct flags *flags)

@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "input/file.h"
-#include "input/launch/launcher.h"
 #include "input/launch/words.h"
 
 struct parser {
@@ -13,16 +12,21 @@ struct parser {
 	const struct sysroot *sysroot;
 	const struct launcher *launcher;
 	bool use_environment;
-	const char *awaiting; /* The option whose value comes next. */
-	bool jar, module;     /* What the first word that is no option names. */
-	bool literal_at;      /* --disable-@files */
+	char *awaiting;	 /* The option whose value comes next. */
+	bool jar;	 /* The first word that is no option names one. */
+	bool literal_at; /* --disable-@files */
 };
+
+static void parser_deinit(struct parser *parser)
+{
+	free(parser->awaiting);
+}
 
 void command_line_deinit(struct command_line *line)
 {
 	free(line->launcher);
 	free(line->class_path);
-	strings_deinit(&line->options);
+	options_deinit(&line->options);
 	strings_deinit(&line->variables);
 	strings_deinit(&line->unread);
 	strings_deinit(&line->program);
@@ -70,143 +74,140 @@ static void read_flag_file(struct parser *parser, const char *path, enum comment
 		strings_add(&parser->line->unread, "%s", error->message);
 }
 
-static void add_option(struct command_line *line, const char *word)
+static void add_option(struct command_line *line, const char *word, struct option_origin origin)
 {
-	const char *path =
-		after_prefix(word, "--class-path=") ?: after_prefix(word, "-Djava.class.path=");
+	const struct jvm_option *option = options_add(&line->options, word, origin);
 
-	if (path)
-		set_class_path(line, path);
-	strings_add(&line->options, "%s", word);
+	if (option->rule->id == OPTION_CLASS_PATH)
+		set_class_path(line, option->value);
+	if (option->rule->id == OPTION_MAIN_MODULE)
+		strings_add(&line->program, "%s", option->value);
 }
 
-static void add_jvm_option(struct parser *parser, const char *word)
+/* Arguments::expand_vm_options_as_needed() */
+static void add_jvm_option(struct parser *parser, const char *word, struct option_origin origin)
 {
-	struct command_line *line = parser->line;
 	AUTO_STRINGS struct strings words = { 0 };
-	const char *path = after_prefix(word, "-XX:VMOptionsFile=");
 
-	if (!path) {
-		add_option(line, word);
+	if (option_rule_of(word)->id != OPTION_OPTIONS_FILE) {
+		add_option(parser->line, word, origin);
 		return;
 	}
-	read_flag_file(parser, path, COMMENTS_MARKED, &words); /* The JVM knows of none here. */
+	origin = (struct option_origin){ SOURCE_OPTIONS_FILE, strchr(word, '=') + 1 };
+	read_flag_file(parser, origin.name, COMMENTS_MARKED, &words); /* The JVM knows of none. */
 	for (size_t i = 0; i < words.count; i++)
-		add_option(line, words.items[i]);
+		add_option(parser->line, words.items[i], origin);
 }
 
-/* The launcher still turns Java 1.1's -mx64m into -Xmx64m. */
-static bool is_old_size_option(const char *word)
-{
-	return after_prefix(word, "-mx") || after_prefix(word, "-ms") || after_prefix(word, "-ss");
-}
-
-static void take_program(struct parser *parser, const char *word)
+static void take_program(struct parser *parser, const char *word, struct option_origin origin)
 {
 	struct command_line *line = parser->line;
 
 	strings_add(&line->program, "%s", word);
 	if (parser->jar)
 		set_class_path(line, word);
-	else if (parser->module || *word == '-')
-		strings_add(&line->options, "--module=%s", after_prefix(word, "--module=") ?: word);
-	else if (has_suffix(word, ".java") || command_line_value(line, "--source="))
-		add_option(line, "--add-modules=ALL-DEFAULT"); /* The launcher adds it. */
+	else if (has_suffix(word, ".java") || options_last(&line->options, OPTION_SOURCE))
+		add_option(line, "--add-modules=ALL-DEFAULT", origin); /* The launcher adds it. */
 }
 
-static void take_launcher_word(struct parser *parser, const char *word)
+/* ParseArguments() in libjli */
+static void take_launcher_word(struct parser *parser, const char *word, struct option_origin origin)
 {
-	struct command_line *line = parser->line;
+	enum option_id id = option_rule_of(word)->id;
 
-	if (line->program.count) {
-		strings_add(&line->program, "%s", word);
+	if (parser->line->program.count) {
+		strings_add(&parser->line->program, "%s", word);
 	} else if (parser->awaiting) {
-		AUTO_FREE char *option = xformat("%s=%s", parser->awaiting, word);
+		AUTO_FREE char *option = option_join(parser->awaiting, word);
 
+		free(parser->awaiting);
 		parser->awaiting = NULL;
-		add_option(line, option);
+		add_option(parser->line, option, origin);
 	} else if (!*word || !strcmp(word, "\\")) {
 		return; /* An unset "$OPTS", or a line continuation that was pasted along. */
-	} else if (*word != '-' || after_prefix(word, "--module=")) {
-		take_program(parser, word);
-	} else if (!strcmp(word, "-jar")) {
+	} else if (*word != '-') {
+		take_program(parser, word, origin);
+	} else if (id == OPTION_JAR) {
 		parser->jar = true;
-	} else if (!strcmp(word, "-m") || !strcmp(word, "--module")) {
-		parser->module = true;
-	} else if (is_old_size_option(word)) {
-		strings_add(&line->options, "-X%s", word + 1);
+	} else if (option_takes_next_word(word)) {
+		parser->awaiting = xstrdup(word);
 	} else {
-		parser->literal_at |= !strcmp(word, "--disable-@files");
-		parser->awaiting = launcher_joined_option(word);
-		if (!parser->awaiting)
-			add_jvm_option(parser, word);
+		parser->literal_at |= id == OPTION_NO_ARGFILES;
+		add_jvm_option(parser, word, origin);
 	}
 }
 
-/* Whatever follows the program's name is its own, and is not even expanded. */
-static struct error *take_launcher_words(struct parser *parser, const struct strings *words)
+/* JLI_PreprocessArg(). What follows the program's name is its own, and is not even expanded. */
+static struct error *take_launcher_words(struct parser *parser, const struct strings *words,
+					 struct option_origin origin)
 {
 	for (size_t i = 0; i < words->count; i++) {
 		AUTO_STRINGS struct strings expanded = { 0 };
 		const char *word = words->items[i];
 
 		if (*word != '@' || parser->literal_at || parser->line->program.count)
-			strings_add(&expanded, "%s", word);
+			take_launcher_word(parser, word, origin);
 		else if (word[1] == '@')
-			strings_add(&expanded, "%s", word + 1);
+			take_launcher_word(parser, word + 1, origin);
 		else
 			TRY(read_options_file(parser, word + 1, COMMENTS_DROPPED, &expanded));
 		for (size_t j = 0; j < expanded.count; j++)
-			take_launcher_word(parser, expanded.items[j]);
+			take_launcher_word(parser, expanded.items[j],
+					   (struct option_origin){ SOURCE_ARGFILE, word + 1 });
 	}
 	return NULL;
 }
 
+/* Arguments::parse_options_environment_variable() */
 static struct error *take_jvm_variable(struct parser *parser, const char *name)
 {
 	AUTO_STRINGS struct strings words = { 0 };
 
 	TRY(split_variable(parser, name, &words));
 	for (size_t i = 0; i < words.count; i++)
-		add_jvm_option(parser, words.items[i]);
+		add_jvm_option(parser, words.items[i],
+			       (struct option_origin){ SOURCE_VARIABLE, name });
 	return NULL;
 }
 
-/* A -XX:Flags file has options without their "-XX:", and counts before all others. */
+/* Arguments::process_settings_file(): options without their "-XX:", which count before all others.
+ */
 static void prepend_flags_file(struct parser *parser)
 {
 	struct command_line *line = parser->line;
 	AUTO_STRINGS struct strings words = { 0 };
-	const char *path = command_line_value(line, "-XX:Flags=");
+	const char *path = options_value(&line->options, OPTION_FLAGS_FILE);
 
 	if (!path)
 		return;
 	read_flag_file(parser, path, COMMENTS_DROPPED, &words);
-	AUTO_STRINGS struct strings later = line->options;
+	CLEANUP(options_deinit) struct jvm_options later = line->options;
 
-	line->options = (struct strings){ 0 };
-	for (size_t i = 0; i < words.count; i++)
-		strings_add(&line->options, "-XX:%s", words.items[i]);
-	strings_add_all(&line->options, &later);
+	line->options = (struct jvm_options){ 0 };
+	for (size_t i = 0; i < words.count; i++) {
+		AUTO_FREE char *option = xformat("-XX:%s", words.items[i]);
+
+		add_option(line, option, (struct option_origin){ SOURCE_FLAGS_FILE, path });
+	}
+	options_add_all(&line->options, &later);
 }
 
-struct error *command_line_parse(const struct strings *args, const struct sysroot *sysroot,
+struct error *command_line_parse(const struct launcher *launcher, const struct sysroot *sysroot,
 				 bool use_environment, struct command_line *line)
 {
-	CLEANUP(launcher_deinit) struct launcher launcher;
-	struct parser parser = { line, sysroot, &launcher, use_environment };
+	CLEANUP(parser_deinit) struct parser parser = { line, sysroot, launcher, use_environment };
+	struct option_origin before = { SOURCE_VARIABLE, "JDK_JAVA_OPTIONS" };
 	AUTO_STRINGS struct strings prepended = { 0 };
 
-	TRY(launcher_init(&launcher, args));
-	if (launcher.word)
-		line->launcher = xstrdup(launcher.word);
+	if (launcher->word)
+		line->launcher = xstrdup(launcher->word);
 	if (variable(&parser, "CLASSPATH"))
 		set_class_path(line, variable(&parser, "CLASSPATH"));
 
 	TRY(take_jvm_variable(&parser, "JAVA_TOOL_OPTIONS"));
-	TRY(split_variable(&parser, "JDK_JAVA_OPTIONS", &prepended));
-	TRY(take_launcher_words(&parser, &prepended));
-	TRY(take_launcher_words(&parser, &launcher.after));
+	TRY(split_variable(&parser, before.name, &prepended));
+	TRY(take_launcher_words(&parser, &prepended, before));
+	TRY(take_launcher_words(&parser, &launcher->after, (struct option_origin){ 0 }));
 	TRY(take_jvm_variable(&parser, "_JAVA_OPTIONS"));
 	prepend_flags_file(&parser);
 	return NULL;
@@ -216,9 +217,11 @@ struct error *command_line_extend(struct command_line *line, const struct string
 				  const struct sysroot *sysroot)
 {
 	CLEANUP(command_line_deinit) struct command_line more = { 0 };
+	CLEANUP(launcher_deinit) struct launcher launcher;
 
-	TRY(command_line_parse(args, sysroot, false, &more));
-	strings_add_all(&line->options, &more.options);
+	TRY(launcher_init(&launcher, args));
+	TRY(command_line_parse(&launcher, sysroot, false, &more));
+	options_add_all(&line->options, &more.options);
 	strings_add_all(&line->variables, &more.variables);
 	strings_add_all(&line->unread, &more.unread);
 	if (!line->program.count)
@@ -226,11 +229,15 @@ struct error *command_line_extend(struct command_line *line, const struct string
 	return NULL;
 }
 
-const char *command_line_value(const struct command_line *line, const char *prefix)
+/* CheckJvmType() in libjli. Most builds take -client for -server. */
+bool command_line_picks_zero(const struct launcher *launcher)
 {
-	const char *value = NULL;
+	const struct strings *words = &launcher->after;
 
-	for (size_t i = 0; i < line->options.count; i++)
-		value = after_prefix(line->options.items[i], prefix) ?: value;
-	return value;
+	for (size_t i = 0; i < words->count && strchr("-@", *words->items[i]); i++) {
+		if (option_rule_of(words->items[i])->id == OPTION_ZERO_VM)
+			return true;
+		i += option_takes_next_word(words->items[i]);
+	}
+	return false;
 }

@@ -7,33 +7,6 @@
 #include "base/alloc.h"
 #include "input/launch/words.h"
 
-/* Options whose value is the next word, and their spelling as one word. */
-static const struct {
-	const char *option, *joined;
-} valued_options[] = {
-	{ "-cp", "--class-path" },
-	{ "-classpath", "--class-path" },
-	{ "-p", "--module-path" },
-	{ "-d", "--describe-module" },
-	{ "--class-path" },
-	{ "--module-path" },
-	{ "--upgrade-module-path" },
-	{ "--add-modules" },
-	{ "--limit-modules" },
-	{ "--patch-module" },
-	{ "--add-exports" },
-	{ "--add-opens" },
-	{ "--add-reads" },
-	{ "--enable-native-access" },
-	{ "--enable-final-field-mutation" },
-	{ "--illegal-final-field-mutation" },
-	{ "--illegal-native-access" },
-	{ "--sun-misc-unsafe-memory-access" },
-	{ "--finalization" },
-	{ "--describe-module" },
-	{ "--source" },
-};
-
 /* Or an @argfile, or the empty word that an unset "$OPTS" leaves. */
 static bool is_option(const char *word)
 {
@@ -129,25 +102,4 @@ const char *launcher_variable(const struct launcher *launcher, const char *name)
 			value = rest + 1;
 	}
 	return value;
-}
-
-bool launcher_has_option(const struct launcher *launcher, const char *option)
-{
-	const struct strings *words = &launcher->after;
-
-	for (size_t i = 0; i < words->count && is_option(words->items[i]); i++) {
-		if (!strcmp(words->items[i], option))
-			return true;
-		i += launcher_joined_option(words->items[i]) != NULL;
-	}
-	return false;
-}
-
-const char *launcher_joined_option(const char *option)
-{
-	for (size_t i = 0; i < ARRAY_LENGTH(valued_options); i++) {
-		if (!strcmp(option, valued_options[i].option))
-			return valued_options[i].joined ?: valued_options[i].option;
-	}
-	return NULL;
 }

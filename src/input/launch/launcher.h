@@ -17,9 +17,3 @@ void launcher_deinit(struct launcher *launcher);
 
 /* What the words before it assign to an environment variable, or NULL. */
 const char *launcher_variable(const struct launcher *launcher, const char *name);
-
-/* Whether `option` comes before the program's name. Files of options are not looked into. */
-bool launcher_has_option(const struct launcher *launcher, const char *option);
-
-/* If `option` takes the next word as its value, its spelling before an "="; otherwise NULL. */
-const char *launcher_joined_option(const char *option);

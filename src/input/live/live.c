@@ -120,7 +120,9 @@ static struct error *read_options(struct live_jvm *jvm, const char *array, const
 
 		if (!option)
 			break;
-		strings_add(&jvm->observation.options, "%s%s", prefix, option);
+		AUTO_FREE char *word = xformat("%s%s", prefix, option);
+
+		options_add(&jvm->observation.options, word, (struct option_origin){ SOURCE_JVM });
 	}
 	return NULL;
 }
@@ -346,7 +348,9 @@ static void read_map_alone(struct live_jvm *jvm, unsigned pid)
 
 	read_library(jvm);
 	observation->all_options = succeeded(process_command_line(pid, &line)) && line.launcher;
-	strings_add_all(&observation->options, &line.options);
+	for_each_option (option, &line.options)
+		options_add(&observation->options, option->text,
+			    (struct option_origin){ SOURCE_JVM });
 	footprint_find(&jvm->memory.maps, &footprint);
 	observation->sharing = tristate_of(!range_is_empty(footprint.archive));
 	observation->block.archive = seen_range_of(footprint.archive);

@@ -193,12 +193,14 @@ struct error *process_command_line(unsigned pid, struct command_line *line)
 {
 	AUTO_STRINGS struct strings words = { 0 };
 	AUTO_STRINGS struct strings args = { 0 };
+	CLEANUP(launcher_deinit) struct launcher launcher;
 
 	read_words(proc_path(pid, "environ").text, &args);
 	read_words(proc_path(pid, "cmdline").text, &words);
 	for (size_t i = 0; i < words.count; i++)
 		add_argument(&args, pid, words.items[i]);
-	return command_line_parse(&args, &(struct sysroot){ 0 }, false, line);
+	TRY(launcher_init(&launcher, &args));
+	return command_line_parse(&launcher, &(struct sysroot){ 0 }, false, line);
 }
 
 char *process_directory(unsigned pid)

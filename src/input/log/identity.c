@@ -218,13 +218,13 @@ static void take_options(struct observation *start, const char *text, bool has_p
 	char *rest = strchr(line, ':') + 1;
 	bool past_options = false;
 
-	strings_deinit(&start->options);
+	options_deinit(&start->options);
 	start->all_options = strlen(line) < SCANNER_AHEAD;
 	for (const char *word; (word = strsep(&rest, " \t"));) {
 		if (*word && *word != '-')
 			past_options = has_program;
 		else if (*word && !past_options)
-			strings_add(&start->options, "%s", word);
+			options_add(&start->options, word, (struct option_origin){ SOURCE_JVM });
 		else if (after_prefix(word, "-X"))
 			start->all_options = false;
 	}

@@ -2,12 +2,17 @@
 
 #include <string.h>
 
+#include "model/options/option.h"
+
 #define BOOL FLAG_TYPE_BOOL
 #define NUMBER FLAG_TYPE_NUMBER
 #define REAL FLAG_TYPE_REAL
 #define TEXT FLAG_TYPE_TEXT
 
-/* A flag whose declaration changed has a row for each span. The first that fits counts. */
+/*
+ * From globals.hpp and its kin, and special_jvm_flags[] in arguments.cpp. A flag whose declaration
+ * changed has a row for each span. The first that fits counts.
+ */
 static const struct flag_rule rules[] = {
 	{ FLAG_UNLOCK_DIAGNOSTIC, "UnlockDiagnosticVMOptions", .type = BOOL },
 	{ FLAG_UNLOCK_EXPERIMENTAL, "UnlockExperimentalVMOptions", .type = BOOL },
@@ -158,11 +163,22 @@ bool flag_is_modelled(const char *name)
 	return false;
 }
 
+const char *flag_resembling(const struct target *target, const char *name,
+			    bool (*resembles)(const char *flag, const char *name))
+{
+	for (size_t i = 0; *name && i < ARRAY_LENGTH(rules); i++) {
+		if (declares(target, &rules[i]) && resembles(rules[i].name, name))
+			return rules[i].name;
+	}
+	return NULL;
+}
+
 void flags_init(struct flags *flags, const struct target *target)
 {
+	static const struct jvm_options none;
 	const struct release_traits *traits = target_traits(target);
 
-	*flags = (struct flags){ .share = SHARE_AUTO };
+	*flags = (struct flags){ .options = &none, .share = SHARE_AUTO };
 	/* A flag that the target lacks is a constant there, with the same value. */
 	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
 		flags->of[rules[i].id].number = rules[i].initial;

@@ -5,6 +5,9 @@
 #include "model/message.h"
 #include "model/target.h"
 
+struct jvm_option;
+struct jvm_options;
+
 enum flag_id {
 	/* Parsing. */
 	FLAG_UNLOCK_DIAGNOSTIC,
@@ -115,9 +118,10 @@ struct flag_rule {
 
 struct flag {
 	bool given;
-	uint64_t number; /* A bool is 0 or 1. */
+	const struct jvm_option *option; /* The last that set it, if one did. */
+	uint64_t number;		 /* A bool is 0 or 1. */
 	double real;
-	const char *text; /* Borrowed from the parsed words; NULL if empty. */
+	const char *text; /* Borrowed from that option; NULL if empty. */
 };
 
 enum share_mode {
@@ -129,6 +133,7 @@ enum share_mode {
 
 /* Holds no memory of its own, so a copy can be changed to ask "what if". */
 struct flags {
+	const struct jvm_options *options; /* All that were parsed; never NULL. */
 	struct flag of[FLAG_COUNT];
 	enum share_mode share;
 	bool share_given;
@@ -147,15 +152,19 @@ bool flag_is_honoured(const struct target *target, enum flag_id id);
 /* Whether any release has a flag of this name that bears on the layout. */
 bool flag_is_modelled(const char *name);
 
+/* The first of the target's flags that `resembles(flag, name)`, or NULL. */
+const char *flag_resembling(const struct target *target, const char *name,
+			    bool (*resembles)(const char *flag, const char *name));
+
 /* The target's defaults, with nothing given. */
 void flags_init(struct flags *flags, const struct target *target);
 
 /*
  * Applies JVM options in order, so the last value wins. Those that do not bear on the layout pass.
- * What the JVM would warn of or refuse goes to `messages`. `words` must outlive `flags`.
+ * What the JVM would warn of or refuse goes to `messages`. `options` must outlive `flags`.
  */
-void flags_parse(struct flags *flags, const struct target *target, const struct strings *words,
-		 struct messages *messages);
+void flags_parse(struct flags *flags, const struct target *target,
+		 const struct jvm_options *options, struct messages *messages);
 
 static inline void flags_give(struct flags *flags, enum flag_id id, uint64_t number)
 {

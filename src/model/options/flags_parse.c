@@ -5,21 +5,25 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "model/options/flags.h"
+#include "model/options/option.h"
 
 struct parser {
 	struct flags *flags;
 	const struct target *target;
 	struct messages *messages;
+	const struct jvm_option *option; /* The one under way. */
 	bool lenient; /* IgnoreUnrecognizedVMOptions, which counts wherever it stands. */
 };
 
-#define refuse(parser, remedy, ...) \
-	messages_add((parser)->messages, MESSAGE_BAD_FLAG, remedy, __VA_ARGS__)
+#define say(parser, kind, remedy, ...) \
+	messages_add_about((parser)->messages, (parser)->option, kind, remedy, __VA_ARGS__)
+#define refuse(parser, remedy, ...) say(parser, MESSAGE_BAD_FLAG, remedy, __VA_ARGS__)
 
 static const char remove_flag[] = "remove the flag";
+static const char not_in_this_jvm[] = "remove the flag: this JVM does not have it";
 static const char fix_value[] = "give the flag a value that the JVM allows";
 
+/* JVMFlag::is_unlocked() and JVMFlag::get_locked_message() */
 static bool is_unlocked(struct parser *parser, const struct flag_rule *rule)
 {
 	bool diagnostic = rule->lock == LOCK_DIAGNOSTIC;
@@ -45,20 +49,19 @@ static bool is_unlocked(struct parser *parser, const struct flag_rule *rule)
 	return false;
 }
 
-/* Warns of a flag on its way out. False once the JVM ignores it. */
+/* Arguments::handle_aliases_and_deprecation(). False once the JVM ignores the flag. */
 static bool is_alive(struct parser *parser, const struct flag_rule *rule)
 {
 	if (!flag_is_honoured(parser->target, rule->id)) {
-		messages_add(parser->messages, MESSAGE_WARNING, remove_flag,
-			     "Ignoring option %s; support was removed in %d.0", rule->name,
-			     rule->obsolete);
+		say(parser, MESSAGE_WARNING, remove_flag,
+		    "Ignoring option %s; support was removed in %d.0", rule->name, rule->obsolete);
 		return false;
 	}
 	if (rule->deprecated && parser->target->release.feature >= rule->deprecated)
-		messages_add(parser->messages, MESSAGE_WARNING, remove_flag,
-			     "Option %s was deprecated in version %d.0 and will likely be removed "
-			     "in a future release.",
-			     rule->name, rule->deprecated);
+		say(parser, MESSAGE_WARNING, remove_flag,
+		    "Option %s was deprecated in version %d.0 and will likely be removed "
+		    "in a future release.",
+		    rule->name, rule->deprecated);
 	return true;
 }
 
@@ -90,7 +93,7 @@ static bool parse_value(const struct parser *parser, const struct flag_rule *rul
 	}
 }
 
-/* What the JVM says of a value that it can read but does not allow; NULL if it is fine. */
+/* JVMFlagAccess::set_impl(): its words for a value out of range, or NULL. */
 static char *range_complaint(const struct flag_rule *rule, const struct flag *flag)
 {
 	uint64_t number = flag->number;
@@ -120,204 +123,143 @@ static void set_flag(struct flags *flags, enum flag_id id, struct flag flag)
 		flags->share = flag.number ? SHARE_ON : SHARE_AUTO;
 }
 
-/* `option` is what follows "-XX:". */
-static void parse_xx(struct parser *parser, const char *option)
+/* A flag that the model lacks is taken to be valid, unless the JDK lacks it or it is a slip. */
+static void judge_other_flag(struct parser *parser, const char *text)
 {
-	char sign = *option == '+' || *option == '-' ? *option++ : '\0';
-	AUTO_FREE char *name = xstrndup(option, strcspn(option, "="));
-	const char *value = strchr(option, '=');
-	const struct flag_rule *rule = flag_rule_by_name(parser->target, name);
-	struct flag flag = { .given = true, .number = sign == '+' };
+	const struct jvm_option *option = parser->option;
+	bool slip = option->declared == TRI_UNKNOWN && option->origin.source != SOURCE_JVM &&
+		    flag_resembling(parser->target, option->flag_name, is_near_miss);
 
-	if (!rule) {
-		if (flag_is_modelled(name) && !parser->lenient)
-			refuse(parser, "remove the flag: this JVM does not have it",
-			       "Unrecognized VM option '%s'", option);
+	if (flag_is_modelled(option->flag_name))
+		refuse(parser, not_in_this_jvm, "Unrecognized VM option '%s'", text);
+	else if (slip || option->declared == TRI_NO)
+		say(parser, MESSAGE_UNKNOWN_FLAG, NULL, "Unrecognized VM option '%s'", text);
+}
+
+/* Arguments::process_argument() */
+static void apply_flag(struct parser *parser)
+{
+	const struct jvm_option *option = parser->option;
+	const char *text = option->text + strlen("-XX:") + (option->sign != '\0');
+	const char *rest = text + strlen(option->flag_name);
+	const struct flag_rule *rule = flag_rule_by_name(parser->target, option->flag_name);
+	struct flag flag = { .given = true, .option = option, .number = option->sign == '+' };
+
+	/* Name:=value is for text alone, which it replaces where Name=value would add to it. */
+	if (!rule || (*rest == ':' && (rest[1] != '=' || rule->type != FLAG_TYPE_TEXT))) {
+		if (!parser->lenient)
+			judge_other_flag(parser, text);
 		return;
 	}
 	if (!is_alive(parser, rule) || !is_unlocked(parser, rule))
 		return;
-	if (rule->type == FLAG_TYPE_BOOL && !sign) {
+	if (rule->type == FLAG_TYPE_BOOL && !option->sign) {
 		refuse(parser, "write it as -XX:+Name or -XX:-Name",
-		       "Missing +/- setting for VM option '%s'", option);
-	} else if (rule->type != FLAG_TYPE_BOOL && sign) {
+		       "Missing +/- setting for VM option '%s'", text);
+	} else if (rule->type != FLAG_TYPE_BOOL && option->sign) {
 		refuse(parser, "write it as -XX:Name=value",
-		       "Unexpected +/- setting in VM option '%s'", option);
-	} else if (sign ? value != NULL : !value || !parse_value(parser, rule, value + 1, &flag)) {
-		refuse(parser, fix_value, "Improperly specified VM option '%s'", option);
+		       "Unexpected +/- setting in VM option '%s'", text);
+	} else if (option->sign ? *rest
+				: !*rest || !parse_value(parser, rule, option->value, &flag)) {
+		refuse(parser, fix_value, "Improperly specified VM option '%s'", text);
 	} else {
 		AUTO_FREE char *complaint = range_complaint(rule, &flag);
 
 		if (complaint)
 			refuse(parser, fix_value, "%s; Improperly specified VM option '%s'",
-			       complaint, option);
+			       complaint, text);
 		else
 			set_flag(parser->flags, rule->id, flag);
 	}
 }
 
-/* `what` is the JVM's name for a size that may not be 0. */
-static void give_size(struct parser *parser, enum flag_id id, const char *what, const char *word,
-		      const char *value)
+static void give(struct parser *parser, enum flag_id id, uint64_t number)
 {
-	uint64_t bytes;
-
-	if (parse_size(parser, value, &bytes) && bytes)
-		flags_give(parser->flags, id, bytes);
-	else
-		refuse(parser, fix_value, "Invalid %s size: %s", what, word);
+	flags_give(parser->flags, id, number);
+	parser->flags->of[id].option = parser->option;
 }
 
-static void parse_max_heap(struct parser *parser, const char *word, const char *value)
+/* Arguments::parse_memory_size() and Arguments::parse_xss(). Only -Xms and -Xss may be 0. */
+static void apply_size(struct parser *parser)
 {
-	give_size(parser, FLAG_MAX_HEAP, "maximum heap", word, value);
-}
-
-static void parse_initial_heap(struct parser *parser, const char *word, const char *value)
-{
+	const struct jvm_option *option = parser->option;
+	enum flag_id id = option->rule->flag;
+	bool stack = id == FLAG_JAVA_STACK_KB;
 	uint64_t bytes;
 
-	if (!parse_size(parser, value, &bytes)) {
-		refuse(parser, fix_value, "Invalid initial heap size: %s", word);
+	if (!parse_size(parser, option->value, &bytes) ||
+	    (stack ? bytes > GIB(1) : !bytes && id != FLAG_INITIAL_HEAP)) {
+		refuse(parser, fix_value, "%s: %s", option->rule->says, option->text);
 		return;
 	}
-	flags_give(parser->flags, FLAG_INITIAL_HEAP, bytes);
-	flags_give(parser->flags, FLAG_MIN_HEAP, bytes);
+	give(parser, id, stack ? align_up(bytes, KIB(1)) / KIB(1) : bytes);
+	if (id == FLAG_INITIAL_HEAP)
+		give(parser, FLAG_MIN_HEAP, bytes);
 }
 
-static void parse_young(struct parser *parser, const char *word, const char *value)
+/* Arguments::is_bad_option(). A JVM that runs has taken its options, and its host may add words. */
+static void refuse_option(struct parser *parser)
 {
-	give_size(parser, FLAG_YOUNG_SIZE, "initial young generation", word, value);
+	const struct jvm_option *option = parser->option;
+	const struct option_rule *rule = option->rule;
+
+	if (parser->lenient)
+		return;
+	if (rule->id != OPTION_UNKNOWN)
+		refuse(parser, rule->id == OPTION_BAD_VALUE ? fix_value : not_in_this_jvm, "%s: %s",
+		       rule->says ?: "Unrecognized option", option->text);
+	else if (option->origin.source != SOURCE_JVM)
+		say(parser, MESSAGE_UNKNOWN_FLAG, NULL, "Unrecognized option: %s", option->text);
 }
 
-static void parse_stack(struct parser *parser, const char *word, const char *value)
+/* Arguments::parse_each_vm_init_arg() */
+static void apply_option(struct parser *parser)
 {
-	uint64_t bytes;
+	const struct option_rule *rule = parser->option->rule;
+	struct flags *flags = parser->flags;
+	int feature = parser->target->release.feature;
+	bool exists = feature >= rule->since && (!rule->until || feature <= rule->until);
 
-	if (size_parse_jvm(value, &bytes) && bytes <= GIB(1))
-		flags_give(parser->flags, FLAG_JAVA_STACK_KB, align_up(bytes, KIB(1)) / KIB(1));
-	else
-		refuse(parser, fix_value, "Invalid thread stack size: %s", word);
-}
-
-static void parse_preview(struct parser *parser, const char *word, const char *value)
-{
-	(void)word;
-	parser->flags->preview |= !*value;
-}
-
-static void parse_execution_mode(struct parser *parser, const char *word, const char *value)
-{
-	if (!*value)
-		parser->flags->interpreted = !strcmp(word, "-Xint");
-}
-
-static void parse_share(struct parser *parser, const char *word, const char *value)
-{
-	static const char *const modes[] = {
-		[SHARE_AUTO] = "auto",
-		[SHARE_ON] = "on",
-		[SHARE_OFF] = "off",
-		[SHARE_DUMP] = "dump",
-	};
-
-	for (enum share_mode mode = 0; mode < ARRAY_LENGTH(modes); mode++) {
-		if (strcmp(value, modes[mode]) != 0)
-			continue;
+	switch (exists ? rule->id : OPTION_UNKNOWN) {
+	case OPTION_UNKNOWN:
+	case OPTION_BAD_VALUE:
+		refuse_option(parser);
+		break;
+	case OPTION_FLAG:
+		apply_flag(parser);
+		break;
+	case OPTION_SIZE:
+		apply_size(parser);
+		break;
+	case OPTION_VERIFICATION:
+		give(parser, FLAG_VERIFY_LOCAL, rule->number);
+		break;
+	case OPTION_SHARE:
 		/* Dumping is a switch of its own, which no later mode turns off. */
-		if (parser->flags->share != SHARE_DUMP)
-			parser->flags->share = mode;
-		parser->flags->share_given = true;
-		return;
+		flags->share = flags->share == SHARE_DUMP ? SHARE_DUMP : rule->number;
+		flags->share_given = true;
+		break;
+	case OPTION_EXECUTION_MODE:
+		flags->interpreted = rule->number;
+		break;
+	case OPTION_PREVIEW:
+		flags->preview = true;
+		break;
+	default:
+		if (rule->bans == BANS_CDS)
+			flags->module_option = parser->option->text;
 	}
-	if (!parser->lenient)
-		refuse(parser, "use -Xshare:auto, on, off or dump", "Unrecognized option: %s",
-		       word);
 }
 
-static void parse_verify(struct parser *parser, const char *word, const char *value)
-{
-	bool all = !*value || !strcmp(value, ":all");
-	bool none = !strcmp(value, ":none") && !target_traits(parser->target)->always_verifies;
-
-	if (all || none || !strcmp(value, ":remote"))
-		flags_give(parser->flags, FLAG_VERIFY_LOCAL, all);
-	else if (!parser->lenient)
-		refuse(parser, remove_flag, "Unrecognized verification option: %s", word);
-}
-
-/* The launcher turns it into -Xverify:none, for as long as there is that. */
-static void parse_no_verify(struct parser *parser, const char *word, const char *value)
-{
-	if (!*value && !target_traits(parser->target)->always_verifies)
-		flags_give(parser->flags, FLAG_VERIFY_LOCAL, false);
-	else if (!parser->lenient)
-		refuse(parser, remove_flag, "Unrecognized option: %s", word);
-}
-
-static void parse_future(struct parser *parser, const char *word, const char *value)
-{
-	if (!*value && target_traits(parser->target)->knows_xfuture)
-		flags_give(parser->flags, FLAG_VERIFY_LOCAL, true);
-	else if (!parser->lenient)
-		refuse(parser, remove_flag, "Unrecognized option: %s", word);
-}
-
-static void parse_module_option(struct parser *parser, const char *word, const char *value)
-{
-	(void)value;
-	parser->flags->module_option = word;
-}
-
-/* Options outside the -XX:Name=value scheme. The first prefix that fits is taken. */
-static const struct {
-	const char *prefix;
-	void (*parse)(struct parser *parser, const char *word, const char *value);
-} special_options[] = {
-	{ "-Xmx", parse_max_heap },
-	{ "-XX:MaxHeapSize=", parse_max_heap },
-	{ "-Xms", parse_initial_heap },
-	{ "-Xmn", parse_young },
-	{ "--enable-preview", parse_preview },
-	{ "-Xss", parse_stack },
-	{ "-Xint", parse_execution_mode },
-	{ "-Xmixed", parse_execution_mode },
-	{ "-Xcomp", parse_execution_mode },
-	{ "-Xshare:", parse_share },
-	{ "-Xverify", parse_verify },
-	{ "-noverify", parse_no_verify },
-	{ "-Xfuture", parse_future },
-	{ "--limit-modules", parse_module_option },
-	{ "--upgrade-module-path", parse_module_option },
-	{ "--patch-module", parse_module_option },
-};
-
-static void parse_word(struct parser *parser, const char *word)
-{
-	const char *rest;
-
-	for (size_t i = 0; i < ARRAY_LENGTH(special_options); i++) {
-		rest = after_prefix(word, special_options[i].prefix);
-		if (rest) {
-			special_options[i].parse(parser, word, rest);
-			return;
-		}
-	}
-	rest = after_prefix(word, "-XX:");
-	if (rest)
-		parse_xx(parser, rest);
-}
-
-void flags_parse(struct flags *flags, const struct target *target, const struct strings *words,
-		 struct messages *messages)
+void flags_parse(struct flags *flags, const struct target *target,
+		 const struct jvm_options *options, struct messages *messages)
 {
 	struct parser parser = { .flags = flags, .target = target, .messages = messages };
 
-	for (size_t i = 0; i < words->count; i++) {
-		if (after_prefix(words->items[i], "-XX:") &&
-		    has_suffix(words->items[i], "IgnoreUnrecognizedVMOptions"))
-			parser.lenient = words->items[i][strlen("-XX:")] == '+';
+	flags->options = options;
+	parser.lenient = options_switch(options, "IgnoreUnrecognizedVMOptions") == TRI_YES;
+	for_each_option (option, options) {
+		parser.option = option;
+		apply_option(&parser);
 	}
-	for (size_t i = 0; i < words->count; i++)
-		parse_word(&parser, words->items[i]);
 }

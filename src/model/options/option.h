@@ -1,0 +1,152 @@
+/*
+ * The options of the java launcher and of the JVM. A word is looked up in one table, once, and
+ * everything else asks the result. To add an option, give it a row in option_table.c.
+ */
+#pragma once
+
+#include "base/strings.h"
+#include "model/options/flags.h"
+
+/* What an option does. Spellings of the same thing share an id. */
+enum option_id {
+	OPTION_UNKNOWN,
+	OPTION_NO_EFFECT, /* On the layout, CDS or whether the JVM starts. */
+	OPTION_BAD_VALUE, /* A known option, with a value that no row before it has. */
+	/* flags_parse() applies these. */
+	OPTION_FLAG, /* -XX:+Name and -XX:Name=value */
+	OPTION_SIZE,
+	OPTION_VERIFICATION,
+	OPTION_SHARE,
+	OPTION_EXECUTION_MODE,
+	OPTION_PREVIEW,
+	/* These steer the reading of the command line. */
+	OPTION_OPTIONS_FILE,
+	OPTION_FLAGS_FILE,
+	OPTION_NO_ARGFILES,
+	OPTION_ZERO_VM,
+	OPTION_JAR,
+	OPTION_SOURCE,
+	OPTION_VERSION,
+	/* An archive is held against these. */
+	OPTION_CLASS_PATH,
+	OPTION_BOOT_APPEND,
+	OPTION_MODULE_PATH,
+	OPTION_MAIN_MODULE,
+	OPTION_ADD_MODULES,
+	OPTION_ADD_EXPORTS,
+	OPTION_ADD_OPENS,
+	OPTION_ADD_READS,
+	OPTION_NATIVE_ACCESS,
+	OPTION_JAVA_AGENT,
+	OPTION_NATIVE_AGENT,
+	OPTION_JDWP_AGENT,
+	OPTION_SYSTEM_LOADER,
+	OPTION_ASSERTIONS,
+	OPTION_SYSTEM_ASSERTIONS,
+	OPTION_FLIGHT_RECORDER,
+	OPTION_MODULE_SYSTEM, /* Any other option of it. */
+	OPTION_PROPERTY,      /* Any other -D. */
+};
+
+/* What may follow a spelling. */
+enum option_form {
+	FORM_BARE,     /* Nothing: -Xint */
+	FORM_JOINED,   /* Its value: -Xmx1g */
+	FORM_OPTIONAL, /* Nothing, or a value after ':' or '=': -Xlog, -Xlog:gc */
+	FORM_NEXT,     /* A value after '=', or as the next word: --add-modules x */
+};
+
+enum option_ban {
+	BANS_NOTHING,
+	BANS_CDS,
+	BANS_LINKED_CLASSES, /* And so any archive that has them. */
+};
+
+struct option_rule {
+	const char *spellings; /* With blanks between them. */
+	enum option_form form;
+	enum option_id id;
+	int since, until; /* Releases, inclusive; 0 leaves that end open. */
+
+	enum flag_id flag;  /* The one that an OPTION_SIZE sets. */
+	unsigned number;    /* What a bare option stands for: on or off, or a share_mode. */
+	const char *says;   /* The JVM's words in refusing it, or a size that it cannot read. */
+	const char *module; /* It implies --add-modules with this one. */
+	enum option_ban bans;
+};
+
+/* Ends with a row without spellings. The first row that fits a word counts. */
+extern const struct option_rule option_table[];
+
+enum option_source {
+	SOURCE_COMMAND_LINE,
+	SOURCE_VARIABLE,
+	SOURCE_ARGFILE,
+	SOURCE_OPTIONS_FILE, /* -XX:VMOptionsFile */
+	SOURCE_FLAGS_FILE,   /* -XX:Flags */
+	SOURCE_ARCHIVE,	     /* No flags were given, and the archive needs this one. */
+	SOURCE_JVM,	     /* A JVM reports that it was started with it. */
+};
+
+struct option_origin {
+	enum option_source source;
+	const char *name; /* Of the variable or the file; else NULL. */
+};
+
+struct jvm_option {
+	const struct option_rule *rule; /* Never NULL. */
+	char *text;			/* One word: "--add-modules x" becomes "--add-modules=x". */
+	const char *value;		/* The end of `text`, so "" if there is none. */
+	struct option_origin origin;
+
+	/* Of an option that starts with -XX: */
+	char *flag_name;
+	char sign;		/* '+', '-' or 0. */
+	enum tristate declared; /* Whether the JDK has that flag, if one was asked. */
+};
+
+/* In the order in which they count, so the last one wins. A zeroed list is empty. */
+struct jvm_options {
+	struct jvm_option *items;
+	size_t count;
+};
+
+#define for_each_option(option, options)                         \
+	for (const struct jvm_option *option = (options)->items; \
+	     option && option < (options)->items + (options)->count; option++)
+
+/* The row of a word, which is that of OPTION_UNKNOWN if no release has such an option. */
+const struct option_rule *option_rule_of(const char *word);
+
+/* Whether `word` is complete only with the one after it. */
+bool option_takes_next_word(const char *word);
+
+/* Those two as one: "-p" and "mods" give "--module-path=mods". The caller frees it. */
+char *option_join(const char *word, const char *next);
+
+/* Copies both arguments. The result lasts until the list next grows. */
+const struct jvm_option *options_add(struct jvm_options *options, const char *word,
+				     struct option_origin origin);
+void options_add_all(struct jvm_options *options, const struct jvm_options *more);
+void options_deinit(struct jvm_options *options);
+
+/* The last option with that id, or its value; NULL if there is none. */
+const struct jvm_option *options_last(const struct jvm_options *options, enum option_id id);
+const char *options_value(const struct jvm_options *options, enum option_id id);
+
+/*
+ * For -XX flags that have no flag_id, since the layout does not depend on them: the last option
+ * that sets one, or NULL; its sign; its value, if that is a number.
+ */
+const struct jvm_option *options_flag(const struct jvm_options *options, const char *name);
+enum tristate options_switch(const struct jvm_options *options, const char *name);
+struct optional options_number(const struct jvm_options *options, const char *name);
+
+/* Of its text without the value, which may be long or secret. For "%.*s". */
+int option_name_length(const struct jvm_option *option);
+
+/* Whether it sets one of `struct flags` in some release. */
+bool option_bears_on_layout(const struct jvm_option *option);
+
+/* "JAVA_TOOL_OPTIONS", "@jvm.args", "the command line". The caller frees it. */
+char *option_origin_text(const struct jvm_option *option);
