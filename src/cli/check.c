@@ -81,7 +81,7 @@ void command_check(struct command *command)
 		{ "verify", NULL, "Also check the CRC of every region", .flag = &gate.verify },
 		{ "workdir", "DIR",
 		  "The JVM's working directory, for relative paths; within --root if that is given",
-		  .text = &request.workdir },
+		  .text = &request.sysroot.workdir },
 		{ "max-size", "SIZE", "Fail if the archive maps more than this",
 		  .size = &gate.max_size, 1, TIB(1024) },
 		{ "min-headroom", "SIZE|N%", "Fail if less than this is left below the dump limit",

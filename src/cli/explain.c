@@ -71,7 +71,7 @@ static struct error *name_target_by_jdk(struct arguments *arguments)
 
 	if (!arguments->live.jdk)
 		return NULL;
-	TRY(jdk_init(&jdk, arguments->live.jdk, NULL));
+	TRY(jdk_init(&jdk, &arguments->live.sysroot, arguments->live.jdk, NULL));
 	if (!named->release.feature)
 		named->release = jdk.libjvm.target.release;
 	named->cpu = named->cpu ?: jdk.libjvm.target.cpu;
@@ -85,7 +85,7 @@ static void explain_file(struct arguments *arguments, const char *path)
 		explain_live(arguments, path,
 			     (struct live_source){ .core = path,
 						   .jdk = arguments->live.jdk,
-						   .root = arguments->live.root });
+						   .sysroot = arguments->live.sysroot });
 		return;
 	}
 	arguments->input = path;
@@ -109,7 +109,7 @@ void command_explain(struct command *command)
 		{ "jdk", "DIR", "A copy of the JDK that dumped the core or wrote the log",
 		  .text = &live->jdk },
 		{ "root", "DIR", "Where the / of the JVM that dumped the core is",
-		  .text = &live->root },
+		  .text = &live->sysroot.root },
 		{ .help = "What a log does not show:" },
 		{ "release", "V", "The release, such as 25 or 21.0.10", .parse = parse_release,
 		  &named->release },

@@ -18,15 +18,16 @@ static struct error *prepare_search(const char *home, struct jdk *jdk, struct ba
 {
 	CLEANUP(archive_file_close) struct archive_file unused = { 0 };
 
-	if (search->root && !file_exists(search->root))
-		return error_errno(search->root);
+	if (search->sysroot.root && !file_exists(search->sysroot.root))
+		return error_errno(search->sysroot.root);
 	if (search->default_archive && !strcmp(search->default_archive, "none"))
 		search->default_archive = NULL;
 	if (search->default_archive)
-		archive_file_open(&unused, NULL, search->default_archive);
+		archive_file_open(
+			&unused, sysroot_locate_operand(&search->sysroot, search->default_archive));
 	TRY(error_copy(unused.error));
 	if (home)
-		TRY(jdk_init(jdk, home, NULL));
+		TRY(jdk_init(jdk, &search->sysroot, home, NULL));
 	search->vm_directory = jdk->vm_directory;
 	return NULL;
 }
@@ -78,7 +79,7 @@ void command_inspect(struct command *command)
 		{ "default-archive", "FILE", "The JVM's default archive, or 'none'",
 		  .text = &request.search.default_archive },
 		{ "root", "DIR", "Under DIR, by the path that the archive names",
-		  .text = &request.search.root },
+		  .text = &request.search.sysroot.root },
 		{ 0 },
 	};
 

@@ -85,7 +85,7 @@ void command_add_start_options(struct command *command, struct request *request)
 		  .choice = &request->split.choice, split_names,
 		  .most = ARRAY_LENGTH(split_names) - 1 },
 		{ "root", "DIR", "Look under DIR for the paths that flags and archives name",
-		  .text = &request->root },
+		  .text = &request->sysroot.root },
 
 		{ .help = "The machine:" },
 		{ "maps", "FILE", "What is mapped already, as in /proc/PID/maps",

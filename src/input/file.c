@@ -69,10 +69,14 @@ static struct error *spool(struct file *file)
 
 struct error *file_open(struct file *file, const char *path)
 {
+	*file = (struct file){ .name = file_display_name(path) };
+	return file_open_stream(path, &file->fd) ?: file_prepare(file);
+}
+
+struct error *file_prepare(struct file *file)
+{
 	struct stat status;
 
-	*file = (struct file){ .name = file_display_name(path) };
-	TRY(file_open_stream(path, &file->fd));
 	if (fstat(file->fd, &status))
 		return error_errno(file->name);
 	if (S_ISDIR(status.st_mode)) {
@@ -128,11 +132,4 @@ struct error *file_map(struct file *file)
 bool file_exists(const char *path)
 {
 	return !access(path, F_OK);
-}
-
-bool file_is_regular(const char *path)
-{
-	struct stat status;
-
-	return strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode);
 }

@@ -22,6 +22,9 @@ MUST_USE struct error *file_open_stream(const char *path, int *fd);
 MUST_USE struct error *file_open(struct file *file, const char *path);
 void file_close(struct file *file);
 
+/* The second half of file_open(), for a file that has its name and its descriptor. */
+MUST_USE struct error *file_prepare(struct file *file);
+
 /* Reads up to `*size` bytes, and sets `*size` to the count; it is less only at the end. */
 MUST_USE struct error *file_read_at(const struct file *file, uint64_t offset, void *buffer,
 				    size_t *size);
@@ -30,6 +33,3 @@ MUST_USE struct error *file_read_at(const struct file *file, uint64_t offset, vo
 MUST_USE struct error *file_map(struct file *file);
 
 bool file_exists(const char *path);
-
-/* Ask before opening a path that comes from an input: it may name a pipe or a device. */
-bool file_is_regular(const char *path);

@@ -4,13 +4,9 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
-
-#include "base/alloc.h"
-#include "base/strings.h"
 
 const struct cpu *host_cpu(void)
 {
@@ -78,34 +74,4 @@ void host_describe(struct machine *machine)
 	if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY)
 		machine->address_limit = optional_of(limit.rlim_cur);
 	apply_container_limits(machine);
-}
-
-char *host_home_of_launcher(const char *path)
-{
-	static const char tail[] = "/bin/java";
-	AUTO_FREE char *real = realpath(path, NULL);
-
-	if (!real || !has_suffix(real, tail))
-		return NULL;
-	return xstrndup(real, strlen(real) - strlen(tail));
-}
-
-char *host_jdk_on_path(const char *search_path)
-{
-	AUTO_FREE char *path = xstrdup(search_path ?: getenv("PATH") ?: "");
-
-	for (char *rest = path; rest;) {
-		AUTO_FREE char *launcher = xformat("%s/java", strsep(&rest, ":"));
-
-		if (!access(launcher, X_OK))
-			return host_home_of_launcher(launcher);
-	}
-	return NULL;
-}
-
-char *host_find_jdk(void)
-{
-	const char *home = getenv("JAVA_HOME");
-
-	return home && *home ? xstrdup(home) : host_jdk_on_path(NULL);
 }

@@ -1,11 +1,10 @@
 #include "input/jdk.h"
 
-#include <libgen.h>
+#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
 #include "base/alloc.h"
-#include "input/host.h"
 #include "input/limits.h"
 
 /* Files that show why a directory has no libjvm.so that can be used. */
@@ -17,23 +16,23 @@ static const struct {
 	{ "bin/server/jvm.dll", "a Windows JDK" },
 };
 
-static bool has_file(const char *directory, const char *name)
+static struct sysroot_file find_in(const struct location *directory, const char *name)
 {
-	AUTO_FREE char *path = xformat("%s/%s", directory, name);
+	AUTO_FREE struct location *file = location_join(directory, name);
 
-	return file_exists(path);
+	return location_find(file);
 }
 
-static struct error *no_libjvm(const char *home, const struct variant *variant)
+static struct error *no_libjvm(const struct location *home, const struct variant *variant)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(foreign_signs); i++) {
-		if (has_file(home, foreign_signs[i].file))
+		if (find_in(home, foreign_signs[i].file).exists)
 			return error_input(
 				"%s: %s, whose JVM is not an ELF file; name it with --release, "
 				"--cpu, --os and --default-archive",
-				home, foreign_signs[i].reason);
+				home->name, foreign_signs[i].reason);
 	}
-	return error_input("%s: %s: there is no lib/%s/libjvm.so", home,
+	return error_input("%s: %s: there is no lib/%s/libjvm.so", home->name,
 			   variant ? "no JDK with that variant"
 				   : "not the home of a JDK 9 or later",
 			   (variant ?: &variant_server)->name);
@@ -44,8 +43,11 @@ static struct error *find_vm_directory(struct jdk *jdk, const struct variant *wa
 	for (const struct variant *const *variant = variants; *variant; variant++) {
 		if (wanted && wanted != *variant)
 			continue;
-		jdk->vm_directory = xformat("%s/lib/%s", jdk->home, (*variant)->name);
-		if (has_file(jdk->vm_directory, "libjvm.so"))
+		jdk->vm_directory =
+			location_join(jdk->home, label_format("lib/%s", (*variant)->name).text);
+		struct sysroot_file library = find_in(jdk->vm_directory, "libjvm.so");
+
+		if (library.exists || library.obstacle)
 			return NULL;
 		free(jdk->vm_directory);
 		jdk->vm_directory = NULL;
@@ -53,35 +55,45 @@ static struct error *find_vm_directory(struct jdk *jdk, const struct variant *wa
 	return no_libjvm(jdk->home, wanted);
 }
 
-static struct error *locate(struct jdk *jdk, const char *path, const struct variant *variant)
+static struct error *locate(struct jdk *jdk, const struct location *location,
+			    const struct variant *variant)
 {
-	struct stat status;
+	struct sysroot_file file = location_find(location);
 
-	if (stat(path, &status))
-		return error_errno(path);
-	if (!S_ISDIR(status.st_mode) && has_suffix(path, "libjvm.so")) {
-		AUTO_FREE char *copy = xstrdup(path);
-
-		jdk->vm_directory = xstrdup(dirname(copy));
-		jdk->home = xformat("%s/../..", jdk->vm_directory);
+	errno = file.obstacle ?: ENOENT;
+	if (!file.exists)
+		return error_errno(location->name);
+	if (!file.is_directory && has_suffix(location->path, "libjvm.so")) {
+		jdk->vm_directory = location_parent(location);
+		jdk->home = location_join(jdk->vm_directory, "../..");
 		return NULL;
 	}
-	jdk->home = S_ISDIR(status.st_mode) ? xstrdup(path) : host_home_of_launcher(path);
+	jdk->home = file.is_directory ? location_copy(location) : jdk_of_launcher(location);
 	if (!jdk->home)
-		return error_input("%s: not a JDK's directory, bin/java or libjvm.so", path);
+		return error_input("%s: not a JDK's directory, bin/java or libjvm.so",
+				   location->name);
 	return find_vm_directory(jdk, variant);
 }
 
-struct error *jdk_init(struct jdk *jdk, const char *path, const struct variant *variant)
+struct error *jdk_init_at(struct jdk *jdk, const struct location *location,
+			  const struct variant *variant)
 {
 	*jdk = (struct jdk){ 0 };
-	TRY(locate(jdk, path, variant));
+	TRY(locate(jdk, location, variant));
 
-	AUTO_FREE char *library = xformat("%s/libjvm.so", jdk->vm_directory);
+	AUTO_FREE struct location *library = location_join(jdk->vm_directory, "libjvm.so");
 	CLEANUP(elf_file_close) struct elf_file elf;
 
 	TRY(elf_file_open(&elf, library));
 	return libjvm_read(&elf, &jdk->libjvm);
+}
+
+struct error *jdk_init(struct jdk *jdk, const struct sysroot *sysroot, const char *operand,
+		       const struct variant *variant)
+{
+	AUTO_FREE struct location *location = sysroot_locate_operand(sysroot, operand);
+
+	return jdk_init_at(jdk, location, variant);
 }
 
 void jdk_deinit(struct jdk *jdk)
@@ -91,9 +103,47 @@ void jdk_deinit(struct jdk *jdk)
 	*jdk = (struct jdk){ 0 };
 }
 
+struct location *jdk_of_launcher(const struct location *launcher)
+{
+	AUTO_FREE struct location *real = location_resolve(launcher);
+
+	if (!real || !has_suffix(real->path, "/bin/java"))
+		return NULL;
+	AUTO_FREE struct location *bin = location_parent(real);
+
+	return location_parent(bin);
+}
+
+struct location *jdk_on_path(const struct sysroot *sysroot, const char *search_path)
+{
+	AUTO_FREE char *copy = xstrdup(search_path ?: "");
+
+	for (char *rest = copy; rest;) {
+		AUTO_FREE char *path = xformat("%s/java", strsep(&rest, ":"));
+		AUTO_FREE struct location *launcher = sysroot_locate(sysroot, path);
+
+		if (location_find(launcher).is_program)
+			return jdk_of_launcher(launcher);
+	}
+	return NULL;
+}
+
+struct location *jdk_of_host(void)
+{
+	const char *home = getenv("JAVA_HOME");
+
+	return home && *home ? sysroot_locate(&sysroot_host, home)
+			     : jdk_on_path(&sysroot_host, getenv("PATH"));
+}
+
+struct sysroot_file jdk_modules_file(const struct jdk *jdk)
+{
+	return jdk->home ? find_in(jdk->home, "lib/modules") : (struct sysroot_file){ 0 };
+}
+
 struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *options)
 {
-	AUTO_FREE char *library = xformat("%s/libjvm.so", jdk->vm_directory);
+	AUTO_FREE struct location *library = location_join(jdk->vm_directory, "libjvm.so");
 	CLEANUP(elf_file_close) struct elf_file elf = { .file = FILE_CLOSED };
 	size_t count = 0;
 

@@ -6,17 +6,34 @@
 
 /* A zeroed one is no JDK. */
 struct jdk {
-	char *home;
-	char *vm_directory; /* Where libjvm.so and the default archives are. */
+	struct location *home;
+	struct location *vm_directory; /* Where libjvm.so and the default archives are. */
 	struct libjvm libjvm;
 };
 
 /*
- * `path` is the JDK's home, its bin/java or its libjvm.so. Takes the JVM of `variant`, or with
+ * `location` is the JDK's home, its bin/java or its libjvm.so. Takes the JVM of `variant`, or with
  * NULL the first there is. Call jdk_deinit() even if this fails.
  */
-MUST_USE struct error *jdk_init(struct jdk *jdk, const char *path, const struct variant *variant);
+MUST_USE struct error *jdk_init_at(struct jdk *jdk, const struct location *location,
+				   const struct variant *variant);
+
+/* Likewise, for what --jdk names. */
+MUST_USE struct error *jdk_init(struct jdk *jdk, const struct sysroot *sysroot, const char *operand,
+				const struct variant *variant);
 void jdk_deinit(struct jdk *jdk);
+
+/* The home of the JDK that a bin/java belongs to, through any links, or NULL. */
+struct location *jdk_of_launcher(const struct location *launcher);
+
+/* That of the first `java` in the directories of `search_path`, or NULL. */
+struct location *jdk_on_path(const struct sysroot *sysroot, const char *search_path);
+
+/* This machine's: the one in $JAVA_HOME, else the one on $PATH, or NULL. */
+struct location *jdk_of_host(void);
+
+/* Its lib/modules. */
+struct sysroot_file jdk_modules_file(const struct jdk *jdk);
 
 /* Sets `declared` in each -XX flag that the model lacks. */
 MUST_USE struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *options);

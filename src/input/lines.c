@@ -25,6 +25,13 @@ struct error *lines_open(struct lines *lines, const char *path)
 	return file_open_stream(path, &lines->fd);
 }
 
+struct error *lines_open_at(struct lines *lines, const struct location *location)
+{
+	*lines = (struct lines){ .name = file_display_name(location->name), .buffer = xstrdup("") };
+	lines->next = lines->filled = lines->buffer;
+	return location_open_stream(location, &lines->fd);
+}
+
 void lines_close(struct lines *lines)
 {
 	if (lines->buffer && lines->fd >= 0)

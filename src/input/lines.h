@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "input/sysroot/sysroot.h"
 
 /* Each ends a line, and so do both together. */
 #define LINE_ENDS "\r\n"
@@ -38,6 +38,7 @@ struct number_line {
 
 /* "-" is standard input. Call lines_close() even if this fails. */
 MUST_USE struct error *lines_open(struct lines *lines, const char *path);
+MUST_USE struct error *lines_open_at(struct lines *lines, const struct location *location);
 void lines_close(struct lines *lines);
 
 /* Moves to the next line that is not blank. Fails past a limit, and on a NUL byte. */

@@ -11,18 +11,18 @@ static struct error *take_census(struct remap_input *input, const struct request
 				 struct progress *progress)
 {
 	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
-	struct base_search search = { start->root, start->default_archive };
+	struct base_search search = { start->sysroot, start->default_archive };
 	double began = seconds_now();
 
 	if (input->scenario) {
 		input->archives = &input->scenario->archives;
 		search.vm_directory = input->scenario->jdk.vm_directory;
 	} else if (start->jdk) {
-		TRY(jdk_init(&jdk, start->jdk, NULL));
+		TRY(jdk_init(&jdk, &start->sysroot, start->jdk, NULL));
 		search.vm_directory = jdk.vm_directory;
 	}
 	if (!input->scenario && start->archive)
-		archive_set_open(&input->own, NULL, start->archive);
+		archive_set_open_operand(&input->own, &start->sysroot, start->archive);
 	input->file = archive_set_highest(input->archives);
 	if (!input->file->path)
 		return error_usage("this start has no archive file to take the old encoding from: "

@@ -11,7 +11,7 @@ struct error *read_named_archive(struct scenario *scenario)
 	struct archive_set *archives = &scenario->archives;
 
 	if (scenario->request.archive)
-		archive_set_open(archives, NULL, scenario->request.archive);
+		archive_set_open_operand(archives, &scenario->sysroot, scenario->request.archive);
 	return error_copy(archives->base.error ?: archives->top.error);
 }
 
@@ -50,12 +50,10 @@ static struct error *load_default(struct scenario *scenario, const struct settin
 	if (named && !strcmp(named, "none")) {
 		base->error = error_input("the JVM has no default archive (%s)", name.text);
 	} else if (named) {
-		archive_file_open(base, NULL, named);
+		archive_file_open(base, sysroot_locate_operand(&scenario->sysroot, named));
 		return error_copy(base->error);
 	} else if (scenario->jdk.home) {
-		AUTO_FREE char *path = xformat("%s/%s", scenario->jdk.vm_directory, name.text);
-
-		archive_file_open(base, NULL, path);
+		archive_file_open(base, location_join(scenario->jdk.vm_directory, name.text));
 	} else {
 		synthesize_default(scenario, settings);
 	}
@@ -71,7 +69,7 @@ static struct error *load_base(struct scenario *scenario, const struct settings 
 	if (!name)
 		return load_default(scenario, settings);
 	scenario->origin.base = ORIGIN_INFERRED;
-	archive_file_open(&scenario->archives.base, &scenario->sysroot, name);
+	archive_file_open(&scenario->archives.base, sysroot_locate(&scenario->sysroot, name));
 	return NULL;
 }
 
@@ -98,10 +96,10 @@ static void name_archive_by_flag(struct scenario *scenario)
 
 	if (!request->archive && !request->archive_size.set)
 		return;
-	AUTO_FREE char *flagged =
-		flag->text ? sysroot_local_path(&scenario->sysroot, flag->text) : NULL;
+	AUTO_FREE struct location *flagged = sysroot_locate(&scenario->sysroot, flag->text ?: "");
+	AUTO_FREE struct location *named = sysroot_locate_operand(&scenario->sysroot, name);
 
-	if (flagged && !sysroot_same_file(&(struct sysroot){ 0 }, flagged, name))
+	if (flag->text && !location_same_file(flagged, named))
 		strings_add(&scenario->notes, "The flags name %s, and the JVM finds %s there.",
 			    flag->text, name);
 	*flag = (struct flag){ .given = true, .text = name };
@@ -165,7 +163,8 @@ struct error *find_archives(struct scenario *scenario)
 	    strcmp(default_archive, "none") != 0 && strcmp(default_archive, "-") != 0) {
 		CLEANUP(archive_file_close) struct archive_file unused = { 0 };
 
-		archive_file_open(&unused, NULL, default_archive);
+		archive_file_open(&unused,
+				  sysroot_locate_operand(&scenario->sysroot, default_archive));
 		TRY(error_copy(unused.error));
 	}
 	files->base = scenario->synthetic.synthetic

@@ -13,8 +13,8 @@ static void assume_jvm(struct scenario *scenario)
 	const struct origins *origin = &scenario->origin;
 	const struct live_jvm *running = scenario->running;
 	const struct target *target = scenario_target(scenario);
-	const char *word = scenario->launcher.word, *home = scenario->jdk.home,
-		   *own = scenario->launcher_home;
+	const char *word = scenario->launcher.word;
+	const struct location *home = scenario->jdk.home, *own = scenario->launcher_home;
 	bool named = origin->jdk == ORIGIN_GIVEN || origin->release == ORIGIN_GIVEN ||
 		     origin->cpu == ORIGIN_GIVEN || scenario->request.os || running;
 
@@ -23,16 +23,16 @@ static void assume_jvm(struct scenario *scenario)
 	if (home && running && origin->jdk == ORIGIN_RUNNING &&
 	    running->observation.target.release.feature &&
 	    strcmp(running->observation.target.release.name.text, target->release.name.text) != 0)
-		assume(scenario, "%s has since become %s (--jdk).", running->memory.library,
+		assume(scenario, "%s has since become %s (--jdk).", running->memory.library->name,
 		       target_label(target).text);
 	else if (home && !running && origin->jdk != ORIGIN_GIVEN)
-		assume(scenario, "The JDK is %s (--jdk).", home);
+		assume(scenario, "The JDK is %s (--jdk).", home->name);
 	if (origin->release == ORIGIN_DEFAULT || origin->cpu == ORIGIN_DEFAULT)
 		assume(scenario, "The target is %s (--jdk, --release, --cpu).",
 		       target_label(target).text);
 	/* A bare `java` is as good as any JVM that options name; a path means that very one. */
 	if (word && (!named || strchr(word, '/')) &&
-	    !(own && home && sysroot_same_file(&(struct sysroot){ 0 }, own, home)))
+	    !(own && home && location_same_file(own, home)))
 		assume(scenario, "%s stands in for %s, which %s (--jdk).",
 		       target_label(target).text, word,
 		       own ? "is another JVM" : "is no JDK's launcher here");

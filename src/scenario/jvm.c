@@ -1,4 +1,5 @@
 /* Which JVM the user means. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -68,8 +69,9 @@ static bool runs_here(const struct target *target)
 }
 
 /* Makes the JDK that is open the target. */
-static struct error *adopt_jdk(struct scenario *scenario, const char *path, struct target *target)
+static struct error *adopt_jdk(struct scenario *scenario, struct target *target)
 {
+	const char *path = scenario->jdk.home->name;
 	const struct target *actual = &scenario->jdk.libjvm.target;
 
 	if (!target_covers(target, actual))
@@ -77,7 +79,7 @@ static struct error *adopt_jdk(struct scenario *scenario, const char *path, stru
 				   target_label(actual).text);
 	*target = *actual;
 	scenario->local = runs_here(actual) && !scenario->request.core;
-	return error_at(target_validate(target), "%s", scenario->jdk.home);
+	return error_at(target_validate(target), "%s", path);
 }
 
 static bool names_target(const struct request *request)
@@ -86,21 +88,22 @@ static bool names_target(const struct request *request)
 }
 
 /* The JDK of the command line's `java`, or NULL. An image or another target has its own PATH. */
-static char *launcher_jdk(const struct scenario *scenario)
+static struct location *launcher_jdk(const struct scenario *scenario)
 {
 	const struct request *request = &scenario->request;
 	const struct launcher *launcher = &scenario->launcher;
 	const struct archive *archive = named_archive(scenario);
 
 	if (launcher->word && strchr(launcher->word, '/')) {
-		AUTO_FREE char *path = sysroot_real_path(&scenario->sysroot, launcher->word);
+		AUTO_FREE struct location *file =
+			sysroot_locate(&scenario->sysroot, launcher->word);
 
-		return path ? host_home_of_launcher(path) : NULL;
+		return jdk_of_launcher(file);
 	}
 	if (!launcher->word || scenario->sysroot.root || request->variant ||
 	    names_target(request) || (archive && !runs_here(&archive->target)))
 		return NULL;
-	return host_jdk_on_path(launcher_variable(launcher, "PATH"));
+	return jdk_on_path(&sysroot_host, launcher_variable(launcher, "PATH") ?: getenv("PATH"));
 }
 
 /*
@@ -111,8 +114,8 @@ static bool open_if_target(struct scenario *scenario, struct target *target)
 {
 	const struct target *actual = &scenario->jdk.libjvm.target;
 
-	if (succeeded(jdk_init(&scenario->jdk, scenario->launcher_home,
-			       target->variant ?: variant_by_option(scenario)))) {
+	if (succeeded(jdk_init_at(&scenario->jdk, scenario->launcher_home,
+				  target->variant ?: variant_by_option(scenario)))) {
 		if (target_covers(target, actual))
 			return true;
 		complete_target(target, &(struct target){ .release = actual->release });
@@ -154,25 +157,26 @@ static struct error *choose_running_target(struct scenario *scenario, struct tar
 	if (!same)
 		return target_validate(target);
 	scenario->origin.jdk = ORIGIN_RUNNING;
-	if (succeeded(jdk_init(&scenario->jdk, memory->library, variant_by_option(scenario)))) {
+	if (succeeded(jdk_init_at(&scenario->jdk, memory->library, variant_by_option(scenario)))) {
 		*target = (struct target){ 0 };
-		return adopt_jdk(scenario, memory->library, target);
+		return adopt_jdk(scenario, target);
 	}
 	jdk_deinit(&scenario->jdk);
 	return error_at(target_validate(target), "%s", memory->name);
 }
 
-static struct error *open_named_jdk(struct scenario *scenario, const char *path,
+static struct error *open_named_jdk(struct scenario *scenario, const struct location *location,
 				    struct target *target)
 {
+	const char *path = location->name;
 	struct release release;
 
-	if (!file_exists(path) && succeeded(release_parse(path, &release)))
+	if (!location_find(location).exists && succeeded(release_parse(path, &release)))
 		return error_input(
 			"--jdk: there is no directory %s; for that release, give --release %s",
 			path, path);
-	TRY(jdk_init(&scenario->jdk, path, target->variant ?: variant_by_option(scenario)));
-	return adopt_jdk(scenario, path, target);
+	TRY(jdk_init_at(&scenario->jdk, location, target->variant ?: variant_by_option(scenario)));
+	return adopt_jdk(scenario, target);
 }
 
 /* Without --jdk, the JDK is the command line's own, or else this host's. */
@@ -180,23 +184,27 @@ static struct error *choose_target(struct scenario *scenario, struct target *tar
 {
 	const struct request *request = &scenario->request;
 	const struct archive *archive = named_archive(scenario);
-	const char *own = scenario->launcher_home;
+	const struct location *own = scenario->launcher_home;
 	struct origins *origin = &scenario->origin;
 
 	TRY(parse_names(request, target));
 	origin->release = request->release ? ORIGIN_GIVEN : ORIGIN_INFERRED;
 	origin->cpu = request->cpu ? ORIGIN_GIVEN : ORIGIN_INFERRED;
 	origin->jdk = request->jdk ? ORIGIN_GIVEN : own ? ORIGIN_INFERRED : ORIGIN_HOST;
-	if (request->jdk)
-		return open_named_jdk(scenario, request->jdk, target);
+	if (request->jdk) {
+		AUTO_FREE struct location *named =
+			sysroot_locate_operand(&scenario->sysroot, request->jdk);
+
+		return open_named_jdk(scenario, named, target);
+	}
 	if (scenario->running)
 		return choose_running_target(scenario, target);
 	if (own && names_target(request) && open_if_target(scenario, target))
-		return adopt_jdk(scenario, own, target);
-	AUTO_FREE char *implied = names_target(request)		? NULL
-				  : own				? xstrdup(own)
-				  : request->variant || archive ? NULL
-								: host_find_jdk();
+		return adopt_jdk(scenario, target);
+	AUTO_FREE struct location *implied = names_target(request)	   ? NULL
+					     : own			   ? location_copy(own)
+					     : request->variant || archive ? NULL
+									   : jdk_of_host();
 
 	if (implied)
 		return error_at(open_named_jdk(scenario, implied, target),

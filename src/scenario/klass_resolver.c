@@ -76,21 +76,21 @@ const struct archive_file *klass_resolver_file(const struct klass_resolver *reso
 						    : archive_set_highest(resolver->archives);
 }
 
-static struct error *open_archive(struct klass_resolver *resolver, const char *operand)
+static struct error *open_archive(struct klass_resolver *resolver, const struct request *request,
+				  const char *operand)
 {
-	archive_set_deinit(&resolver->own);
-	archive_set_open(&resolver->own, NULL, operand);
+	archive_set_open_operand(&resolver->own, &request->sysroot, operand);
 	return archive_set_require_header(&resolver->own);
 }
 
 /* Without the archive's classes, the arithmetic still holds. */
 static void take_census(struct klass_resolver *resolver, const struct request *request)
 {
-	struct base_search search = { request->root, request->default_archive };
+	struct base_search search = { request->sysroot, request->default_archive };
 	struct archive_set *archives = resolver->archives;
 
 	if (request->jdk && !archives->base.path && !resolver->jdk.home)
-		error_destroy(jdk_init(&resolver->jdk, request->jdk, NULL));
+		error_destroy(jdk_init(&resolver->jdk, &request->sysroot, request->jdk, NULL));
 	search.vm_directory = resolver->jdk.vm_directory;
 	if (klass_resolver_file(resolver) == &archives->top)
 		resolver->nameless = archive_set_find_base(archives, &search);
@@ -115,7 +115,7 @@ static struct error *from_start(struct klass_resolver *resolver, const struct re
 /* The archive as it was dumped, with the class space that a JVM would put behind it. */
 static struct error *from_archive(struct klass_resolver *resolver, const struct request *request)
 {
-	TRY(open_archive(resolver, request->archive));
+	TRY(open_archive(resolver, request, request->archive));
 	const struct archive_header *header = &klass_resolver_file(resolver)->header;
 	const struct archive *archive = &header->archive;
 	struct flags defaults;
@@ -154,7 +154,8 @@ static bool has_mapped_size(const struct klass_resolver *resolver)
 }
 
 /* Of a JDK's default archives, the one with these headers; by size, if the source shows that. */
-static struct error *open_default_archive(struct klass_resolver *resolver, const char *path)
+static struct error *open_default_archive(struct klass_resolver *resolver,
+					  const struct request *request)
 {
 	struct jdk *jdk = &resolver->jdk;
 	struct settings settings = {
@@ -162,14 +163,14 @@ static struct error *open_default_archive(struct klass_resolver *resolver, const
 		.compressed_oops = true,
 	};
 
-	TRY(jdk_init(jdk, path, NULL));
+	TRY(jdk_init(jdk, &request->sysroot, request->jdk, NULL));
 	TRY(target_validate(&jdk->libjvm.target));
 	for (;; settings.compressed_oops = false) {
-		AUTO_FREE char *file =
-			xformat("%s/%s", jdk->vm_directory,
-				archive_default_name(&jdk->libjvm.target, &settings).text);
+		struct label name = archive_default_name(&jdk->libjvm.target, &settings);
 
-		TRY(open_archive(resolver, file));
+		archive_set_deinit(&resolver->own);
+		archive_file_open(&resolver->own.base, location_join(jdk->vm_directory, name.text));
+		TRY(archive_set_require_header(&resolver->own));
 		if (!settings.compressed_oops || range_is_empty(resolver->archive) ||
 		    has_mapped_size(resolver))
 			return NULL;
@@ -204,7 +205,7 @@ static struct error *add_archive(struct klass_resolver *resolver, const struct r
 
 	if (!path && !request->jdk)
 		return NULL;
-	TRY(path ? open_archive(resolver, path) : open_default_archive(resolver, request->jdk));
+	TRY(path ? open_archive(resolver, request, path) : open_default_archive(resolver, request));
 	if (!placed) {
 		const struct archive *archive = &klass_resolver_file(resolver)->header.archive;
 
@@ -270,7 +271,7 @@ static struct error *from_log(struct klass_resolver *resolver,
 
 static struct error *from_jvm(struct klass_resolver *resolver, const struct request *request)
 {
-	struct live_source source = { request->pid, request->core, request->jdk, request->root };
+	struct live_source source = { request->pid, request->core, request->jdk, request->sysroot };
 
 	TRY(live_jvm_create(&source, &resolver->jvm));
 	const struct memory *memory = &resolver->jvm->memory;

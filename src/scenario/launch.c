@@ -70,7 +70,7 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 	const struct sysroot *sysroot = &scenario->sysroot;
 	bool use_environment = request->environment == ENVIRONMENT_ALWAYS ||
 			       (request->environment == ENVIRONMENT_IF_LOCAL && scenario->local &&
-				!scenario->running);
+				!scenario->running && !sysroot->root);
 
 	TRY(command_line_parse(&scenario->launcher, sysroot, use_environment,
 			       &scenario->command_line));
@@ -91,7 +91,9 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 static void describe_budget_env(struct scenario *scenario)
 {
 	struct budget_env *budget_env = &scenario->input.budget_env;
-	const char *inherited = scenario->local ? getenv("MALLOC_ARENA_MAX") : NULL;
+	struct sysroot_file modules = jdk_modules_file(&scenario->jdk);
+	const char *inherited =
+		scenario->local && !scenario->sysroot.root ? getenv("MALLOC_ARENA_MAX") : NULL;
 	const char *arenas =
 		launcher_variable(&scenario->launcher, "MALLOC_ARENA_MAX") ?: inherited;
 
@@ -100,12 +102,7 @@ static void describe_budget_env(struct scenario *scenario)
 			succeeded(number_parse(arenas, &budget_env->arena_max.value));
 	if (budget_env->arena_max.value)
 		strings_add(&scenario->notes, "The JVM picks up MALLOC_ARENA_MAX=%s.", arenas);
-	if (!scenario->jdk.home)
-		return;
-	AUTO_FREE char *path = xformat("%s/lib/modules", scenario->jdk.home);
-	CLEANUP(file_close) struct file modules = FILE_CLOSED;
-
-	if (succeeded(file_open(&modules, path)))
+	if (modules.exists)
 		budget_env->module_image = optional_of(modules.size);
 }
 

@@ -1,7 +1,7 @@
 /* A start as the user describes it. NULL and unset members were not named. */
 #pragma once
 
-#include "base/strings.h"
+#include "input/sysroot/sysroot.h"
 #include "model/split.h"
 
 enum environment_choice {
@@ -19,8 +19,7 @@ struct request {
 
 	const char *archive;	     /* "FILE" or "BASE:FILE". */
 	const char *default_archive; /* A file, or "none". */
-	const char *root; /* Where the target's / is, for the paths that flags and archives name. */
-	const char *workdir; /* Its working directory, for relative ones. */
+	struct sysroot sysroot;	     /* Where the paths lead that flags and archives name. */
 	struct optional archive_size;
 	double growth; /* A factor on the archive's size and Klass region; 0 for none. */
 	struct split_request split;

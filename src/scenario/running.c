@@ -11,7 +11,7 @@
 static struct error *open_running(struct scenario *scenario)
 {
 	const struct request *request = &scenario->request;
-	struct live_source source = { request->pid, request->core, .root = request->root };
+	struct live_source source = { request->pid, request->core, .sysroot = request->sysroot };
 	struct error *error = live_jvm_create(&source, &scenario->running);
 
 	if (!error || !request->core || !request->jdk)
@@ -28,7 +28,7 @@ struct error *read_running_jvm(struct scenario *scenario)
 	if (!request->pid.set && !request->core)
 		return NULL;
 	TRY(open_running(scenario));
-	scenario->sysroot.root = request->root ?: scenario->running->memory.root;
+	scenario->sysroot.root = request->sysroot.root ?: scenario->running->memory.sysroot.root;
 	return NULL;
 }
 

@@ -28,11 +28,11 @@ static struct error *check_request(const struct request *request)
 /* A mistyped directory must not pass for an image that lacks every file. */
 static struct error *find_directories(const struct request *request)
 {
-	const char *root = request->root, *workdir = request->workdir;
+	const char *root = request->sysroot.root, *workdir = request->sysroot.workdir;
 
-	if (root && !sysroot_find(&(struct sysroot){ 0 }, root).is_directory)
+	if (root && !sysroot_find(&sysroot_host, root).is_directory)
 		return error_input("--root: %s is not a directory", root);
-	if (workdir && !sysroot_find(&(struct sysroot){ root, workdir }, ".").is_directory)
+	if (workdir && !sysroot_find(&request->sysroot, ".").is_directory)
 		return error_input("--workdir: %s is not a directory%s%s", workdir,
 				   root ? " under " : "", root ?: "");
 	return NULL;
@@ -68,6 +68,7 @@ static struct error *build(struct scenario *scenario)
 	TRY(read_running_jvm(scenario));
 	TRY(read_named_archive(scenario));
 	TRY(choose_jvm(scenario));
+	scenario->sysroot.windows = !strcmp(scenario_target(scenario)->system->name, "windows");
 	TRY(describe_launch(scenario));
 	review_other_flags(scenario);
 	TRY(find_archives(scenario));
@@ -82,7 +83,7 @@ struct error *scenario_create(const struct request *request, struct scenario **r
 	struct scenario *scenario = *result = xcalloc(1, sizeof(*scenario));
 	struct scenario initial = {
 		.request = *request,
-		.sysroot = { request->root, request->workdir },
+		.sysroot = request->sysroot,
 		.input.flag_messages = &scenario->flag_messages,
 		.input.obstacles = &scenario->obstacles,
 		.input.split = request->split,

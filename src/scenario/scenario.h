@@ -36,7 +36,7 @@ struct scenario {
 	struct jdk jdk;		  /* Its home is NULL if the target was only named. */
 	bool local;		  /* The JDK can run here, so the machine is this one. */
 	struct launcher launcher;
-	char *launcher_home; /* The JDK of the command line's `java`, or NULL. */
+	struct location *launcher_home; /* The JDK of the command line's `java`, or NULL. */
 	struct command_line command_line;
 	struct messages flag_messages;
 	struct archive_set archives;

@@ -172,7 +172,7 @@ struct error *tiny_archive_open(const struct tiny_archive *tiny, size_t size,
 	bool written = write(fd, tiny->bytes, size) == (ssize_t)size;
 
 	*archive = (struct archive_set){ 0 };
-	archive_set_open(archive, NULL, label_format("/proc/self/fd/%d", fd).text);
+	archive_set_open(archive, &sysroot_host, label_format("/proc/self/fd/%d", fd).text);
 	close(fd);
 	ck_assert(written);
 	return archive_set_require_header(archive);

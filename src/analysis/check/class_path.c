@@ -71,7 +71,7 @@ static void match_order(struct match *match, enum path_group group, const struct
 	if (at == expected->count && (!exact || at == actual->count))
 		return;
 	AUTO_FREE char *list =
-		strings_join(expected, (char[]){ path_separator(match->context), '\0' });
+		strings_join(expected, (char[]){ sysroot_separator(&match->sysroot), '\0' });
 	struct finding *finding = match_add_finding(
 		match, "was dumped with %s as entry %zu of the %s, but this run has %s",
 		at < expected->count ? expected->items[at] : "nothing", at + 1, group_title(group),
@@ -269,11 +269,11 @@ static bool read_run_paths(struct match *match)
 
 	for_each_option (option, &line->options) {
 		if (option->rule->id == OPTION_BOOT_APPEND)
-			path_list_split(option->value, path_separator(match->context),
+			path_list_split(option->value, sysroot_separator(&match->sysroot),
 					&match->boot);
 	}
 	if (line->class_path && (strcmp(line->class_path, ".") != 0 || !match->rules->rewritten))
-		path_list_split(line->class_path, path_separator(match->context), &elements);
+		path_list_split(line->class_path, sysroot_separator(&match->sysroot), &elements);
 	for (size_t i = 0; i < elements.count; i++)
 		wildcard |=
 			sysroot_expand_wildcard(&match->sysroot, elements.items[i], &match->app);

@@ -3,7 +3,7 @@
 
 #include "analysis/check/gate.h"
 #include "input/archive/class_path.h"
-#include "input/sysroot/sysroot.h"
+#include "input/sysroot/path_list.h"
 
 /* A layer that was read from a file. */
 struct checked_archive {
@@ -21,7 +21,6 @@ struct check_context {
 	const struct jvm_options *run;	    /* The run's options. */
 	struct checked_archive archives[2]; /* The base first. */
 	size_t archive_count;
-	struct sysroot sysroot;
 	bool knows_flags;   /* They are the user's, and not taken from the archive. */
 	bool knows_command; /* They come with the class path, the module path and the program. */
 	struct check check; /* The one under way. */

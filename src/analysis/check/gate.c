@@ -112,7 +112,6 @@ static void context_init(struct check_context *context, struct scenario *scenari
 	const struct start *start = &scenario->start;
 	mismatch_set base, top;
 
-	context->sysroot = scenario->sysroot;
 	context->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
 	context->run = &scenario->command_line.options;
 	context->knows_command = is_whole_command(scenario);

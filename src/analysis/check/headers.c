@@ -42,7 +42,9 @@ static void judge_unread(struct check_context *context, const struct archive_fil
 		layer == &context->scenario->archives.base &&
 				context->scenario->origin.base == ORIGIN_DEFAULT
 			? "create it with java -Xshare:dump and this run's flags"
-		: file_exists(layer->path)
+		: location_find(layer->location).obstacle
+			? "mend the links and permissions on the way to it"
+		: location_find(layer->location).exists
 			? "name an archive, or dump this one again"
 			: "put the file there, or name the unpacked image with --root");
 }

@@ -47,7 +47,7 @@ bool match_init(struct match *match, struct check_context *context, struct check
 		.context = context,
 		.checked = checked,
 		.recorded = &checked->layer->class_path,
-		.sysroot = context->sysroot,
+		.sysroot = context->scenario->sysroot,
 		.objection = FINDING_ARCHIVE_REJECTED,
 	};
 	if (checked->layer->class_path_error) {
@@ -115,6 +115,9 @@ static char *find_difference(const struct match *match, const struct path_entry 
 {
 	if (entry->type == PATH_ABSENT)
 		return file->exists ? xstrdup("as absent, but it now exists") : NULL;
+	if (!file->exists && file->obstacle)
+		return xformat("in its path, but it cannot be reached (%s)",
+			       strerror(file->obstacle));
 	if (!file->exists)
 		return xstrdup("in its path, but it is missing");
 	if (file->is_directory != (entry->type == PATH_DIRECTORY))
@@ -143,6 +146,8 @@ void match_file(struct match *match, const struct path_entry *entry, const char 
 				"if it is the same jar, set its time with touch -d '%s', or copy "
 				"it with its times; else dump the archive again",
 				time_label(entry->mtime).text);
+	else if (!file.exists && file.obstacle)
+		finding_set_fix(finding, "mend the links and permissions on the way to it");
 	else if (!file.exists)
 		finding_set_fix(finding,
 				"put it there; or say where to look, with --root and --workdir");
@@ -176,9 +181,4 @@ size_t count_path_group(const struct class_path *recorded, enum path_group group
 	for (size_t i = 0; i < recorded->count; i++)
 		count += recorded->entries[i].group == group;
 	return count;
-}
-
-char path_separator(const struct check_context *context)
-{
-	return strcmp(scenario_target(context->scenario)->system->name, "windows") ? ':' : ';';
 }

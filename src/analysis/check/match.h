@@ -37,4 +37,3 @@ void match_list_named(const struct match *match, enum path_group group, size_t l
 		      struct strings *paths);
 
 size_t count_path_group(const struct class_path *recorded, enum path_group group);
-char path_separator(const struct check_context *context);

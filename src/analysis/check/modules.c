@@ -30,7 +30,7 @@ static void match_modules(struct match *match, const char *module_path)
 	bool linked = match->checked->header->archive.aot_linked == TRI_YES;
 	static const char fix[] = "run with the module path of the dump, or dump with this run's";
 
-	path_list_split(module_path ?: "", path_separator(match->context), &elements);
+	path_list_split(module_path ?: "", sysroot_separator(&match->sysroot), &elements);
 	for (size_t i = 0; i < elements.count; i++)
 		sysroot_expand_modules(&match->sysroot, elements.items[i], &run);
 	match_list_named(match, PATH_MODULE, SIZE_MAX, &dumped);
@@ -96,15 +96,14 @@ void check_module_path(struct check_context *context)
 
 void check_modules_file(struct check_context *context)
 {
-	const char *home = context->scenario->jdk.home;
-	AUTO_FREE char *path = xformat("%s/lib/modules", home ?: "");
-	struct sysroot_file file = sysroot_find(&(struct sysroot){ 0 }, path);
+	const struct location *home = context->scenario->jdk.home;
+	struct sysroot_file file = jdk_modules_file(&context->scenario->jdk);
 
 	for_each_archive (checked, context) {
 		if (!home)
 			check_skip(context, "name the JVM with --jdk");
 		else if (!file.exists)
-			check_skip(context, "there is no %s", path);
+			check_skip(context, "there is no %s/lib/modules", home->name);
 		else if (checked->layer->class_path_error)
 			check_skip(context,
 				   "its size is recorded with the class path, which was not read");
@@ -112,8 +111,8 @@ void check_modules_file(struct check_context *context)
 			finding_set_fix(
 				check_reject(context, checked,
 					     "was dumped with a modules file of %" PRIu64
-					     " bytes, but %s has %" PRIu64,
-					     checked->layer->class_path.entries[0].size, path,
+					     " bytes, but %s/lib/modules has %" PRIu64,
+					     checked->layer->class_path.entries[0].size, home->name,
 					     file.size),
 				"dump the archive with the runtime that runs it, after any jlink");
 		check_pass(context, "%" PRIu64 " bytes, as at the dump", file.size);

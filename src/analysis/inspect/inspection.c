@@ -2,7 +2,6 @@
 
 #include "analysis/inspect/damage.h"
 #include "base/alloc.h"
-#include "input/host.h"
 #include "input/jdk.h"
 
 static struct error *examine(const struct archive_file *file, bool verify,
@@ -30,10 +29,10 @@ static void read_class_path(struct inspection *inspection)
 static struct error *search_for_base(struct archive_set *archive, struct base_search search)
 {
 	bool try_host = !archive->base.path && !search.vm_directory;
-	AUTO_FREE char *home = try_host ? host_find_jdk() : NULL;
+	AUTO_FREE struct location *home = try_host ? jdk_of_host() : NULL;
 	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
 
-	if (home && succeeded(jdk_init(&jdk, home, archive->top.header.archive.target.variant)))
+	if (home && succeeded(jdk_init_at(&jdk, home, archive->top.header.archive.target.variant)))
 		search.vm_directory = jdk.vm_directory;
 	return archive_set_find_base(archive, &search);
 }
@@ -87,7 +86,7 @@ static struct error *read_archive(struct inspection *inspection, const char *ope
 {
 	struct archive_set *archives = &inspection->archives;
 
-	archive_set_open(archives, NULL, operand);
+	archive_set_open_operand(archives, &request->search.sysroot, operand);
 	inspection->file = archives->top.path ? &archives->top : &archives->base;
 	struct error *fault = archive_set_require_header(archives);
 

@@ -1,15 +1,16 @@
 #include "input/archive/archive_set.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/sysroot/path_list.h"
 
-void archive_file_open(struct archive_file *file, const struct sysroot *sysroot, const char *path)
+void archive_file_open(struct archive_file *file, struct location *location)
 {
-	file->path = sysroot ? sysroot_local_path(sysroot, path) : xstrdup(path);
-	file->error = file_open(&file->file, file->path)
+	file->location = location;
+	file->path = location->name;
+	file->error = location_open(location, &file->file)
 		?: archive_header_read(&file->file, &file->header)
 		?: archive_check_extent(&file->header, file->file.name);
 }
@@ -21,7 +22,7 @@ void archive_file_close(struct archive_file *file)
 	class_path_deinit(&file->class_path);
 	error_destroy(file->class_path_error);
 	error_destroy(file->error);
-	free(file->path);
+	free(file->location);
 	*file = (struct archive_file){ 0 };
 }
 
@@ -41,22 +42,34 @@ const struct class_path *archive_file_class_path(struct archive_file *file)
 	return NULL;
 }
 
-/* CDSConfig::ergo_init_classic_archive_paths(): a file alone is the top one if its header says so.
- */
-void archive_set_open(struct archive_set *set, const struct sysroot *sysroot, const char *names)
+/* CDSConfig::ergo_init_classic_archive_paths(): a lone file is the top if its header says so. */
+static void open_names(struct archive_set *set, const struct sysroot *sysroot, const char *names,
+		       const char *colon,
+		       struct location *(*locate)(const struct sysroot *, const char *))
 {
-	const char *colon = !sysroot && file_exists(names) ? NULL : strchr(names, ':');
 	AUTO_FREE char *first = xstrndup(names, colon ? (size_t)(colon - names) : strlen(names));
 
 	if (*first || !colon || !colon[1])
-		archive_file_open(&set->base, sysroot, first);
+		archive_file_open(&set->base, locate(sysroot, first));
 	if (colon && colon[1]) {
-		archive_file_open(&set->top, sysroot, colon + 1);
+		archive_file_open(&set->top, locate(sysroot, colon + 1));
 	} else if (!colon && set->base.header.stage == HEADER_SOUND &&
 		   set->base.header.archive.kind == ARCHIVE_DYNAMIC) {
 		set->top = set->base;
 		set->base = (struct archive_file){ 0 };
 	}
+}
+
+void archive_set_open(struct archive_set *set, const struct sysroot *sysroot, const char *names)
+{
+	open_names(set, sysroot, names, strchr(names, sysroot_separator(sysroot)), sysroot_locate);
+}
+
+void archive_set_open_operand(struct archive_set *set, const struct sysroot *sysroot,
+			      const char *operand)
+{
+	open_names(set, sysroot, operand, file_exists(operand) ? NULL : strchr(operand, ':'),
+		   sysroot_locate_operand);
 }
 
 void archive_set_deinit(struct archive_set *set)
@@ -87,39 +100,41 @@ static bool base_fits(const struct archive_set *set)
 	       top->archive.mapped_start >= base->archive.mapped_size;
 }
 
-/* Default archives differ in name by release and flags, so all of them are candidates. */
-static void add_default_archives(struct strings *paths, const char *directory)
+/* Takes over `location`. It may come from an input, and so name a pipe or a device. */
+static bool try_base(struct archive_set *set, struct location *location)
 {
-	struct dirent **entries = NULL;
-	int count = scandir(directory, &entries, NULL, alphasort);
-
-	for (int i = 0; i < count; i++) {
-		const char *name = entries[i]->d_name;
-
-		if (after_prefix(name, "classes") && has_suffix(name, ".jsa"))
-			strings_add(paths, "%s/%s", directory, name);
-		free(entries[i]);
-	}
-	free(entries);
+	set->base.location = location;
+	if (location_find(location).is_regular)
+		archive_file_open(&set->base, location);
+	if (!base_fits(set))
+		archive_file_close(&set->base);
+	return set->base.path;
 }
 
-static void list_candidates(const struct archive_file *top, const struct base_search *search,
-			    struct strings *paths)
+/* Default archives differ in name by release and flags, so all of them are candidates. */
+static bool try_default_archives(struct archive_set *set, const struct location *directory)
 {
-	const char *name = archive_base_name(&top->header);
-	const char *slash = strrchr(top->path, '/');
-	AUTO_FREE char *directory =
-		slash ? xstrndup(top->path, (size_t)(slash - top->path) ?: 1) : xstrdup(".");
+	AUTO_STRINGS struct strings names = { 0 };
 
-	if (name) {
-		strings_add(paths, "%s%s", *name == '/' ? search->root ?: "" : "", name);
-		strings_add(paths, "%s/%s", directory, basename(name));
+	sysroot_list(&directory->sysroot, directory->path, &names);
+	strings_sort(&names);
+	for (size_t i = 0; i < names.count && !set->base.path; i++) {
+		if (after_prefix(names.items[i], "classes") && has_suffix(names.items[i], ".jsa"))
+			try_base(set, location_join(directory, names.items[i]));
 	}
-	if (search->default_archive)
-		strings_add(paths, "%s", search->default_archive);
-	if (search->vm_directory)
-		add_default_archives(paths, search->vm_directory);
-	add_default_archives(paths, directory);
+	return set->base.path;
+}
+
+static bool try_candidates(struct archive_set *set, const struct base_search *search)
+{
+	const char *name = archive_base_name(&set->top.header), *given = search->default_archive;
+	AUTO_FREE struct location *beside = location_parent(set->top.location);
+
+	return (name && try_base(set, sysroot_locate(&search->sysroot, name))) ||
+	       (name && try_base(set, location_join(beside, basename(name)))) ||
+	       (given && try_base(set, sysroot_locate_operand(&search->sysroot, given))) ||
+	       (search->vm_directory && try_default_archives(set, search->vm_directory)) ||
+	       try_default_archives(set, beside);
 }
 
 static struct error *no_base(const struct archive_file *top)
@@ -137,8 +152,6 @@ static struct error *no_base(const struct archive_file *top)
 
 struct error *archive_set_find_base(struct archive_set *set, const struct base_search *search)
 {
-	AUTO_STRINGS struct strings paths = { 0 };
-
 	if (!set->top.path || base_fits(set))
 		return NULL;
 	if (set->top.header.archive.kind != ARCHIVE_DYNAMIC)
@@ -149,15 +162,7 @@ struct error *archive_set_find_base(struct archive_set *set, const struct base_s
 			       ?: error_input("%s: not the base that %s was dumped on: their CRCs "
 					      "differ",
 					      set->base.file.name, set->top.file.name);
-	list_candidates(&set->top, search, &paths);
-	for (size_t i = 0; i < paths.count; i++) {
-		if (file_is_regular(paths.items[i]))
-			archive_file_open(&set->base, NULL, paths.items[i]);
-		if (base_fits(set))
-			return NULL;
-		archive_file_close(&set->base);
-	}
-	return no_base(&set->top);
+	return try_candidates(set, search) ? NULL : no_base(&set->top);
 }
 
 struct error *archive_set_take_census(struct archive_set *set, struct progress *progress)

@@ -11,7 +11,8 @@
 
 /* A zeroed one was not looked for. */
 struct archive_file {
-	char *path; /* As this machine names it; NULL if it was not looked for. */
+	struct location *location;
+	const char *path; /* The name of that; NULL if it was not looked for. */
 	struct file file;
 	struct archive_header header; /* As far as its `stage` says. */
 	struct error *error;	      /* It is unreadable, no archive, or cut short. */
@@ -32,13 +33,13 @@ struct archive_set {
 
 /* Further places to look for a base. Each may be NULL. */
 struct base_search {
-	const char *root;	     /* What absolute paths in the archive are below. */
-	const char *default_archive; /* A file. */
-	const char *vm_directory;    /* Where a JDK keeps its default archives. */
+	struct sysroot sysroot;		     /* Of the paths in the archive. */
+	const char *default_archive;	     /* A file. */
+	const struct location *vm_directory; /* Where a JDK keeps its default archives. */
 };
 
-/* `sysroot` is NULL for a path on this machine. A failure is kept in `file->error`. */
-void archive_file_open(struct archive_file *file, const struct sysroot *sysroot, const char *path);
+/* Takes over `location`. A failure is kept in `file->error`. */
+void archive_file_open(struct archive_file *file, struct location *location);
 void archive_file_close(struct archive_file *file);
 
 /* What the header says, or NULL if the file was not looked for or has an error. */
@@ -47,11 +48,12 @@ const struct archive *archive_file_archive(const struct archive_file *file);
 /* The header is sound. Returns NULL, and sets `class_path_error`, if the table cannot be read. */
 const struct class_path *archive_file_class_path(struct archive_file *file);
 
-/*
- * Opens "FILE" or "BASE:TOP" into an empty set, as -XX:SharedArchiveFile names them. With a NULL
- * `sysroot` they are an operand of ours, in which a file's own name may have a colon.
- */
+/* Opens "FILE" or "BASE:TOP" into an empty set, as -XX:SharedArchiveFile names them. */
 void archive_set_open(struct archive_set *set, const struct sysroot *sysroot, const char *names);
+
+/* Likewise for an operand of ours, in which a file's own name may have a colon. */
+void archive_set_open_operand(struct archive_set *set, const struct sysroot *sysroot,
+			      const char *operand);
 void archive_set_deinit(struct archive_set *set);
 
 /* The dynamic archive if there is one, else the static one. */

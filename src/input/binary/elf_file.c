@@ -126,13 +126,14 @@ static const char *read_string(struct view *view, uint64_t address)
 	return reader_string(&elf->reader, offset_of(elf, address, 1), STRING_LIMIT);
 }
 
-struct error *elf_file_open(struct elf_file *elf, const char *path)
+struct error *elf_file_open(struct elf_file *elf, const struct location *location)
 {
+	const char *path = location->name;
 	GElf_Ehdr header;
 	size_t size;
 
 	*elf = (struct elf_file){ .view = { NULL, read_uint, read_pointer, read_string } };
-	TRY(file_open(&elf->file, path));
+	TRY(location_open(location, &elf->file));
 	if (!elf->file.size)
 		return error_input("%s: the file is empty", path);
 	elf_version(EV_CURRENT);

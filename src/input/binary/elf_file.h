@@ -6,7 +6,7 @@
 
 #include "base/reader.h"
 #include "input/binary/view.h"
-#include "input/file.h"
+#include "input/sysroot/sysroot.h"
 
 struct elf_file_segment {
 	struct range addresses; /* First, for range_order(). */
@@ -27,8 +27,8 @@ struct elf_file {
 	struct range constants; /* File offsets of .rodata; of the whole file if there is none. */
 };
 
-/* Call elf_file_close() even if this fails. `path` must outlive the file. */
-MUST_USE struct error *elf_file_open(struct elf_file *elf, const char *path);
+/* Call elf_file_close() even if this fails. `location` must outlive the file. */
+MUST_USE struct error *elf_file_open(struct elf_file *elf, const struct location *location);
 void elf_file_close(struct elf_file *elf);
 
 /* The `size` bytes at `address`, or NULL unless the file has them all. */

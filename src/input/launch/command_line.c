@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "input/file.h"
 #include "input/launch/words.h"
 
 struct parser {
@@ -56,19 +55,23 @@ static void set_class_path(struct command_line *line, const char *path)
 	line->class_path = xstrdup(path);
 }
 
-static struct error *read_options_file(const struct parser *parser, const char *path,
-				       enum comments comments, struct strings *words)
+/* An argument file in the root may also be named as it is from here, and "-" is our input. */
+static struct error *read_argfile(const struct parser *parser, const char *path,
+				  struct strings *words)
 {
-	AUTO_FREE char *there = sysroot_local_path(parser->sysroot, path);
+	AUTO_FREE struct location *theirs = sysroot_locate(parser->sysroot, path);
+	AUTO_FREE struct location *ours = sysroot_locate_operand(parser->sysroot, path);
+	bool is_ours = !strcmp(path, "-") || (ours->sysroot.root && !location_find(theirs).exists);
 
-	return words_read_file(file_exists(there) ? there : path, comments, words);
+	return words_read_file(is_ours ? ours : theirs, COMMENTS_DROPPED, words);
 }
 
 /* The words of a file that a JVM flag names. If it cannot be read, the start is planned without. */
 static void read_flag_file(struct parser *parser, const char *path, enum comments comments,
 			   struct strings *words)
 {
-	AUTO_ERROR struct error *error = read_options_file(parser, path, comments, words);
+	AUTO_FREE struct location *file = sysroot_locate(parser->sysroot, path);
+	AUTO_ERROR struct error *error = words_read_file(file, comments, words);
 
 	if (error)
 		strings_add(&parser->line->unread, "%s", error->message);
@@ -150,7 +153,7 @@ static struct error *take_launcher_words(struct parser *parser, const struct str
 		else if (word[1] == '@')
 			take_launcher_word(parser, word + 1, origin);
 		else
-			TRY(read_options_file(parser, word + 1, COMMENTS_DROPPED, &expanded));
+			TRY(read_argfile(parser, word + 1, &expanded));
 		for (size_t j = 0; j < expanded.count; j++)
 			take_launcher_word(parser, expanded.items[j],
 					   (struct option_origin){ SOURCE_ARGFILE, word + 1 });

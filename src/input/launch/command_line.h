@@ -20,9 +20,8 @@ struct command_line {
 void command_line_deinit(struct command_line *line);
 
 /*
- * With `use_environment`, the option variables that the launcher's words
- * do not set are taken from this process. Files of options are read at `site` if they are there,
- * and else under their names here.
+ * With `use_environment`, the option variables that the launcher's words do not set are taken from
+ * this process. Files of options are read in `sysroot`.
  */
 MUST_USE struct error *command_line_parse(const struct launcher *launcher,
 					  const struct sysroot *sysroot, bool use_environment,

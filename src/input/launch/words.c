@@ -74,13 +74,14 @@ struct error *words_split(const char *text, const char *name, struct strings *wo
 	return NULL;
 }
 
-struct error *words_read_file(const char *path, enum comments comments, struct strings *words)
+struct error *words_read_file(const struct location *file, enum comments comments,
+			      struct strings *words)
 {
 	CLEANUP(splitter_deinit) struct splitter splitter = { .words = words, .in_file = true };
 	CLEANUP(lines_close) struct lines lines;
 	size_t before = words->count;
 
-	TRY(lines_open(&lines, path));
+	TRY(lines_open_at(&lines, file));
 	lines.most_bytes = LIMIT_ARGFILE_BYTES;
 	for (;;) {
 		TRY(lines_next(&lines));

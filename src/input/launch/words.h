@@ -1,8 +1,7 @@
 /* Text to words, as the java launcher splits argument files and option variables. */
 #pragma once
 
-#include "base/error.h"
-#include "base/strings.h"
+#include "input/sysroot/sysroot.h"
 
 /* Splits at blanks outside quotes. `name` says where the text is from, for the error. */
 MUST_USE struct error *words_split(const char *text, const char *name, struct strings *words);
@@ -13,5 +12,5 @@ enum comments {
 };
 
 /* An @argfile: comments after #, quotes, escapes inside quotes, and continued lines. */
-MUST_USE struct error *words_read_file(const char *path, enum comments comments,
+MUST_USE struct error *words_read_file(const struct location *file, enum comments comments,
 				       struct strings *words);

@@ -13,23 +13,24 @@
 enum { IDENTITY_BYTES = 1024 };
 
 struct core {
+	struct location *location;
 	struct elf_file elf;
-	char *vm_directory;   /* Of libjvm, as the core names it. */
-	char *vm_replacement; /* Where its files are now; NULL if they have not moved. */
-	char *path;	      /* Of `file`. */
-	struct file file;     /* The mapped file that was read last. */
+	char *vm_directory;		 /* Of libjvm, as the core names it. */
+	struct location *vm_replacement; /* Where its files are now; NULL if they have not moved. */
+	struct location *last;		 /* Of `file`. */
+	struct file file;		 /* The mapped file that was read last. */
 };
 
-/* Where the file of a mapping is, seen from here. The caller frees it. */
-static char *locate(const struct memory *memory, const struct maps_entry *entry)
+/* Where the file of a mapping is. The caller frees it. */
+static struct location *locate(const struct memory *memory, const struct maps_entry *entry)
 {
 	const struct core *core = memory->state;
 	AUTO_FREE char *file = mapping_file(entry);
 	const char *name = core->vm_replacement ? after_prefix(file, core->vm_directory) : NULL;
 
 	if (name && *name == '/')
-		return xformat("%s%s", core->vm_replacement, name);
-	return xformat("%s%s", memory->root ?: "", file);
+		return location_join(core->vm_replacement, name + 1);
+	return sysroot_locate(&memory->sysroot, file);
 }
 
 /* A core leaves out the pages of a file that the process never wrote to. */
@@ -41,15 +42,15 @@ static bool read_mapped_file(struct memory *memory, uint64_t address, uint8_t *p
 
 	if (!entry || *entry->path != '/')
 		return false;
-	AUTO_FREE char *path = locate(memory, entry);
+	AUTO_FREE struct location *location = locate(memory, entry);
 
-	if (!core->path || strcmp(path, core->path) != 0) {
+	if (!core->last || strcmp(location->name, core->last->name) != 0) {
 		file_close(&core->file);
-		free(core->path);
-		core->path = xstrdup(path);
-		/* If it is not opened, it has no bytes. */
-		if (file_is_regular(core->path))
-			error_destroy(file_open(&core->file, core->path));
+		free(core->last);
+		core->last = location_copy(location);
+		/* If it is not opened, it has no bytes. A core may name a pipe or a device. */
+		if (location_find(location).is_regular)
+			error_destroy(location_open(core->last, &core->file));
 	}
 	memset(page, 0, MEMORY_PAGE_BYTES);
 	return succeeded(file_read_at(&core->file, entry->offset + (address - entry->range.start),
@@ -71,13 +72,13 @@ static bool read_page(struct memory *memory, uint64_t address, uint8_t *page)
 static struct error *explain(const struct memory *memory, uint64_t address)
 {
 	const struct maps_entry *entry = maps_find(&memory->maps, address);
-	AUTO_FREE char *path = entry && *entry->path ? locate(memory, entry) : NULL;
+	AUTO_FREE struct location *file = entry && *entry->path ? locate(memory, entry) : NULL;
 
-	if (path)
+	if (file)
 		return error_input("%s: address 0x%" PRIx64
 				   " is not in the core, and %s, which was "
 				   "mapped there, is missing or has changed (--jdk, --root)",
-				   memory->name, address, path);
+				   memory->name, address, file->name);
 	return error_input("%s: address 0x%" PRIx64 " is not in the core: it is damaged, or "
 			   "coredump_filter left private memory out",
 			   memory->name, address);
@@ -88,10 +89,11 @@ static void release(void *state)
 	struct core *core = state;
 
 	file_close(&core->file);
-	free(core->path);
+	free(core->last);
 	free(core->vm_replacement);
 	free(core->vm_directory);
 	elf_file_close(&core->elf);
+	free(core->location);
 }
 
 static const struct memory_source core_source = { read_page, explain, release };
@@ -176,11 +178,11 @@ static struct error *check_library(struct memory *memory)
 	if (!read_mapped_file(memory, memory->libjvm->range.start, stored))
 		return error_input("%s: its JVM, %s, is missing or unreadable: name a copy of that "
 				   "JDK with --jdk",
-				   memory->name, memory->library);
+				   memory->name, memory->library->name);
 	if (dumped && memcmp(dumped, stored, IDENTITY_BYTES) != 0)
 		return error_input("%s: %s is another build than the one that ran: name a copy of "
 				   "that very JDK with --jdk",
-				   memory->name, memory->library);
+				   memory->name, memory->library->name);
 	return NULL;
 }
 
@@ -192,20 +194,21 @@ static struct error *redirect_library(struct memory *memory, const char *path)
 
 	*strrchr(library, '/') = '\0';
 	core->vm_directory = xstrdup(library);
-	TRY(jdk_init(&jdk, path, variant_by_name(basename(library))));
-	core->vm_replacement = xstrdup(jdk.vm_directory);
+	TRY(jdk_init(&jdk, &memory->sysroot, path, variant_by_name(basename(library))));
+	core->vm_replacement = location_copy(jdk.vm_directory);
 	return NULL;
 }
 
 struct error *memory_open_core(struct memory *memory, const char *path, const char *jdk,
-			       const char *root)
+			       const struct sysroot *sysroot)
 {
 	struct core *core = xcalloc(1, sizeof(*core));
 
 	core->file = FILE_CLOSED;
 	memory_init(memory, xstrdup(file_display_name(path)), &core_source, core);
-	memory->root = root ? xstrdup(root) : NULL;
-	TRY(elf_file_open(&core->elf, path));
+	memory->sysroot = *sysroot;
+	core->location = sysroot_locate(&sysroot_host, path);
+	TRY(elf_file_open(&core->elf, core->location));
 	if (!core->elf.is_core)
 		return error_input("%s: an ELF file, but not a core dump", memory->name);
 	memory->view.cpu = core->elf.view.cpu;
@@ -224,7 +227,8 @@ bool live_is_core(const char *path)
 	size_t count = sizeof(magic);
 
 	/* Whatever is read from a pipe would be lost to the reader of text. */
-	return file_is_regular(path) && succeeded(file_open(&file, path)) &&
+	return strcmp(path, "-") != 0 && sysroot_find(&sysroot_host, path).is_regular &&
+	       succeeded(file_open(&file, path)) &&
 	       succeeded(file_read_at(&file, 0, magic, &count)) && count == sizeof(magic) &&
 	       !memcmp(magic, ELFMAG, sizeof(magic));
 }

@@ -377,7 +377,7 @@ struct error *live_jvm_create(const struct live_source *source, struct live_jvm 
 		TRY(memory_open_process(&jvm->memory, pid));
 		observation->address_limit = process_address_limit(pid);
 	} else {
-		TRY(memory_open_core(&jvm->memory, source->core, source->jdk, source->root));
+		TRY(memory_open_core(&jvm->memory, source->core, source->jdk, &source->sysroot));
 	}
 	observation->source = source->pid.set ? SOURCE_PROCESS : SOURCE_CORE;
 	observation->page_size = jvm->memory.page_size;

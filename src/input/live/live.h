@@ -10,7 +10,7 @@ struct live_source {
 	struct optional pid;
 	const char *core; /* If there is no `pid`. */
 	const char *jdk;  /* For a core: a copy of the JDK that ran. NULL: where the core says. */
-	const char *root; /* For a core: where the JVM's / is. May be NULL. */
+	struct sysroot sysroot; /* For a core: where the JVM's files are. */
 };
 
 /* Points into itself, so it cannot be moved. */

@@ -96,7 +96,6 @@ void memory_close(struct memory *memory)
 	free(memory->state);
 	free(memory->cache);
 	error_destroy(memory->denied);
-	free(memory->root);
 	free(memory->library);
 	maps_deinit(&memory->maps);
 	free(memory->name);

@@ -5,9 +5,10 @@
  */
 #pragma once
 
-#include "base/strings.h"
+#include "base/number.h"
 #include "input/binary/view.h"
 #include "input/maps.h"
+#include "input/sysroot/sysroot.h"
 
 enum {
 	MEMORY_PAGE_BYTES = 4096, /* No CPU has smaller pages. */
@@ -30,8 +31,9 @@ struct memory {
 	char *name;	  /* "process 1234", or the core's. */
 	struct maps maps;
 	const struct maps_entry *libjvm; /* The first mapping of libjvm.so. */
-	char *library; /* Its path from here. For a process, the file may be gone or replaced. */
-	char *root;    /* Where the JVM's / is from here; NULL if it is ours. */
+	struct location *library;	 /* For a process, the file may be gone or replaced. */
+	struct sysroot sysroot;		 /* Of the paths in the map. */
+	struct label proc_root;		 /* What that borrows, for a process in a container. */
 	struct optional page_size;
 	struct error *denied; /* Why only the map can be had; else NULL. */
 
@@ -46,11 +48,11 @@ struct memory {
 MUST_USE struct error *memory_open_process(struct memory *memory, unsigned pid);
 
 /*
- * Likewise. A core lacks what its files still hold, so they are looked for under `root`, and libjvm
- * and its archives in `jdk`. Both may be NULL. `path` must outlive the memory.
+ * Likewise. A core lacks what its files still hold, so they are looked for in `sysroot`, and libjvm
+ * and its archives in `jdk`. That may be NULL.
  */
 MUST_USE struct error *memory_open_core(struct memory *memory, const char *path, const char *jdk,
-					const char *root);
+					const struct sysroot *sysroot);
 void memory_close(struct memory *memory);
 
 bool memory_read(struct memory *memory, uint64_t address, void *buffer, size_t size);

@@ -9,12 +9,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "input/lines.h"
 #include "input/live/memory.h"
+#include "input/sysroot/path_list.h"
 
 struct process {
 	int memory_fd;
@@ -83,13 +83,6 @@ static struct error *read_maps(struct memory *memory, unsigned pid)
 			   memory->name);
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 /*
  * The map names files as the process's own mount namespace does. In ours it names them as we do,
  * even under a chroot.
@@ -98,9 +91,10 @@ static void locate_files(struct memory *memory, unsigned pid)
 {
 	AUTO_FREE char *file = mapping_file(memory->libjvm);
 
-	if (!is_same_file(proc_path(pid, "ns/mnt").text, "/proc/self/ns/mnt"))
-		memory->root = xstrdup(proc_path(pid, "root").text);
-	memory->library = xformat("%s%s", memory->root ?: "", file);
+	memory->proc_root = proc_path(pid, "root");
+	if (!sysroot_same_file(&sysroot_host, proc_path(pid, "ns/mnt").text, "/proc/self/ns/mnt"))
+		memory->sysroot.root = memory->proc_root.text;
+	memory->library = sysroot_locate(&memory->sysroot, file);
 }
 
 /* Under an emulator, it is not the host's. */
@@ -179,34 +173,30 @@ static void read_words(const char *path, struct strings *words)
 	fclose(file);
 }
 
-/* Argument files are the process's, and not ours. */
-static void add_argument(struct strings *args, unsigned pid, const char *word)
+static char *read_link(unsigned pid, const char *link)
 {
-	if (word[0] == '@' && word[1] != '@')
-		strings_add(args, "@%s/%s", proc_path(pid, word[1] == '/' ? "root" : "cwd").text,
-			    word + 1);
-	else
-		strings_add(args, "%s", word);
+	char path[PATH_MAX];
+	ssize_t length = readlink(proc_path(pid, link).text, path, sizeof(path));
+
+	return length > 0 ? xstrndup(path, (size_t)length) : NULL;
 }
 
+/* Files of options are the process's, and not ours. Under a chroot both links begin with it. */
 struct error *process_command_line(unsigned pid, struct command_line *line)
 {
-	AUTO_STRINGS struct strings words = { 0 };
 	AUTO_STRINGS struct strings args = { 0 };
 	CLEANUP(launcher_deinit) struct launcher launcher;
+	AUTO_FREE char *top = read_link(pid, "root"), *cwd = read_link(pid, "cwd");
+	struct label root = proc_path(pid, "root");
+	struct sysroot sysroot = { root.text, top && cwd ? after_prefix(cwd, top) ?: cwd : "/" };
 
 	read_words(proc_path(pid, "environ").text, &args);
-	read_words(proc_path(pid, "cmdline").text, &words);
-	for (size_t i = 0; i < words.count; i++)
-		add_argument(&args, pid, words.items[i]);
+	read_words(proc_path(pid, "cmdline").text, &args);
 	TRY(launcher_init(&launcher, &args));
-	return command_line_parse(&launcher, &(struct sysroot){ 0 }, false, line);
+	return command_line_parse(&launcher, &sysroot, false, line);
 }
 
 char *process_directory(unsigned pid)
 {
-	char path[PATH_MAX];
-	ssize_t length = readlink(proc_path(pid, "cwd").text, path, sizeof(path));
-
-	return length > 0 ? xstrndup(path, (size_t)length) : NULL;
+	return read_link(pid, "cwd");
 }

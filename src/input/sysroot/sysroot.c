@@ -2,116 +2,118 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <linux/openat2.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 
-/* An image is full of absolute links, which must not lead to this machine's files. */
-static int open_in_root(const char *root, const char *path, int flags)
+enum { MOST_LINKS = 40 }; /* Linux follows no more in one path. */
+
+const struct sysroot sysroot_host = { 0 };
+
+/* Without a working directory, a relative path is ours even where there is a root. */
+static bool is_rooted(const struct sysroot *sysroot, const char *path)
 {
-	struct open_how how = { .flags = (uint64_t)flags, .resolve = RESOLVE_IN_ROOT };
-	int root_fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	if (root_fd < 0)
-		return -1;
-	int fd = (int)syscall(SYS_openat2, root_fd, path, &how, sizeof(how));
-
-	/* Kernels before 5.6 lack the call, and some sandboxes forbid it. */
-	if (fd < 0 && (errno == ENOSYS || errno == EPERM || errno == EXDEV))
-		fd = openat(root_fd, path[strspn(path, "/")] ? path + strspn(path, "/") : ".",
-			    flags);
-	close(root_fd);
-	return fd;
+	return sysroot->root && (*path == '/' || sysroot->workdir);
 }
 
-static int open_path(const struct sysroot *sysroot, const char *path, int flags)
+static char *from_workdir(const struct sysroot *sysroot, const char *path)
 {
-	bool in_workdir = *path != '/' && sysroot->workdir;
-	AUTO_FREE char *full =
-		in_workdir ? xformat("%s/%s", sysroot->workdir, path) : xstrdup(path);
-
-	if (sysroot->root && (*path == '/' || in_workdir))
-		return open_in_root(sysroot->root, full, flags | O_CLOEXEC);
-	return open(full, flags | O_CLOEXEC);
+	return *path != '/' && sysroot->workdir ? xformat("%s/%s", sysroot->workdir, path)
+						: xstrdup(path);
 }
 
-char *sysroot_local_path(const struct sysroot *sysroot, const char *path)
+/*
+ * Resolves `path` as the kernel would after chroot(), which takes a privilege. Returns the root and
+ * then a path without links, or NULL with errno set.
+ */
+static char *walk(const char *root, const char *path)
 {
-	bool in_workdir = *path != '/' && sysroot->workdir;
-	AUTO_FREE char *full =
-		in_workdir ? xformat("%s/%s", sysroot->workdir, path) : xstrdup(path);
+	AUTO_FREE char *rest = xstrdup(path);
+	char real[PATH_MAX], target[PATH_MAX];
+	size_t top = strnlen(root, sizeof(real) - 1), length = top, links = 0;
 
-	if (sysroot->root && (*path == '/' || in_workdir))
-		return xformat("%s%s%s", sysroot->root, *full == '/' ? "" : "/", full);
-	return xstrdup(full);
+	*(char *)mempcpy(real, root, top) = '\0';
+	for (const char *next = rest; *(next += strspn(next, "/"));) {
+		size_t count = strcspn(next, "/"), parent = length;
+		struct stat status;
+
+		errno = ENAMETOOLONG;
+		if (length + count + 2 > sizeof(real))
+			return NULL;
+		if (count > 2 || strspn(next, ".") < count)
+			length += (size_t)sprintf(real + length, "/%.*s", (int)count, next);
+		else if (count == 2 && length > top)
+			length = (size_t)(strrchr(real, '/') - real);
+		real[length] = '\0';
+		next += count;
+		if (length <= parent)
+			continue;
+		if (lstat(real, &status))
+			return NULL;
+		if (!S_ISLNK(status.st_mode)) {
+			errno = ENOTDIR;
+			if (*next && !S_ISDIR(status.st_mode))
+				return NULL;
+			continue;
+		}
+		errno = ELOOP;
+		ssize_t size = ++links > MOST_LINKS ? -1 : readlink(real, target, sizeof(target));
+
+		if (size < 0)
+			return NULL;
+		char *expanded = xformat("%.*s%s", (int)size, target, next);
+
+		free(rest);
+		next = rest = expanded;
+		length = *target == '/' ? top : parent;
+		real[length] = '\0';
+	}
+	return xstrdup(real);
 }
 
-char *sysroot_real_path(const struct sysroot *sysroot, const char *path)
+/* What to hand to our kernel for `path`; NULL with errno set if it leads nowhere. */
+static char *reach(const struct sysroot *sysroot, const char *path)
 {
-	int fd = open_path(sysroot, path, O_PATH);
+	AUTO_FREE char *full = from_workdir(sysroot, path);
 
-	if (fd < 0)
-		return NULL;
-	AUTO_FREE char *link = xformat("/proc/self/fd/%d", fd);
-	char *real = realpath(link, NULL);
-
-	close(fd);
-	return real;
+	return is_rooted(sysroot, path) ? walk(sysroot->root, full) : xstrdup(full);
 }
 
 struct sysroot_file sysroot_find(const struct sysroot *sysroot, const char *path)
 {
-	int fd = open_path(sysroot, path, O_PATH);
-	struct sysroot_file file = { 0 };
+	AUTO_FREE char *local = reach(sysroot, path);
 	struct stat status;
 
-	if (fd < 0)
-		return file;
-	if (!fstat(fd, &status))
-		file = (struct sysroot_file){
-			.exists = true,
-			.is_directory = S_ISDIR(status.st_mode),
-			.size = (uint64_t)status.st_size,
-			.mtime = (uint64_t)status.st_mtime,
-			.device = status.st_dev,
-			.inode = status.st_ino,
-		};
-	close(fd);
-	return file;
-}
-
-char *sysroot_identity(const struct sysroot *sysroot, const char *path)
-{
-	struct sysroot_file file = sysroot_find(sysroot, path);
-
-	return file.exists ? xformat("%" PRIx64 ":%" PRIx64, file.device, file.inode)
-			   : xformat("no %s", path);
-}
-
-bool sysroot_same_file(const struct sysroot *sysroot, const char *one, const char *other)
-{
-	if (!strcmp(one, other))
-		return true;
-	AUTO_FREE char *a = sysroot_identity(sysroot, one), *b = sysroot_identity(sysroot, other);
-
-	return !strcmp(a, b);
+	if (!local || stat(local, &status))
+		return (struct sysroot_file){ .obstacle = errno == ENOENT || errno == ENOTDIR
+								  ? 0
+								  : errno };
+	return (struct sysroot_file){
+		.exists = true,
+		.is_directory = S_ISDIR(status.st_mode),
+		.is_regular = S_ISREG(status.st_mode),
+		.is_program = S_ISREG(status.st_mode) && status.st_mode & 0111,
+		.obstacle = access(local, R_OK) ? errno : 0,
+		.size = (uint64_t)status.st_size,
+		.mtime = (uint64_t)status.st_mtime,
+		.device = status.st_dev,
+		.inode = status.st_ino,
+	};
 }
 
 void sysroot_list(const struct sysroot *sysroot, const char *directory, struct strings *names)
 {
-	int fd = open_path(sysroot, directory, O_RDONLY | O_DIRECTORY);
+	AUTO_FREE char *local = reach(sysroot, directory);
+	DIR *stream = local ? opendir(local) : NULL;
 
-	if (fd < 0)
+	if (!stream)
 		return;
-	DIR *stream = allocated(fdopendir(fd));
-
 	for (const struct dirent *entry; (entry = readdir(stream));) {
 		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
 			strings_add(names, "%s", entry->d_name);
@@ -119,46 +121,97 @@ void sysroot_list(const struct sysroot *sysroot, const char *directory, struct s
 	closedir(stream);
 }
 
-void path_list_split(const char *list, char separator, struct strings *paths)
+static struct location *location_create(const struct sysroot *sysroot, const char *path,
+					const char *name)
 {
-	while (*list) {
-		const char *end = strchrnul(list, separator);
+	struct location *location = xcalloc(1, sizeof(*location) + strlen(path) + strlen(name) + 2);
+	char *end = stpcpy(location->path, path) + 1;
 
-		if (end > list)
-			strings_add(paths, "%.*s", (int)(end - list), list);
-		list = *end ? end + 1 : end;
-	}
+	location->sysroot = *sysroot;
+	location->name = memcpy(end, name, strlen(name) + 1);
+	return location;
 }
 
-bool sysroot_expand_wildcard(const struct sysroot *sysroot, const char *path, struct strings *paths)
+struct location *sysroot_locate(const struct sysroot *sysroot, const char *path)
 {
-	AUTO_STRINGS struct strings names = { 0 };
+	AUTO_FREE char *full = from_workdir(sysroot, path);
+	AUTO_FREE char *name = is_rooted(sysroot, path) ? xformat("%s%s%s", sysroot->root,
+								  *full == '/' ? "" : "/", full)
+							: xstrdup(full);
 
-	if ((strcmp(path, "*") != 0 && !has_suffix(path, "/*")) ||
-	    sysroot_find(sysroot, path).exists) {
-		strings_add(paths, "%s", path);
-		return false;
-	}
-	AUTO_FREE char *directory = xstrndup(path, strlen(path) - 1);
-
-	sysroot_list(sysroot, *directory ? directory : ".", &names);
-	for (size_t i = 0; i < names.count; i++) {
-		if (has_suffix(names.items[i], ".jar") || has_suffix(names.items[i], ".JAR"))
-			strings_add(paths, "%s%s", directory, names.items[i]);
-	}
-	return true;
+	return location_create(sysroot, path, name);
 }
 
-void sysroot_expand_modules(const struct sysroot *sysroot, const char *path, struct strings *jars)
+struct location *sysroot_locate_operand(const struct sysroot *sysroot, const char *path)
 {
-	AUTO_STRINGS struct strings names = { 0 };
-	struct sysroot_file file = sysroot_find(sysroot, path);
+	AUTO_FREE char *root = sysroot->root ? realpath(sysroot->root, NULL) : NULL;
 
-	if (file.exists && !file.is_directory && has_suffix(path, ".jar"))
-		strings_add(jars, "%s", path);
-	sysroot_list(sysroot, path, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		if (has_suffix(names.items[i], ".jar"))
-			strings_add(jars, "%s/%s", path, names.items[i]);
+	for (const char *slash = path; root && *slash && (slash = strchr(slash + 1, '/'));) {
+		AUTO_FREE char *head = xstrndup(path, (size_t)(slash - path));
+		AUTO_FREE char *real = realpath(head, NULL);
+
+		if (real && !strcmp(real, root) && !after_prefix(slash, "/../"))
+			return location_create(sysroot, slash, path);
 	}
+	return location_create(&sysroot_host, path, path);
+}
+
+struct location *location_copy(const struct location *location)
+{
+	return location_create(&location->sysroot, location->path, location->name);
+}
+
+struct location *location_join(const struct location *directory, const char *relative)
+{
+	AUTO_FREE char *path = xformat("%s/%s", directory->path, relative);
+	AUTO_FREE char *name = xformat("%s/%s", directory->name, relative);
+
+	return location_create(&directory->sysroot, path, name);
+}
+
+struct location *location_parent(const struct location *location)
+{
+	AUTO_FREE char *path = xstrdup(location->path), *name = xstrdup(location->name);
+
+	return location_create(&location->sysroot, dirname(path), dirname(name));
+}
+
+struct location *location_resolve(const struct location *location)
+{
+	const struct sysroot *sysroot = &location->sysroot;
+	AUTO_FREE char *local = reach(sysroot, location->path);
+	AUTO_FREE char *real = local ? realpath(local, NULL) : NULL;
+
+	if (!real)
+		return NULL;
+	return is_rooted(sysroot, location->path)
+		       ? location_create(sysroot, local + strlen(sysroot->root), real)
+		       : location_create(&sysroot_host, real, real);
+}
+
+struct sysroot_file location_find(const struct location *location)
+{
+	return sysroot_find(&location->sysroot, location->path);
+}
+
+bool location_same_file(const struct location *one, const struct location *other)
+{
+	struct sysroot_file a = location_find(one), b = location_find(other);
+
+	return a.exists && b.exists ? a.device == b.device && a.inode == b.inode
+				    : !strcmp(one->name, other->name);
+}
+
+struct error *location_open_stream(const struct location *location, int *fd)
+{
+	AUTO_FREE char *local = reach(&location->sysroot, location->path);
+
+	*fd = -1;
+	return local ? file_open_stream(local, fd) : error_errno(location->name);
+}
+
+struct error *location_open(const struct location *location, struct file *file)
+{
+	*file = (struct file){ .name = file_display_name(location->name) };
+	return location_open_stream(location, &file->fd) ?: file_prepare(file);
 }

@@ -1,42 +1,58 @@
-/* The files of the machine on which a JVM is to run, as that JVM would name and find them. */
+/*
+ * The files of the machine on which a JVM is to run, as that JVM would name and find them. No other
+ * code joins a root to a path: it asks for a location, and opens that.
+ */
 #pragma once
 
 #include "base/strings.h"
+#include "input/file.h"
 
+/* Borrows all that it points to. A zeroed one is this machine. */
 struct sysroot {
 	const char *root;    /* Where its / is; NULL if it is ours. */
 	const char *workdir; /* Its working directory, as it names it; NULL if it is ours. */
+	bool windows;	     /* Its paths are written as on Windows. */
 };
 
+extern const struct sysroot sysroot_host;
+
 struct sysroot_file {
-	bool exists, is_directory;
+	bool exists, is_directory, is_regular, is_program;
+	int obstacle; /* An errno: why it cannot be reached or read. 0 if it is plainly missing. */
 	uint64_t size;
 	uint64_t mtime; /* In seconds since 1970. */
 	uint64_t device, inode;
 };
 
-/* Follows links without leaving the root. What cannot be reached does not exist. */
+/* A path with the sysroot that gives it its meaning. Nothing need be there. Freed with free(). */
+struct location {
+	struct sysroot sysroot;
+	const char *name; /* For messages and reports: "image/app/app.jsa". */
+	char path[];	  /* As the JVM names it: "/app/app.jsa". */
+};
+
+/* Follows links, and none leads out of the root. */
 struct sysroot_file sysroot_find(const struct sysroot *sysroot, const char *path);
-
-/* The name under which we reach what the JVM calls `path`. The caller frees it. */
-char *sysroot_local_path(const struct sysroot *sysroot, const char *path);
-
-/* The same with every link resolved, or NULL if nothing is there. The caller frees it. */
-char *sysroot_real_path(const struct sysroot *sysroot, const char *path);
-
-/* A text that all paths to one file share; a missing file goes by name. The caller frees it. */
-char *sysroot_identity(const struct sysroot *sysroot, const char *path);
-bool sysroot_same_file(const struct sysroot *sysroot, const char *one, const char *other);
 
 /* Appends the names in a directory, in the file system's order. */
 void sysroot_list(const struct sysroot *sysroot, const char *directory, struct strings *names);
 
-/* Appends the elements of "a:b", but for empty ones. */
-void path_list_split(const char *list, char separator, struct strings *paths);
+/* For a path that the JVM is given, or that an archive or a core records. */
+struct location *sysroot_locate(const struct sysroot *sysroot, const char *path);
 
-/* Appends `path`, or if it is a wildcard the jars that the launcher finds, and says if it was. */
-bool sysroot_expand_wildcard(const struct sysroot *sysroot, const char *path,
-			     struct strings *paths);
+/* For a path that klassplan is given. It is ours; but if it leads into the root, it stays there. */
+struct location *sysroot_locate_operand(const struct sysroot *sysroot, const char *path);
 
-/* Appends the jar that an element of a module path is, or those that it holds. */
-void sysroot_expand_modules(const struct sysroot *sysroot, const char *path, struct strings *jars);
+struct location *location_copy(const struct location *location);
+struct location *location_join(const struct location *directory, const char *relative);
+struct location *location_parent(const struct location *location);
+
+/* The same file by a path without links, or NULL if nothing is there. */
+struct location *location_resolve(const struct location *location);
+
+struct sysroot_file location_find(const struct location *location);
+bool location_same_file(const struct location *one, const struct location *other);
+
+/* As file_open_stream() and file_open(). The file borrows the location's name. */
+MUST_USE struct error *location_open_stream(const struct location *location, int *fd);
+MUST_USE struct error *location_open(const struct location *location, struct file *file);
