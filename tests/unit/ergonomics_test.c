@@ -72,7 +72,8 @@ PLAN_TEST(adjusted_class_space_is_a_warning_from_24,
 	  "CompressedClassSpaceSize adjusted from user input 20971520 bytes to 33554432 bytes" })
 
 PLAN_TEST(preview_takes_compressed_oops_from_shenandoah_in_28,
-	{ "27.0.1 -- -XX:+UseShenandoahGC --enable-preview", "heap.compressed_oops", "true" })
+	{ "27.0.1 -- -XX:+UseShenandoahGC --enable-preview", "heap.compressed_oops", "true" },
+	{ "28 -- -XX:+UseShenandoahGC --enable-preview", "heap.compressed_oops", "false" })
 /* clang-format on */
 
 Suite *test_suite(void)

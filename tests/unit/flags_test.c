@@ -50,7 +50,8 @@ PLAN_TEST(object_alignment_may_exceed_a_card_only_in_some,
 	  "start_probability", "0" })
 
 PLAN_TEST(small_g1_region_is_refused_from_28,
-	{ "27.0.1 -- -XX:G1HeapRegionSize=512k", "start_probability", "1" })
+	{ "27.0.1 -- -XX:G1HeapRegionSize=512k", "start_probability", "1" },
+	{ "28 -- -XX:G1HeapRegionSize=512k", "start_probability", "0" })
 /* clang-format on */
 
 Suite *test_suite(void)

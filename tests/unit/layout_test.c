@@ -21,7 +21,9 @@ PLAN_TEST(dump_has_its_base_at_the_class_space_up_to_21,
 
 PLAN_TEST(compact_ids_may_fill_their_range_from_28,
 	{ "27.0.1 --at 0xd4000000 -- -Xshare:off -XX:CompressedClassSpaceSize=256m",
-	  "vminfo", "Narrow klass shift: 7" })
+	  "vminfo", "Narrow klass shift: 7" },
+	{ "28 --at 0xa1000000 -- -Xshare:off -XX:CompressedClassSpaceSize=256m",
+	  "vminfo", "Narrow klass shift: 6" })
 
 PLAN_TEST(ranges_are_logged_from_24,
 	{ "23.0.2 --at 0x20000000 -- -Xshare:off", "vminfo", "Narrow klass range: 0x60000000" },
@@ -57,6 +59,7 @@ PLAN_TEST(abort_over_a_base_is_in_the_words_of_the_release,
 	  "findings",
 	  "fatal error: base=0x000000008c000000 given with shift 0, cannot be used to "
 	  "encode class pointers" },
+	/* From the source: no aarch64 build of 22 or 23 was run. */
 	{ "22.0.1 --cpu aarch64 --va-bits 32 -- -Xmx64m -XX:CompressedClassSpaceSize=64m",
 	  "findings", "compressed class base bad alignment" })
 /* clang-format on */
