@@ -32,7 +32,7 @@ static uint64_t eor_base(unsigned index)
 	return (BIT(index + 1) - 1) << (32 + top - index);
 }
 
-/* Tries alternate between two places half the list apart. */
+/* reserve_at_eor_compatible_address(): tries alternate between two places half the list apart. */
 static uint64_t eor_address(unsigned drawn, unsigned nth)
 {
 	return eor_base((drawn + nth + (nth % 2 ? 0 : EOR_BASES / 2)) % EOR_BASES);
@@ -42,7 +42,9 @@ static const struct strategy eor = {
 	.name = "eor",
 	.method = METHOD_LIST,
 	.alignment = GIB(4),
-	.list = &(const struct address_list){ EOR_BASES, EOR_TRIES, eor_address },
+	.list = &(const struct address_list){ .count = EOR_BASES,
+					      .tries = EOR_TRIES,
+					      .address = eor_address },
 };
 
 static const struct strategy aligned = {
@@ -51,11 +53,12 @@ static const struct strategy aligned = {
 	.alignment = GIB(4),
 };
 
+/*
+ * CompressedKlassPointers::reserve_address_space_for_compressed_classes() in
+ * compressedKlass_aarch64.cpp; up to JDK 21, see strategies.h.
+ */
 static const struct policy_row policy[] = {
-	{ .until = 21,
-	  .passes = WITHOUT_CDS,
-	  .strategy = &strategy_above_heap,
-	  .why = "ending below 32G allows base 0" },
+	POLICY_ABOVE_HEAP("ending below 32G allows base 0"),
 	{ .until = 21,
 	  .passes = ALWAYS,
 	  .strategy = &strategy_steps,
@@ -90,13 +93,16 @@ static const struct policy_row policy[] = {
 	{ 0 },
 };
 
-/* JDK 17 and 21 keep to bases that would work with a shift of 3 too. */
+/* CompressedKlassPointers::is_valid_base(): a base that would work with a shift of 3 too. */
 static bool accepts_address(uint64_t address)
 {
 	return is_aligned(address, address < GIB(32) ? GIB(4) : GIB(32));
 }
 
-/* Below 2^48 the pattern cannot repeat or wrap round, which leaves one unbroken run. */
+/*
+ * Assembler::operand_valid_for_logical_immediate(). Below 2^48 the pattern cannot repeat or wrap
+ * round, which leaves one unbroken run.
+ */
 static bool is_logical_immediate(uint64_t value)
 {
 	uint64_t run = value >> __builtin_ctzll(value);
@@ -110,6 +116,9 @@ static void emit_shift(struct decoder *decoder, unsigned shift)
 		decoder_emit(decoder, "lsl r, r, #%u", shift);
 }
 
+/*
+ * MacroAssembler::klass_decode_mode() picks the mode for MacroAssembler::decode_klass_not_null().
+ */
 static void decode(const struct decode_request *request, struct decoder *decoder)
 {
 	uint64_t base = request->encoding.base;
@@ -141,9 +150,11 @@ const struct cpu cpu_aarch64 = {
 	.elf_machine = EM_AARCH64,
 	.relative_relocation = R_AARCH64_RELATIVE,
 	.word_bytes = 8,
-	.measured = BIT(17) | BIT(21) | BIT(25) | BIT(26) | BIT(27),
 	.collectors = PORTS_ZGC | PORTS_SHENANDOAH,
-	.defaults = { MIB(2), MIB(2), MIB(2), MIB(48), KIB(2496), KIB(168) },
+	.defaults = { .stacks = { .java = MIB(2), .vm = MIB(2), .compiler = MIB(2) },
+		      .least_java_stack = KIB(168),
+		      .code_cache = MIB(48),
+		      .initial_code_cache = KIB(2496) },
 	.va_bits = 48,
 	.mmap_top = 0xffff80000000,
 	.archive_alignment = KIB(64),

@@ -13,8 +13,11 @@ const struct cpu cpu_arm32 = {
 	.elf_machine = EM_ARM,
 	.relative_relocation = R_ARM_RELATIVE,
 	.word_bytes = 4,
-	.measured = BIT(17) | BIT(21) | BIT(25) | BIT(26) | BIT(27),
-	.defaults = { KIB(320), KIB(512), KIB(512), MIB(32), KIB(1536), KIB(64), .untiered = true },
+	.defaults = { .stacks = { .java = KIB(320), .vm = KIB(512), .compiler = KIB(512) },
+		      .least_java_stack = KIB(64),
+		      .code_cache = MIB(32),
+		      .initial_code_cache = KIB(1536),
+		      .untiered = true },
 	.va_bits = 32,
 	.mmap_top = 0xb7000000,
 };

@@ -18,10 +18,10 @@ struct encoding {
 };
 
 enum method {
-	METHOD_FIXED, /* One address. */
-	METHOD_PROBE, /* Up to 32 random points spread over a window. */
+	METHOD_FIXED, /* One address: os::attempt_reserve_memory_at(). */
+	METHOD_PROBE, /* Random points in a window: os::attempt_reserve_memory_between(). */
 	METHOD_LIST,  /* Addresses from a list, beginning at a random entry. */
-	METHOD_OS,    /* Wherever the kernel likes. */
+	METHOD_OS,    /* Wherever the kernel likes: os::reserve_memory_aligned(). */
 };
 
 /* Some windows follow the width of the ID, and so shrink with compact headers. */
@@ -48,6 +48,7 @@ struct strategy {
 	const struct address_list *list;
 };
 
+/* The JVM goes through its policy for archive and class space, and failing that without CDS. */
 enum pass {
 	WITH_CDS = 1,
 	WITHOUT_CDS = 2,
@@ -81,14 +82,19 @@ enum {
 	PORTS_SHENANDOAH = 2,
 };
 
+/* ThreadStackSize, VMThreadStackSize and CompilerThreadStackSize, in bytes. */
+struct stack_sizes {
+	uint64_t java, vm, compiler;
+};
+
 /* The defaults of a port on Linux, as -XX:+PrintFlagsFinal shows them. */
 struct port_defaults {
-	uint64_t java_stack, vm_stack, compiler_stack;
-	uint64_t code_cache; /* With a single compiler. */
+	struct stack_sizes stacks;
+	uint64_t code_cache; /* ReservedCodeCacheSize with a single compiler. */
 	uint64_t initial_code_cache;
-	uint64_t least_java_stack; /* With 4K pages. */
-	bool untiered;
-	bool measured; /* Under `ulimit -v`, which an emulator's own reservations would use up. */
+	uint64_t least_java_stack; /* The least -Xss, with 4K pages. */
+	bool untiered;		   /* It has only one compiler, or none. */
+	bool measured; /* It ran under `ulimit -v`, which cannot be done in an emulator. */
 };
 
 struct cpu {
@@ -101,24 +107,32 @@ struct cpu {
 	bool packs_u64; /* The C ABI aligns 8-byte members to 4. */
 
 	int until;	     /* The last release with a compiler port; 0 if it lives on. */
-	uint64_t measured;   /* BIT(feature) for each release seen on a real JVM. */
 	unsigned collectors; /* PORTS_ZGC and the like. */
 	struct port_defaults defaults;
-	/* Up to this release, JVMCI without compressed oops has no compressed class pointers. */
+	/*
+	 * Arguments::set_use_compressed_klass_ptrs(): up to this release, JVMCI without compressed
+	 * oops has no compressed class pointers either.
+	 */
 	int jvmci_ties_pointers_until;
-	int short_jumps_since; /* From this release, a jump falls 2K short of 2G; 0: in none. */
+	/* CODE_CACHE_SIZE_LIMIT: from this release it is 2K short of 2G, the reach of a jump. */
+	int short_jumps_since;
 
-	unsigned va_bits;	    /* The usual width of user addresses. */
-	uint64_t mmap_top;	    /* Linux hands out addresses downwards from about here. */
-	struct range launcher;	    /* Where bin/java is loaded, if that can be in the way. */
-	uint64_t archive_alignment; /* That of the usual Linux build; 0: the page size. */
-	unsigned cache_line_shift;  /* The least shift with compact headers. */
+	unsigned va_bits;      /* The usual width of user addresses. */
+	uint64_t mmap_top;     /* Linux hands out addresses downwards from about here. */
+	struct range launcher; /* Where bin/java is loaded, if that can be in the way. */
+	/* os::cds_core_region_alignment() in the usual Linux build; 0: the page size. */
+	uint64_t archive_alignment;
+	/* Of DEFAULT_CACHE_LINE_SIZE: the least shift with compact headers. */
+	unsigned cache_line_shift;
 
 	const struct policy_row *policy;
-	/* Whether a fixed attempt may be made at `address`. NULL: anywhere. */
+	/* CompressedKlassPointers::is_valid_base(), for the address above the heap. NULL: any. */
 	bool (*accepts_address)(uint64_t address);
-	int shifts_zero_base_until; /* The last release to pair base 0 with a shift; 0: all do. */
-	bool may_abort;		    /* Some bases have no decoder. */
+	/*
+	 * CompressedKlassPointers::initialize(): the last release to shift with base 0; 0: all do.
+	 */
+	int shifts_zero_base_until;
+	bool may_abort; /* Some bases have no decoder. */
 	void (*decode)(const struct decode_request *request, struct decoder *decoder);
 };
 

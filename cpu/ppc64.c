@@ -10,11 +10,12 @@
 
 static const char one_halfword[] = "a multiple of 4G loads with one li and a shift";
 
+/*
+ * CompressedKlassPointers::reserve_address_space_for_compressed_classes() in
+ * compressedKlass_ppc.cpp; up to JDK 21, see strategies.h.
+ */
 static const struct policy_row policy[] = {
-	{ .until = 21,
-	  .passes = WITHOUT_CDS,
-	  .strategy = &strategy_above_heap,
-	  .why = "ending below 32G allows base 0, which needs no add" },
+	POLICY_ABOVE_HEAP("ending below 32G allows base 0, which needs no add"),
 	{ .until = 21, .passes = ALWAYS, .strategy = &strategy_steps, .why = one_halfword },
 	{ .since = 22,
 	  .passes = WITHOUT_CDS,
@@ -29,6 +30,7 @@ static const struct policy_row policy[] = {
 	{ 0 },
 };
 
+/* MacroAssembler::decode_klass_not_null(), with Assembler::add_const_optimized(). */
 static void decode(const struct decode_request *request, struct decoder *decoder)
 {
 	uint64_t base = request->encoding.base;
@@ -53,35 +55,33 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 	}
 }
 
+/* clang-format off */
+#define EITHER_BYTE_ORDER \
+	.elf_machine = EM_PPC64, \
+	.relative_relocation = R_PPC64_RELATIVE, \
+	.word_bytes = 8, \
+	.collectors = PORTS_ZGC | PORTS_SHENANDOAH, \
+	.defaults = { .stacks = { .java = MIB(2), .vm = MIB(2), .compiler = MIB(4) }, \
+		      .least_java_stack = KIB(160), \
+		      .code_cache = MIB(48), \
+		      .initial_code_cache = MIB(2) }, \
+	.va_bits = 47, \
+	.mmap_top = 0x7fff80000000, \
+	.cache_line_shift = 7, \
+	.policy = policy, \
+	.decode = decode
+/* clang-format on */
+
 const struct cpu cpu_ppc64le = {
 	.name = "ppc64le",
 	.aliases = { "ppc64le", "ppc64el", "powerpc64le" },
-	.elf_machine = EM_PPC64,
-	.relative_relocation = R_PPC64_RELATIVE,
-	.word_bytes = 8,
-	.measured = BIT(17) | BIT(26) | BIT(27),
-	.collectors = PORTS_ZGC | PORTS_SHENANDOAH,
-	.defaults = { MIB(2), MIB(2), MIB(4), MIB(48), MIB(2), KIB(160) },
-	.va_bits = 47,
-	.mmap_top = 0x7fff80000000,
 	.launcher = { GIB(4), GIB(4) + 0x70000 }, /* Position-independent; see JDK-8244847. */
-	.cache_line_shift = 7,
-	.policy = policy,
-	.decode = decode,
+	EITHER_BYTE_ORDER,
 };
 
 const struct cpu cpu_ppc64 = {
 	.name = "ppc64",
 	.aliases = { "ppc64", "powerpc64" },
-	.elf_machine = EM_PPC64,
-	.relative_relocation = R_PPC64_RELATIVE,
-	.word_bytes = 8,
 	.big_endian = true,
-	.collectors = PORTS_ZGC | PORTS_SHENANDOAH,
-	.defaults = { MIB(2), MIB(2), MIB(4), MIB(48), MIB(2), KIB(160) },
-	.va_bits = 47,
-	.mmap_top = 0x7fff80000000,
-	.cache_line_shift = 7,
-	.policy = policy,
-	.decode = decode,
+	EITHER_BYTE_ORDER,
 };

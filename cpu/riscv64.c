@@ -36,11 +36,12 @@ static const struct strategy bits_44_63 = {
 
 static const char twelve_bits[] = "twelve significant bits load with one immediate and a shift";
 
+/*
+ * CompressedKlassPointers::reserve_address_space_for_compressed_classes() in
+ * compressedKlass_riscv.cpp; up to JDK 21, see strategies.h.
+ */
 static const struct policy_row policy[] = {
-	{ .until = 21,
-	  .passes = WITHOUT_CDS,
-	  .strategy = &strategy_above_heap,
-	  .why = "ending below 32G allows base 0, which needs no add" },
+	POLICY_ABOVE_HEAP("ending below 32G allows base 0, which needs no add"),
 	{ .since = 22,
 	  .passes = ALWAYS,
 	  .strategy = &strategy_unscaled,
@@ -69,6 +70,7 @@ static const struct policy_row policy[] = {
 	{ 0 },
 };
 
+/* MacroAssembler::li() */
 static void load_base(struct decoder *decoder, uint64_t base)
 {
 	int zeros = __builtin_ctzll(base);
@@ -92,6 +94,7 @@ static void load_base(struct decoder *decoder, uint64_t base)
 	decoder_emit(decoder, "slli tmp, tmp, %d", zeros);
 }
 
+/* MacroAssembler::decode_klass_not_null() */
 static void decode(const struct decode_request *request, struct decoder *decoder)
 {
 	uint64_t base = request->encoding.base;
@@ -111,9 +114,11 @@ const struct cpu cpu_riscv64 = {
 	.elf_machine = EM_RISCV,
 	.relative_relocation = R_RISCV_RELATIVE,
 	.word_bytes = 8,
-	.measured = BIT(21) | BIT(25) | BIT(26) | BIT(27),
 	.collectors = PORTS_ZGC | PORTS_SHENANDOAH,
-	.defaults = { MIB(2), MIB(2), MIB(2), MIB(48), KIB(2496), KIB(168) },
+	.defaults = { .stacks = { .java = MIB(2), .vm = MIB(2), .compiler = MIB(2) },
+		      .least_java_stack = KIB(168),
+		      .code_cache = MIB(48),
+		      .initial_code_cache = KIB(2496) },
 	.short_jumps_since = 25,
 	.va_bits = 47,
 	.mmap_top = 0x7fff80000000,

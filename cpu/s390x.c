@@ -18,11 +18,12 @@ static const struct strategy bits_32_41 = {
 
 static const char high_half[] = "a multiple of 4G is added with a single aih";
 
+/*
+ * CompressedKlassPointers::reserve_address_space_for_compressed_classes() in
+ * compressedKlass_s390.cpp; up to JDK 21, see strategies.h.
+ */
 static const struct policy_row policy[] = {
-	{ .until = 21,
-	  .passes = WITHOUT_CDS,
-	  .strategy = &strategy_above_heap,
-	  .why = "ending below 32G allows base 0, which needs no add" },
+	POLICY_ABOVE_HEAP("ending below 32G allows base 0, which needs no add"),
 	{ .since = 22,
 	  .passes = ALWAYS,
 	  .strategy = &strategy_unscaled,
@@ -41,6 +42,7 @@ static const struct policy_row policy[] = {
 	{ 0 },
 };
 
+/* MacroAssembler::decode_klass_not_null() */
 static void decode(const struct decode_request *request, struct decoder *decoder)
 {
 	uint64_t high = request->encoding.base >> 32, low = request->encoding.base & UINT32_MAX;
@@ -70,8 +72,10 @@ const struct cpu cpu_s390x = {
 	.relative_relocation = R_390_RELATIVE,
 	.word_bytes = 8,
 	.big_endian = true,
-	.measured = BIT(17) | BIT(26) | BIT(27),
-	.defaults = { MIB(1), MIB(1), MIB(2), MIB(48), MIB(2), KIB(128) },
+	.defaults = { .stacks = { .java = MIB(1), .vm = MIB(1), .compiler = MIB(2) },
+		      .least_java_stack = KIB(128),
+		      .code_cache = MIB(48),
+		      .initial_code_cache = MIB(2) },
 	.va_bits = 53, /* The kernel deepens the page table when a process asks for more. */
 	.mmap_top = 0x3ff80000000,
 	.cache_line_shift = 8,

@@ -19,7 +19,9 @@ const struct strategy strategy_steps = {
 	.name = "steps",
 	.method = METHOD_LIST,
 	.alignment = GIB(4),
-	.list = &(const struct address_list){ STEPS, STEPS, step_address },
+	.list = &(const struct address_list){ .count = STEPS,
+					      .tries = STEPS,
+					      .address = step_address },
 };
 
 const struct strategy strategy_unscaled = {

@@ -14,9 +14,11 @@ const struct cpu cpu_x86 = {
 	.word_bytes = 4,
 	.packs_u64 = true,
 	.until = 24,
-	.measured = BIT(21),
 	.collectors = PORTS_SHENANDOAH,
-	.defaults = { KIB(320), KIB(512), KIB(512), MIB(48), KIB(2304), KIB(72) },
+	.defaults = { .stacks = { .java = KIB(320), .vm = KIB(512), .compiler = KIB(512) },
+		      .least_java_stack = KIB(72),
+		      .code_cache = MIB(48),
+		      .initial_code_cache = KIB(2304) },
 	.va_bits = 32,
 	.mmap_top = 0xf7000000,
 };

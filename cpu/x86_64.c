@@ -10,13 +10,15 @@
 
 enum { SHORT_MOV_SINCE = 25 };
 
+/* CompressedKlassPointers::reserve_address_space_below_4G() */
 static const struct strategy low = { .name = "low", .method = METHOD_PROBE, .to = GIB(4) };
 
+/*
+ * CompressedKlassPointers::reserve_address_space_for_compressed_classes() in
+ * compressedKlass_x86.cpp; up to JDK 21, see strategies.h.
+ */
 static const struct policy_row policy[] = {
-	{ .until = 21,
-	  .passes = WITHOUT_CDS,
-	  .strategy = &strategy_above_heap,
-	  .why = "ending below 32G allows base 0, which needs no add" },
+	POLICY_ABOVE_HEAP("ending below 32G allows base 0, which needs no add"),
 	{ .since = 22,
 	  .until = 24,
 	  .passes = WITHOUT_CDS,
@@ -34,6 +36,7 @@ static const struct policy_row policy[] = {
 	{ 0 },
 };
 
+/* MacroAssembler::decode_klass_not_null() */
 static void decode(const struct decode_request *request, struct decoder *decoder)
 {
 	uint64_t base = request->encoding.base;
@@ -56,10 +59,13 @@ const struct cpu cpu_x86_64 = {
 	.elf_machine = EM_X86_64,
 	.relative_relocation = R_X86_64_RELATIVE,
 	.word_bytes = 8,
-	.measured = BIT(17) | BIT(21) | BIT(22) | BIT(23) | BIT(24) | BIT(25) | BIT(26) | BIT(27),
 	.collectors = PORTS_ZGC | PORTS_SHENANDOAH,
 	.jvmci_ties_pointers_until = 17,
-	.defaults = { MIB(1), MIB(1), MIB(1), MIB(48), KIB(2496), KIB(136), .measured = true },
+	.defaults = { .stacks = { .java = MIB(1), .vm = MIB(1), .compiler = MIB(1) },
+		      .least_java_stack = KIB(136),
+		      .code_cache = MIB(48),
+		      .initial_code_cache = KIB(2496),
+		      .measured = true },
 	.va_bits = 47,
 	.mmap_top = 0x7ff000000000,
 	.cache_line_shift = 6,

@@ -4,11 +4,9 @@
  */
 #include "cpu/strategies.h"
 
+/* Only the last resort of Metaspace::reserve_address_space_for_compressed_classes() is left. */
 const struct policy_row zero_policy[] = {
-	{ .until = 21,
-	  .passes = WITHOUT_CDS,
-	  .strategy = &strategy_above_heap,
-	  .why = "ending below 32G allows base 0" },
+	POLICY_ABOVE_HEAP("ending below 32G allows base 0"),
 	{ .passes = ALWAYS,
 	  .strategy = &strategy_anywhere,
 	  .why = "Zero decodes in C++, where every base costs the same" },
@@ -16,5 +14,9 @@ const struct policy_row zero_policy[] = {
 };
 
 const struct port_defaults zero_defaults = {
-	KIB(1536), KIB(512), 0, MIB(32), KIB(160), KIB(96), .untiered = true,
+	.stacks = { .java = KIB(1536), .vm = KIB(512) },
+	.least_java_stack = KIB(96),
+	.code_cache = MIB(32),
+	.initial_code_cache = KIB(160),
+	.untiered = true,
 };

@@ -28,7 +28,7 @@ static bool aborts_at(const struct attempt *attempt, uint64_t address)
 /* Sums up the addresses that an attempt can give. */
 struct tally {
 	struct attempt *attempt;
-	uint64_t sound; /* How many of them can be decoded. */
+	uint64_t decodable; /* How many of them can be decoded. */
 };
 
 static void tally_address(struct tally *tally, uint64_t address, double probability)
@@ -36,11 +36,11 @@ static void tally_address(struct tally *tally, uint64_t address, double probabil
 	struct attempt *attempt = tally->attempt;
 	bool aborts = aborts_at(attempt, address);
 
-	if (!attempt->choices++ || (!aborts && !tally->sound))
+	if (!attempt->choices++ || (!aborts && !tally->decodable))
 		attempt->example = address;
 	if (aborts && attempt->abort == 0)
 		attempt->abort_example = address;
-	tally->sound += !aborts;
+	tally->decodable += !aborts;
 	attempt->abort += aborts ? probability : 0;
 }
 
@@ -60,12 +60,13 @@ static void tally_grid(struct tally *tally, const struct space *space, struct gr
 		grid.first = address + grid.stride;
 	}
 	attempt->choices += count - looked_at;
-	tally->sound += count - looked_at;
+	tally->decodable += count - looked_at;
 }
 
 /*
- * The chance of success does not depend on the order of the slots. The split between sound and
- * aborting addresses would, but only windows below 4G are shuffled, and there the base is 0.
+ * os::attempt_reserve_memory_between(). The chance of success does not depend on the order of the
+ * slots. The share of addresses that abort would, but only windows below 4G are shuffled, and there
+ * the base is 0.
  */
 static void weigh_probe(struct tally *tally, const struct space *space)
 {
@@ -84,6 +85,10 @@ static void weigh_probe(struct tally *tally, const struct space *space)
 	attempt->success = 1 - missed;
 }
 
+/*
+ * reserve_at_eor_compatible_address(), and in JDK 17 and 21
+ * Metaspace::reserve_address_space_for_compressed_classes(): the first free entry from `drawn` on.
+ */
 static struct optional walk_list(const struct attempt *attempt, const struct space *space,
 				 unsigned drawn)
 {
@@ -96,7 +101,7 @@ static struct optional walk_list(const struct attempt *attempt, const struct spa
 	return (struct optional){ 0 };
 }
 
-/* A dumping JVM wants the same address every time, and so draws nothing. */
+/* How many entries can come first. A dump must be repeatable, and so begins at the first. */
 static unsigned list_draws(const struct attempt *attempt)
 {
 	const struct shape *shape = attempt->shape;
@@ -133,7 +138,9 @@ static void weigh_list(struct tally *tally, const struct space *space)
 	}
 }
 
-/* Where the OS is taken to choose: under its usual top if there is a choice there, else anywhere.
+/*
+ * The addresses that mmap is taken to choose from: those just below its usual top, or all if few
+ * are free there.
  */
 static struct grid likely_os_points(const struct attempt *attempt, const struct space *space)
 {
@@ -147,6 +154,7 @@ static struct grid likely_os_points(const struct attempt *attempt, const struct 
 	return grid_within(attempt->window, attempt->size, attempt->alignment);
 }
 
+/* os::reserve_memory_aligned(): it succeeds if any gap is large enough. */
 static void weigh_os(struct tally *tally, const struct space *space)
 {
 	struct attempt *attempt = tally->attempt;
@@ -181,7 +189,7 @@ void attempt_weigh(struct attempt *attempt, const struct space *space)
 		weigh_os(&tally, space);
 		break;
 	}
-	if (!tally.sound)
+	if (!tally.decodable)
 		attempt->abort = attempt->success; /* Exactly, whatever the sum rounded to. */
 }
 

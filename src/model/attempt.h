@@ -1,11 +1,14 @@
-/* One attempt at the Klass reservation: which addresses it can give, and with what odds. */
+/*
+ * One attempt at the Klass reservation: which addresses it can give, and with what odds. Each is
+ * a step of CompressedKlassPointers::reserve_address_space_for_compressed_classes().
+ */
 #pragma once
 
 #include "base/random.h"
 #include "base/space.h"
 #include "model/layout.h"
 
-/* Why an attempt has no chance, if it is not for what occupies the addresses. */
+/* Why an attempt tries no address at all. */
 enum hindrance {
 	HINDRANCE_NONE,
 	HINDRANCE_NO_ROOM,	  /* The window is smaller than the reservation. */
@@ -13,6 +16,7 @@ enum hindrance {
 	HINDRANCE_REFUSED_ADDRESS /* The CPU could not decode from there, so it is not tried. */
 };
 
+/* os::attempt_reserve_memory_between() gives up on fewer points: too little would be random. */
 enum { PROBE_LEAST_POINTS = 16 };
 
 struct attempt {
@@ -20,20 +24,21 @@ struct attempt {
 	const char *why;
 	enum method method;
 	const struct shape *shape;
-	struct range window; /* A probe's as the JVM logs it; else what the attempt could cover. */
+	struct range
+		window; /* For a probe, the range that the JVM logs; else all it could cover. */
 	uint64_t size;
 	uint64_t alignment;
 	const struct address_list *list;
 	enum hindrance hindrance;
 
-	/* Set by attempt_weigh(), all on the condition that the JVM gets this far. */
+	/* Set by attempt_weigh(). The chances are on the condition that the JVM gets this far. */
 	double success;	  /* It reserves something. */
 	double abort;	  /* It reserves something that the CPU cannot decode. */
 	uint64_t choices; /* How many addresses it can give. */
 	uint64_t example; /* One of them; one that can be decoded, if there is any. */
 	uint64_t abort_example;
 
-	double reach; /* That every earlier attempt fails. */
+	double reach; /* The chance that every earlier attempt fails. */
 };
 
 /* Computes the odds exactly, except that the OS is taken to choose uniformly. */
@@ -48,12 +53,13 @@ struct optional attempt_draw(const struct attempt *attempt, const struct space *
 /* The first mapping in the way of an address that the attempt might try, or NULL. */
 const struct mapping *attempt_blocker(const struct attempt *attempt, const struct space *space);
 
-/* That the reservation ends with this attempt, and that the JVM then goes on. */
+/* The chance that the reservation ends with this attempt. */
 static inline double attempt_probability(const struct attempt *attempt)
 {
 	return attempt->reach * attempt->success;
 }
 
+/* The same, and that the base can be decoded. */
 static inline double attempt_start_probability(const struct attempt *attempt)
 {
 	return attempt->reach * (attempt->success - attempt->abort);

@@ -2,17 +2,17 @@
 
 #include <string.h>
 
-enum { TARGET_REGIONS = 2048 };
+enum { TARGET_REGIONS = 2048 }; /* G1 and Shenandoah both aim at this many. */
 
 #define SERVER_CLASS_MEMORY (GIB(2) - MIB(256))
 
-#define NOT_WITH(subject, kind) "The " subject " can not be combined with -XX:" kind "GCThreads=0"
+#define NOT_WITH(what, kind) "The " what " can not be combined with -XX:" kind "GCThreads=0"
 #define SHENANDOAH_EXPECTS(kind) \
 	"Shenandoah expects " kind "GCThreads > 0, check -XX:" kind "GCThreads=#"
 
 const struct collector collector_serial = {
-	"Serial",
-	FLAG_SERIAL_GC,
+	.name = "Serial",
+	.flag = FLAG_SERIAL_GC,
 	.generation_unit = KIB(64),
 	.has_card_table = true,
 	.loads_heap_since = 21,
@@ -20,8 +20,8 @@ const struct collector collector_serial = {
 };
 
 const struct collector collector_parallel = {
-	"Parallel",
-	FLAG_PARALLEL_GC,
+	.name = "Parallel",
+	.flag = FLAG_PARALLEL_GC,
 	.generation_unit = KIB(512),
 	.has_card_table = true,
 	.loads_heap_since = 21,
@@ -30,8 +30,8 @@ const struct collector collector_parallel = {
 };
 
 const struct collector collector_g1 = {
-	"G1",
-	FLAG_G1_GC,
+	.name = "G1",
+	.flag = FLAG_G1_GC,
 	.has_card_table = true,
 	.least_region = MIB(1),
 	.rounds_region_up = true,
@@ -46,11 +46,11 @@ const struct collector collector_g1 = {
 };
 
 const struct collector collector_z = {
-	"ZGC",
-	FLAG_Z_GC,
+	.name = "ZGC",
+	.flag = FLAG_Z_GC,
 	.port = PORTS_ZGC,
 	.lacks_compressed_oops = true,
-	.keeps_header_bits = true,
+	.allows_any_compact_heap = true,
 	.least_alignment = MIB(2),
 	.threads = { .control = 6,
 		     .pools = 1,
@@ -60,8 +60,8 @@ const struct collector collector_z = {
 };
 
 const struct collector collector_shenandoah = {
-	"Shenandoah",
-	FLAG_SHENANDOAH_GC,
+	.name = "Shenandoah",
+	.flag = FLAG_SHENANDOAH_GC,
 	.port = PORTS_SHENANDOAH,
 	.least_region = KIB(256),
 	.region_flag = FLAG_SHENANDOAH_REGION_SIZE,
@@ -76,9 +76,9 @@ const struct collector collector_shenandoah = {
 };
 
 const struct collector collector_epsilon = {
-	"Epsilon",
-	FLAG_EPSILON_GC,
-	.keeps_header_bits = true,
+	.name = "Epsilon",
+	.flag = FLAG_EPSILON_GC,
+	.allows_any_compact_heap = true,
 	.loads_heap_since = 21,
 	.loads_wide_heap_since = 24,
 };
@@ -88,6 +88,7 @@ static const struct collector *const collectors[] = {
 	&collector_z,	   &collector_shenandoah, &collector_epsilon,
 };
 
+/* os::is_server_class_machine() */
 static bool is_server_class(const struct machine *machine, const struct flags *flags)
 {
 	uint64_t cores = flags->of[FLAG_PROCESSORS].number ?: machine->cores;
@@ -98,6 +99,7 @@ static bool is_server_class(const struct machine *machine, const struct flags *f
 	       (cores >= 2 && machine->memory >= SERVER_CLASS_MEMORY);
 }
 
+/* GCConfig::select_gc(), and without a flag GCConfig::select_gc_ergonomically(). */
 const struct collector *collector_select(const struct target *target, const struct machine *machine,
 					 const struct flags *flags, struct messages *messages)
 {
@@ -138,6 +140,7 @@ static void refuse_none(const struct flag *count, const char *complaint, struct 
 		messages_add(messages, MESSAGE_BAD_FLAG, "remove the flag", "%s", complaint);
 }
 
+/* G1Arguments::initialize(), and its like for each collector. */
 void collector_check_threads(const struct collector *collector, const struct flags *flags,
 			     struct messages *messages)
 {
@@ -146,7 +149,10 @@ void collector_check_threads(const struct collector *collector, const struct fla
 		    collector->threads.no_concurrent_workers, messages);
 }
 
-/* 0 for a collector without regions. `given` is 0 where it is left to choose. */
+/*
+ * G1HeapRegion::setup_heap_region_size(), ShenandoahHeapRegion::setup_sizes(). `given` is 0 if no
+ * flag sets the size. The result is 0 for a collector without regions.
+ */
 static uint64_t region_size(const struct collector *collector, const struct machine *machine,
 			    uint64_t given, uint64_t heap_size)
 {
@@ -158,13 +164,16 @@ static uint64_t region_size(const struct collector *collector, const struct mach
 	return BIT(collector->rounds_region_up ? log2_ceil(size) : log2_floor(size));
 }
 
-/* One page of cards, or of page table entries, spans this much. */
+/* CardTable::ct_max_alignment_constraint(): what one page of a table spans. */
 static uint64_t page_span(const struct machine *machine, uint64_t bytes_per_entry)
 {
 	return machine->page_size * bytes_per_entry;
 }
 
-/* What the heap is aligned to, whatever its regions. */
+/*
+ * GCArguments::compute_heap_alignment(): a page of cards, or with transparent huge pages one of
+ * those, which is what a page of 8-byte page table entries spans.
+ */
 static uint64_t page_alignment(const struct collector *collector, const struct machine *machine,
 			       const struct flags *flags)
 {
@@ -177,6 +186,7 @@ static uint64_t page_alignment(const struct collector *collector, const struct m
 	return alignment;
 }
 
+/* G1Arguments::initialize_alignments(), and its like for each collector: HeapAlignment. */
 uint64_t collector_heap_alignment(const struct collector *collector, const struct machine *machine,
 				  const struct flags *flags, uint64_t heap_size)
 {
@@ -185,7 +195,10 @@ uint64_t collector_heap_alignment(const struct collector *collector, const struc
 				   heap_size));
 }
 
-/* Generational Shenandoah has cards too. They round the heap's size, but not its address. */
+/*
+ * ShenandoahHeapRegion::setup_sizes(): the generational mode has cards too. They round the heap's
+ * size, but not its address.
+ */
 uint64_t collector_size_unit(const struct collector *collector, const struct machine *machine,
 			     const struct flags *flags)
 {
@@ -195,24 +208,30 @@ uint64_t collector_size_unit(const struct collector *collector, const struct mac
 	return cards ? page_span(machine, flags->of[FLAG_CARD_SIZE].number) : 1;
 }
 
-uint64_t collector_largest_alignment(const struct collector *collector, const struct target *target,
-				     const struct machine *machine, const struct flags *flags)
+/* Arguments::set_conservative_max_heap_alignment() */
+uint64_t collector_max_heap_alignment(const struct collector *collector,
+				      const struct target *target, const struct machine *machine,
+				      const struct flags *flags)
 {
 	const struct release_traits *traits = target_traits(target);
 	uint64_t alignment = collector_heap_alignment(collector, machine, flags, UINT64_MAX);
 
 	if (collector == &collector_g1 &&
-	    (flags->of[FLAG_G1_REGION_SIZE].given || !traits->g1_trusts_own_choice))
+	    (flags->of[FLAG_G1_REGION_SIZE].given || !traits->g1_default_alignment_32m))
 		alignment = max_u64(alignment, flag_rule_by_id(target, FLAG_G1_REGION_SIZE)->most);
 	if (collector == &collector_shenandoah)
 		alignment = max_u64(alignment,
-				    LARGEST_CHOSEN_REGION << traits->doubles_shenandoah_slack);
-	if (traits->cards_bound_every_heap)
+				    LARGEST_CHOSEN_REGION << traits->shenandoah_alignment_64m);
+	if (traits->card_alignment_for_every_gc)
 		alignment =
 			max_u64(alignment, page_span(machine, flags->of[FLAG_CARD_SIZE].number));
 	return alignment;
 }
 
+/*
+ * Arguments::limit_heap_by_allocatable_memory(): half of the limit (MaxVirtMemFraction), divided by
+ * ZArguments::heap_virtual_to_physical_ratio().
+ */
 uint64_t collector_heap_under_limit(const struct collector *collector, const struct flags *flags,
 				    uint64_t limit)
 {

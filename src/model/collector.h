@@ -1,14 +1,20 @@
-/* Garbage collectors, as far as they shape the heap's size and place. */
+/* Garbage collectors, as far as they decide the size and place of the heap, and the threads. */
 #pragma once
 
 #include "model/options/flags.h"
 
-/* A pool has one thread at first, and grows to its size in workers. */
+/*
+ * A collector runs `control` threads, `pools` pools of ParallelGCThreads workers and
+ * `concurrent_pools` of ConcGCThreads. WorkerThreads::initialize_workers() starts one worker of
+ * each pool, and the others start when they are needed.
+ */
 struct collector_threads {
 	unsigned control, pools, concurrent_pools;
-	bool half_of_cores; /* Its default for workers. */
-	bool eager;	    /* Its pools start full. */
-	/* Its words when a flag asks for none of either kind; NULL if it does not mind. */
+	/* ShenandoahArguments::initialize(): ParallelGCThreads defaults to half of the cores. */
+	bool half_of_cores;
+	/* All workers start with the JVM. */
+	bool eager;
+	/* The error for ParallelGCThreads=0 and for ConcGCThreads=0; NULL if that is allowed. */
 	const char *no_workers, *no_concurrent_workers;
 };
 
@@ -17,22 +23,28 @@ struct collector {
 	enum flag_id flag;
 	unsigned port; /* Its bit among a CPU's collectors; 0 if every CPU has it. */
 	bool lacks_compressed_oops;
-	bool has_card_table;	  /* A page of cards must cover a whole stretch of heap. */
-	bool keeps_header_bits;	  /* It never forwards through the header, so any heap suits COH. */
+	/* The heap is aligned to what a page of cards spans. */
+	bool has_card_table;
+	/* It does not call FullGCForwarding::initialize_flags(), which limits compact headers. */
+	bool allows_any_compact_heap;
 	uint64_t least_region;	  /* 0: the heap has no regions. */
 	bool rounds_region_up;	  /* To a power of two. */
 	enum flag_id region_flag; /* Sets their size. */
 	uint64_t least_alignment;
-	uint64_t generation_unit; /* 0: the heap is not cut into two generations at the start. */
-	/* The first measured release in which it takes a mapped archive's objects; 0: none. */
-	int loads_heap_since, loads_wide_heap_since; /* With and without compressed oops. */
+	/* GenArguments::initialize_alignments(): GenAlignment; 0 without two fixed generations. */
+	uint64_t generation_unit;
+	/*
+	 * ArchiveHeapLoader::can_load(), or mapping for G1: the first measured release in which it
+	 * uses the heap objects of an archive, with and without compressed oops; 0 for none.
+	 */
+	int loads_heap_since, loads_wide_heap_since;
 	struct collector_threads threads;
 };
 
 extern const struct collector collector_serial, collector_parallel, collector_g1, collector_z,
 	collector_shenandoah, collector_epsilon;
 
-/* The largest region that a collector chooses by itself. */
+/* G1HeapRegion::max_ergonomics_size(), and the default of ShenandoahMaxRegionSize. */
 #define LARGEST_CHOSEN_REGION MIB(32)
 
 /* The collector that the flags select, or the machine's default. Never NULL. */
@@ -51,13 +63,17 @@ uint64_t collector_size_unit(const struct collector *collector, const struct mac
 			     const struct flags *flags);
 
 /* The largest alignment that any heap could get, which the JVM needs before it knows the size. */
-uint64_t collector_largest_alignment(const struct collector *collector, const struct target *target,
-				     const struct machine *machine, const struct flags *flags);
+uint64_t collector_max_heap_alignment(const struct collector *collector,
+				      const struct target *target, const struct machine *machine,
+				      const struct flags *flags);
 
-/* ZGC reserves this many times its heap, in each of its views. */
+/* ZVirtualToPhysicalRatio: ZGC reserves this many times its heap, in each of its views. */
 enum { Z_VIRTUAL_RATIO = 16 };
 
-/* Before it had generations, ZGC mapped its heap once for each colour of a pointer. */
+/*
+ * XArguments::heap_virtual_to_physical_ratio(): without generations, ZGC maps its heap once for
+ * each of three colours of pointer.
+ */
 static inline uint64_t collector_z_views(const struct flags *flags)
 {
 	return flag_on(flags, FLAG_Z_GENERATIONAL) ? 1 : 3;

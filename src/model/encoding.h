@@ -3,13 +3,13 @@
 
 #include "cpu/cpu.h"
 
-/* No Klass range may be larger, whatever the encoding could reach. */
+/* CompressedKlassPointers::max_klass_range_size(), whatever the encoding could reach. */
 #define KLASS_RANGE_MAX GIB(4)
 
-/* With compact headers, the ID is the top of the mark word, from this bit. */
+/* markWord::klass_shift: with compact headers, the ID is the top of the mark word. */
 enum { MARK_KLASS_SHIFT = 42 };
 
-/* The width of an ID, and the largest shift that goes with it. */
+/* CompressedKlassPointers::pre_initialize(): the width of an ID, and the largest shift. */
 static inline unsigned narrow_klass_bits(bool compact_headers)
 {
 	return compact_headers ? 22 : 32;
@@ -23,7 +23,10 @@ static inline unsigned narrow_klass_max_shift(bool compact_headers)
 /* Every address that an ID could name. */
 struct range encoding_range(struct encoding encoding);
 
-/* The IDs of the first and past the last place where a Klass can start in `klass_range`. */
+/*
+ * CompressedKlassPointers::calc_lowest_highest_narrow_klass_id(): the IDs of the first place in
+ * `klass_range` where a Klass can start, and past the last.
+ */
 struct range encoding_id_range(struct encoding encoding, struct range klass_range);
 
 /*

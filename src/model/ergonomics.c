@@ -4,7 +4,7 @@
 
 #define DEFAULT_HEAP_BASE_MIN GIB(2)
 
-/* A default size is 30% larger for 64-bit words. */
+/* The macro ScaleForWordSize: a default size is 30% larger with 64-bit words. */
 static uint64_t scaled_for_words(const struct target *target, uint64_t bytes)
 {
 	return target_is_64_bit(target) ? align_down(bytes * 13 / 10, 8) : bytes;
@@ -23,7 +23,10 @@ static uint64_t percent_of(uint64_t bytes, double percent)
 	return share < (double)UINT64_MAX ? (uint64_t)share : UINT64_MAX;
 }
 
-/* The user sized the heap relative to RAM, and so would rather lose compressed oops than heap. */
+/*
+ * Arguments::set_heap_size(): with one of these flags, a heap too large for compressed oops turns
+ * them off. Otherwise the heap is cut down.
+ */
 static bool sized_by_ram(const struct flags *flags)
 {
 	return flags->of[FLAG_MAX_RAM].given || flags->of[FLAG_MAX_RAM_PERCENTAGE].given ||
@@ -31,6 +34,7 @@ static bool sized_by_ram(const struct flags *flags)
 	       flags->of[FLAG_INITIAL_RAM_PERCENTAGE].given;
 }
 
+/* Arguments::set_heap_size(): the RAM that the percentages are of. */
 static uint64_t visible_memory(const struct launch *launch)
 {
 	const struct flag *max_ram = &launch->flags.of[FLAG_MAX_RAM];
@@ -42,7 +46,10 @@ static uint64_t visible_memory(const struct launch *launch)
 	return min_u64(launch->machine.memory, max_ram->number);
 }
 
-/* A 32-bit JVM finds out by trial mappings; this is the most that it can come to. */
+/*
+ * os::has_allocatable_memory_limit(). A 32-bit JVM searches for the largest mapping that succeeds;
+ * this is the upper bound of that search.
+ */
 static uint64_t allocatable_memory(const struct launch *launch)
 {
 	uint64_t limit = optional_or(launch->machine.address_limit, UINT64_MAX);
@@ -52,7 +59,7 @@ static uint64_t allocatable_memory(const struct launch *launch)
 	return min_u64(limit, min_u64(MIB(3800), BIT(launch->machine.va_bits)));
 }
 
-/* The heap that the machine suggests. */
+/* Arguments::set_heap_size(): the default heap, before compressed oops limit it. */
 static uint64_t reasonable_heap(const struct launch *launch, const struct collector *collector)
 {
 	const struct flag *of = launch->flags.of;
@@ -72,7 +79,10 @@ static uint64_t reasonable_heap(const struct launch *launch, const struct collec
 		       of[of[FLAG_INITIAL_HEAP].given ? FLAG_INITIAL_HEAP : FLAG_MIN_HEAP].number);
 }
 
-/* -XX:+AggressiveHeap takes half of the memory, and leaves at least 160M. */
+/*
+ * MaxHeapSize if a flag sets it, else 0. Arguments::set_aggressive_heap_flags() takes half of the
+ * memory, and leaves at least 160M.
+ */
 static uint64_t given_heap(const struct launch *launch)
 {
 	uint64_t memory = launch->machine.memory;
@@ -84,6 +94,7 @@ static uint64_t given_heap(const struct launch *launch)
 	return 0;
 }
 
+/* Arguments::set_use_compressed_oops() */
 static void choose_compressed_oops(const struct launch *launch, struct settings *settings,
 				   struct messages *messages)
 {
@@ -93,11 +104,11 @@ static void choose_compressed_oops(const struct launch *launch, struct settings 
 
 	if (!target_is_64_bit(&launch->target))
 		return;
-	/* A based heap needs a no-access prefix, as large as its alignment, within reach. */
-	settings->compressed_oops_max =
-		subtract_saturated(settings_oop_reach(settings),
-				   collector_largest_alignment(settings->collector, &launch->target,
-							       &launch->machine, &launch->flags));
+	/* Arguments::max_heap_for_compressed_oops(): the no-access prefix must be in reach too. */
+	settings->compressed_oops_max = subtract_saturated(
+		settings_oop_reach(settings),
+		collector_max_heap_alignment(settings->collector, &launch->target, &launch->machine,
+					     &launch->flags));
 	bool wanted = !of[FLAG_COMPRESSED_OOPS].given || of[FLAG_COMPRESSED_OOPS].number;
 	bool fits = largest <= settings->compressed_oops_max;
 
@@ -108,6 +119,7 @@ static void choose_compressed_oops(const struct launch *launch, struct settings 
 	settings->compressed_oops = wanted && fits && !settings->collector->lacks_compressed_oops;
 }
 
+/* Arguments::set_heap_size(): the default heap stays small enough to be zero based. */
 static uint64_t ergonomic_heap(const struct launch *launch, struct settings *settings)
 {
 	const struct flags *flags = &launch->flags;
@@ -126,13 +138,16 @@ static uint64_t ergonomic_heap(const struct launch *launch, struct settings *set
 	return heap;
 }
 
-/* The young generation that a flag asks for, within the initial heap, and the least old one. */
+/*
+ * GenArguments::initialize_heap_flags_and_sizes(): NewSize, cut to fit the initial heap, plus the
+ * default OldSize. 0 where that sum does not raise the heap.
+ */
 static uint64_t both_generations(const struct launch *launch, const struct settings *settings)
 {
 	const struct flag *of = launch->flags.of;
 	uint64_t unit = settings->collector->generation_unit;
 
-	if (!unit || !target_traits(&launch->target)->grows_heap_for_old)
+	if (!unit || !target_traits(&launch->target)->default_heap_fits_old_size)
 		return 0;
 	uint64_t initial = align_up(of[FLAG_INITIAL_HEAP].number, settings->heap_alignment);
 	uint64_t young =
@@ -144,6 +159,7 @@ static uint64_t both_generations(const struct launch *launch, const struct setti
 	       align_down(scaled_for_words(&launch->target, MIB(4)), unit);
 }
 
+/* GCArguments::initialize_heap_flags_and_sizes(): the heap is rounded up to its alignment. */
 static void size_heap(const struct launch *launch, struct settings *settings)
 {
 	const struct flags *flags = &launch->flags;
@@ -166,6 +182,7 @@ static void size_heap(const struct launch *launch, struct settings *settings)
 					      align_up(both_generations(launch, settings), unit));
 }
 
+/* Arguments::set_compact_headers_flags(), FullGCForwarding::initialize_flags() */
 static void choose_compact_headers(const struct launch *launch, struct settings *settings,
 				   struct messages *messages)
 {
@@ -177,7 +194,8 @@ static void choose_compact_headers(const struct launch *launch, struct settings 
 		messages_add(messages, MESSAGE_WARNING, "remove -XX:-UseCompressedClassPointers",
 			     "Compact object headers require compressed class pointers. Disabling "
 			     "compact object headers.");
-	else if (heap >= COMPACT_HEADERS_HEAP_LIMIT && !settings->collector->keeps_header_bits)
+	else if (heap >= COMPACT_HEADERS_HEAP_LIMIT &&
+		 !settings->collector->allows_any_compact_heap)
 		messages_add(messages, MESSAGE_WARNING, "keep -Xmx below 8t, or use -XX:+UseZGC",
 			     "Compact object headers require a java heap size smaller than 8191G "
 			     "(given: %" PRIu64 "G). Disabling compact object headers.",
@@ -186,13 +204,14 @@ static void choose_compact_headers(const struct launch *launch, struct settings 
 		settings->compact_headers = true;
 }
 
+/* Metaspace::ergo_initialize(): at most 80% of MaxMetaspaceSize, in whole root chunks. */
 static void size_class_space(const struct launch *launch, struct settings *settings,
 			     struct messages *messages)
 {
 	const struct release_traits *traits = target_traits(&launch->target);
 	const struct flag *flag = &launch->flags.of[FLAG_CLASS_SPACE_SIZE];
 	uint64_t metaspace = launch->flags.of[FLAG_MAX_METASPACE].number;
-	uint64_t cap = traits->class_space_cap_truncates ? (uint64_t)(0.8 * (double)metaspace)
+	uint64_t cap = traits->class_space_cap_in_double ? (uint64_t)(0.8 * (double)metaspace)
 							 : 8 * (metaspace / 10);
 
 	if (!settings->compressed_class_pointers) {
@@ -242,6 +261,7 @@ void ergonomics_apply(const struct launch *launch, struct settings *settings,
 		settings->compressed_oops = false;
 	}
 	collector_check_threads(settings->collector, flags, messages);
+	/* Arguments::set_use_compressed_klass_ptrs() */
 	if (flag_on(flags, FLAG_JVMCI) && !settings->compressed_oops &&
 	    launch->target.release.feature <= launch->target.cpu->jvmci_ties_pointers_until)
 		settings->compressed_class_pointers = false;

@@ -1,4 +1,4 @@
-/* What the JVM makes of its flags before it reserves anything. */
+/* What the JVM makes of its flags before it reserves anything: Arguments::apply_ergo(). */
 #pragma once
 
 #include "model/collector.h"
@@ -10,6 +10,7 @@ struct launch {
 	struct flags flags;
 };
 
+/* The flags after ergonomics. */
 struct settings {
 	const struct collector *collector;
 	unsigned object_alignment;
@@ -25,18 +26,21 @@ struct settings {
 	uint64_t class_space_size;    /* Before any trimming for an archive; 0 without one. */
 };
 
-/* The heap from which compact headers are turned off, with most collectors. */
+/* FullGCForwarding::initialize_flags(): the heap from which compact headers are turned off. */
 #define COMPACT_HEADERS_HEAP_LIMIT TIB(8)
 
 /* Fills `settings` even if the JVM refuses the flags, which goes to `messages`. */
 void ergonomics_apply(const struct launch *launch, struct settings *settings,
 		      struct messages *messages);
 
-/* The JVM says that it changed the size only after a first look at its archive. */
+/*
+ * Metaspace::ergo_initialize() warns that it changed the size. This is a call of its own because an
+ * invalid archive ends the JVM before that.
+ */
 void ergonomics_warn_of_class_space(const struct launch *launch, const struct settings *settings,
 				    struct messages *messages);
 
-/* How much a compressed oop can address. */
+/* OopEncodingHeapMax: how much a compressed oop can address. */
 static inline uint64_t settings_oop_reach(const struct settings *settings)
 {
 	return GIB(4) * settings->object_alignment;

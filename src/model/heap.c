@@ -10,7 +10,10 @@ struct search {
 	struct heap *heap;
 };
 
-/* A heap that ends beyond the reach of base 0 needs a base, and a prefix to trap null. */
+/*
+ * HeapReserver::Instance::try_reserve_memory(), establish_noaccess_prefix(): a heap that ends
+ * beyond the reach of base 0 needs a base, and a no-access prefix there so that null faults.
+ */
 static bool try_address(const struct search *search, uint64_t address)
 {
 	struct heap *heap = search->heap;
@@ -29,8 +32,11 @@ static bool try_address(const struct search *search, uint64_t address)
 	return true;
 }
 
-/* Tries a few addresses from the top down, for a heap that ends by `limit`. */
-static bool try_ladder(const struct search *search, uint64_t low, uint64_t limit)
+/*
+ * HeapReserver::Instance::try_reserve_range(): up to HeapSearchSteps evenly spaced addresses, from
+ * the highest at which the heap ends by `limit` down towards `low`.
+ */
+static bool try_range(const struct search *search, uint64_t low, uint64_t limit)
 {
 	uint64_t alignment = search->alignment;
 
@@ -47,7 +53,7 @@ static bool try_ladder(const struct search *search, uint64_t low, uint64_t limit
 
 	if (steps <= 1)
 		return try_address(search, high);
-	uint64_t stride = target_traits(&search->launch->target)->ladder_reaches_bottom
+	uint64_t stride = target_traits(&search->launch->target)->heap_search_reaches_lowest
 				  ? align_down(span / (steps - 1), alignment)
 				  : align_up(span / steps, alignment);
 
@@ -58,7 +64,10 @@ static bool try_ladder(const struct search *search, uint64_t low, uint64_t limit
 	return false;
 }
 
-/* A base that shares no bit with a shifted oop can be or-ed in. */
+/*
+ * get_attach_addresses_for_disjoint_mode(): a base that shares no bit with a shifted oop can be
+ * or-ed in.
+ */
 static bool try_disjoint_bases(const struct search *search)
 {
 	static const uint64_t bases[] = {
@@ -78,19 +87,25 @@ static bool try_disjoint_bases(const struct search *search)
 	return false;
 }
 
+/* ReservedHeapSpace::initialize_compressed_heap(): where a zero-based heap has to end. */
 static uint64_t zero_based_limit(const struct search *search)
 {
 	const struct settings *settings = search->settings;
 	uint64_t reach = settings_oop_reach(settings);
 	uint64_t room = align_up(settings->class_space_size, search->alignment);
 
-	if (target_traits(&search->launch->target)->heap_leaves_class_room &&
+	if (target_traits(&search->launch->target)->heap_leaves_room_for_class_space &&
 	    !search->cds->expected && reach == GIB(32) &&
 	    add_saturated(search->lowest, settings->heap_size + room) <= reach)
 		return reach - room;
 	return reach;
 }
 
+/*
+ * HeapReserver::Instance::reserve_compressed_oops_heap(): HeapBaseMinAddress if it was given, then
+ * unscaled, zero-based and disjoint. AOTCompatibleOopCompression leaves out the two modes without a
+ * base.
+ */
 static bool try_preferred_addresses(const struct search *search)
 {
 	uint64_t above_unscaled = subtract_saturated(GIB(4), search->heap->size);
@@ -99,12 +114,13 @@ static bool try_preferred_addresses(const struct search *search)
 		return try_address(search, search->lowest) || try_disjoint_bases(search);
 	return (search->launch->flags.of[FLAG_HEAP_BASE_MIN].given &&
 		try_address(search, search->lowest)) ||
-	       try_ladder(search, search->lowest, GIB(4)) ||
-	       try_ladder(search, max_u64(search->lowest, above_unscaled),
-			  zero_based_limit(search)) ||
+	       try_range(search, search->lowest, GIB(4)) ||
+	       try_range(search, max_u64(search->lowest, above_unscaled),
+			 zero_based_limit(search)) ||
 	       try_disjoint_bases(search);
 }
 
+/* HeapReserver::Instance::reserve_heap(): if no preferred address is free, the OS chooses. */
 void heap_place(const struct launch *launch, const struct settings *settings, const struct cds *cds,
 		struct space *space, struct heap *heap)
 {

@@ -1,9 +1,14 @@
-/* Where the Java heap goes. This part is not random: the first free address in a fixed order. */
+/*
+ * Where the Java heap goes: to the first free address in a fixed order, with nothing random.
+ * This mirrors Universe::reserve_heap() and the HeapReserver in memoryReserver.cpp. In JDK 17 and
+ * 21, that was ReservedHeapSpace::initialize_compressed_heap() in virtualspace.cpp.
+ */
 #pragma once
 
 #include "base/space.h"
 #include "model/cds.h"
 
+/* CompressedOops::mode() */
 enum oop_mode {
 	OOPS_UNCOMPRESSED,
 	OOPS_32_BIT,
@@ -24,7 +29,7 @@ struct heap {
 void heap_place(const struct launch *launch, const struct settings *settings, const struct cds *cds,
 		struct space *space, struct heap *heap);
 
-/* As the JVM prints it; NULL without compressed oops. */
+/* CompressedOops::mode_to_string(); NULL without compressed oops. */
 const char *oop_mode_name(enum oop_mode mode);
 
 /* With its prefix. Empty where the OS chooses. */

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 
-#define COMMIT_GRANULE KIB(64)
+#define COMMIT_GRANULE KIB(64) /* The unit in which metaspace commits memory. */
 
 uint64_t shape_alignment(const struct shape *shape)
 {
@@ -12,6 +12,10 @@ uint64_t shape_alignment(const struct shape *shape)
 				       : max_u64(shape->archive_alignment, 1);
 }
 
+/*
+ * MetaspaceShared::reserve_address_space_for_archives(): the class space follows the archive, at
+ * the next multiple of the reserve alignment.
+ */
 static void place(const struct shape *shape, uint64_t address, struct layout *layout)
 {
 	uint64_t archive = address, class_space = address;
@@ -39,7 +43,11 @@ uint64_t shape_size_at(const struct shape *shape, uint64_t address)
 	return range_size(layout.reservation);
 }
 
-/* The IDs stored in an archive were computed at dump time, which pins base and shift. */
+/*
+ * CompressedKlassPointers::initialize_for_given_encoding(): the IDs in archived objects were
+ * computed at dump time, so the base must be the start of the archive, and the shift that of the
+ * dump.
+ */
 static bool archive_fixes_encoding(const struct shape *shape)
 {
 	const struct target *target = &shape->target;
@@ -50,21 +58,28 @@ static bool archive_fixes_encoding(const struct shape *shape)
 	       target->release.feature >= target->system->archives_heap_since;
 }
 
-/* The smallest shift that covers the range, but no less than keeps Klasses a cache line apart. */
+/*
+ * CompressedKlassPointers::initialize(): the smallest shift that covers the range, but large enough
+ * to keep Klasses a cache line apart.
+ */
 static unsigned compact_shift(const struct shape *shape, uint64_t size)
 {
 	unsigned shift = shape->target.cpu->cache_line_shift;
 
-	size -= target_traits(&shape->target)->fills_encoding_range;
+	size -= target_traits(&shape->target)->compact_range_may_be_full;
 	while (shift < narrow_klass_max_shift(true) && BIT(narrow_klass_bits(true) + shift) <= size)
 		shift++;
 	return shift;
 }
 
+/*
+ * CompressedKlassPointers::initialize(): base 0 if the range ends low enough, with a shift only if
+ * it needs one, and else the start of the range. Compact headers never have base 0.
+ */
 static struct encoding choose_encoding(const struct shape *shape, struct range range)
 {
 	const struct target *target = &shape->target;
-	int shifts_until = target->variant->policy ? 0 : target->cpu->shifts_zero_base_until;
+	int shifts_until = target_is_zero(target) ? 0 : target->cpu->shifts_zero_base_until;
 	unsigned bits = narrow_klass_bits(shape->compact_headers);
 	unsigned max_shift = narrow_klass_max_shift(shape->compact_headers);
 
@@ -84,7 +99,10 @@ static struct encoding choose_encoding(const struct shape *shape, struct range r
 	return (struct encoding){ range.start, 0, bits };
 }
 
-/* ID 0 decodes to the base, so where that is mapped, the JVM makes it fault (JDK-8351040). */
+/*
+ * CompressedKlassPointers::establish_protection_zone(): ID 0 decodes to the base, so if that is
+ * mapped, the JVM makes it fault (JDK-8351040).
+ */
 static void protect_base(const struct shape *shape, struct layout *layout)
 {
 	const struct release_traits *traits = target_traits(&shape->target);
@@ -116,7 +134,10 @@ static void encode_class_space(const struct shape *shape, struct layout *layout)
 	protect_base(shape, layout);
 }
 
-/* On 32-bit the pointer is the ID, and a Klass may lie anywhere (JDK-8363998). */
+/*
+ * Metaspace::global_initialize(): on 32-bit the pointer is the ID, and a Klass may lie anywhere
+ * (JDK-8363998).
+ */
 static void encode_whole_space(const struct shape *shape, struct layout *layout)
 {
 	layout->encoding = (struct encoding){ .bits = 32 };
@@ -126,6 +147,7 @@ static void encode_whole_space(const struct shape *shape, struct layout *layout)
 		(struct range){ shape->machine.lowest_address, GIB(4) - shape->machine.page_size };
 }
 
+/* MacroAssembler::decode_klass_not_null(), which each file in cpu/ mirrors for its CPU. */
 static void choose_decoder(const struct target *target, struct layout *layout)
 {
 	struct decode_request request = {
@@ -134,7 +156,7 @@ static void choose_decoder(const struct target *target, struct layout *layout)
 		.reach = layout->klass_range.end - layout->encoding.base,
 	};
 
-	if (target->variant->policy)
+	if (target_is_zero(target))
 		return;
 	if (!target->cpu->decode) {
 		layout->decoder.mode = "zero";
@@ -161,6 +183,10 @@ void layout_compute(const struct shape *shape, uint64_t address, struct layout *
 	choose_decoder(target, layout);
 }
 
+/*
+ * CompressedKlassPointers::set_klass_decode_mode() fails; earlier,
+ * MacroAssembler::klass_decode_mode() did.
+ */
 char *layout_abort_text(const struct layout *layout)
 {
 	if (!target_traits(&layout->shape.target)->checks_requested_base)

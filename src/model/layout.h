@@ -1,5 +1,6 @@
 /*
- * From the address of the Klass reservation to everything that follows from it.
+ * From the address of the Klass reservation to everything that follows from it: with CDS as in
+ * MetaspaceShared::map_archives(), and without as in Metaspace::global_initialize().
  *
  *   normal   | zone | static archive | dynamic archive | gap | class space |
  *   split    | class space | zone | archive: Klass region, then the rest |
@@ -9,7 +10,7 @@
 #include "model/encoding.h"
 #include "model/target.h"
 
-/* What is to be reserved, before its address is known. Holds no memory of its own. */
+/* The sizes in the Klass reservation, before its address is known. Holds no memory of its own. */
 struct shape {
 	struct target target;
 	struct machine machine;
@@ -18,7 +19,7 @@ struct shape {
 	uint64_t class_space_size;  /* 0: there is none. */
 	uint64_t archive_size;	    /* Of both layers; 0 without CDS. */
 	uint64_t static_size;	    /* Of the base layer. */
-	uint64_t dropped_size;	    /* Room left by a top layer that was turned down once mapped. */
+	uint64_t dropped_size;	    /* Still reserved for a dynamic archive that was rejected. */
 	uint64_t archive_alignment; /* Also the size of its protection zone. */
 	unsigned relocation_mode;
 	uint64_t split_klass_region; /* Not 0: the split layout, with this many bytes of Klasses. */
@@ -38,7 +39,7 @@ struct layout {
 	struct range encoding_range;
 	struct range klass_range;
 	struct range ids;
-	uint64_t narrow_klass_range; /* The figure that JDK 23 and earlier print. */
+	uint64_t narrow_klass_range; /* "Narrow klass range", which JDK 23 and earlier print. */
 	struct decoder decoder;	     /* Its mode is NULL if there is no code, or if `aborts`. */
 	bool aborts;		     /* The CPU cannot decode this base. */
 };
@@ -52,5 +53,5 @@ uint64_t shape_alignment(const struct shape *shape);
 /* `address` is ignored if there is nothing to reserve. */
 void layout_compute(const struct shape *shape, uint64_t address, struct layout *layout);
 
-/* The JVM's last words when `layout->aborts`. The caller frees them. */
+/* The JVM's error message when `layout->aborts`. The caller frees it. */
 char *layout_abort_text(const struct layout *layout);

@@ -1,7 +1,7 @@
 #include "model/outcome.h"
 
-static void settle(struct outcome *outcome, const struct start *start,
-		   const struct attempt *attempt, uint64_t address)
+static void reserve_at(struct outcome *outcome, const struct start *start,
+		       const struct attempt *attempt, uint64_t address)
 {
 	outcome->reserved = true;
 	outcome->over_limit = start_shortfall(start, attempt).item.name;
@@ -10,7 +10,7 @@ static void settle(struct outcome *outcome, const struct start *start,
 	layout_compute(attempt->shape, address, &outcome->layout);
 }
 
-static void settle_on_nothing(struct outcome *outcome, const struct start *start)
+static void reserve_nothing(struct outcome *outcome, const struct start *start)
 {
 	outcome->reserved = start_can_reserve_nothing(start);
 	if (outcome->reserved)
@@ -47,9 +47,9 @@ void outcome_likeliest(const struct start *start, struct outcome *outcome)
 	}
 	*outcome = (struct outcome){ .basis = choices > 1 ? BASIS_EXAMPLE : BASIS_CERTAIN };
 	if (best)
-		settle(outcome, start, best, best->example);
+		reserve_at(outcome, start, best, best->example);
 	else
-		settle_on_nothing(outcome, start);
+		reserve_nothing(outcome, start);
 }
 
 void outcome_at(const struct start *start, uint64_t address, struct outcome *outcome)
@@ -60,12 +60,13 @@ void outcome_at(const struct start *start, uint64_t address, struct outcome *out
 
 		if (attempt->reach > 0 && !start_limit_denies(start, attempt) &&
 		    attempt_can_give(attempt, &start->space, address)) {
-			settle(outcome, start, attempt, address);
+			reserve_at(outcome, start, attempt, address);
 			return;
 		}
 	}
 }
 
+/* Makes the attempts in order, as Metaspace::global_initialize() does: with CDS, then without. */
 void outcome_draw(const struct start *start, uint64_t seed, struct outcome *outcome)
 {
 	struct random random = { seed };
@@ -81,11 +82,11 @@ void outcome_draw(const struct start *start, uint64_t seed, struct outcome *outc
 		struct optional address = attempt_draw(attempt, &start->space, &random);
 
 		if (address.set) {
-			settle(outcome, start, attempt, address.value);
+			reserve_at(outcome, start, attempt, address.value);
 			return;
 		}
 	}
-	settle_on_nothing(outcome, start);
+	reserve_nothing(outcome, start);
 }
 
 const char *basis_name(enum basis basis)

@@ -1,14 +1,18 @@
-/* One way in which a start goes: the likeliest, the one at a given address, or a drawn one. */
+/*
+ * One of the ways in which a start can go: the likeliest, the one at a given address, or a random
+ * one. HotSpot has no counterpart, as a real JVM makes its attempts only once.
+ */
 #pragma once
 
 #include "model/start.h"
 
+/* Why this outcome was picked. */
 enum basis {
-	BASIS_CERTAIN, /* Every start that succeeds goes this way. */
-	BASIS_EXAMPLE,
-	BASIS_AT,
-	BASIS_SEED,
-	BASIS_OBSERVED,
+	BASIS_CERTAIN,	/* Every start that succeeds goes this way. */
+	BASIS_EXAMPLE,	/* One address of the likeliest attempt. */
+	BASIS_AT,	/* --at */
+	BASIS_SEED,	/* --seed */
+	BASIS_OBSERVED, /* A log or a process shows it. */
 };
 
 struct outcome {

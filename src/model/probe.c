@@ -1,9 +1,9 @@
 #include "model/probe.h"
 
-/* With fewer points than this, a slot would be too narrow to randomise much by itself. */
+/* With fewer points, the JVM shuffles the slots: each alone has too few to be random. */
 enum { SHUFFLE_BELOW_POINTS = 1024 };
 
-#define PROBE_CEILING BIT(47) /* Whatever the real address space is. */
+#define PROBE_CEILING BIT(47) /* The JVM never probes above it, whatever the kernel allows. */
 
 struct probe probe_of(const struct attempt *attempt)
 {
@@ -32,6 +32,9 @@ static struct grid slot_at(const struct probe *probe, unsigned index)
 	};
 }
 
+/*
+ * hemi_split() orders the slots from the outside in, so that the middle of the window stays free.
+ */
 struct grid probe_slot(const struct probe *probe, unsigned nth)
 {
 	if (probe->shuffled)
@@ -49,8 +52,8 @@ unsigned probe_live_slots(const struct probe *probe, const struct space *space, 
 		bool last = nth == probe->slots - 1;
 
 		/*
-		 * The JVM's shuffle leaves no slot in place, so slot 0, which comes last here, is
-		 * never first. It has its turn only if some other slot can fail.
+		 * shuffle_fisher_yates() leaves no slot in place, so slot 0, which comes last here,
+		 * is never first. It has its turn only if some other slot can fail.
 		 */
 		if (probe->shuffled && last && certain == nth)
 			return nth;
@@ -67,7 +70,7 @@ struct optional probe_draw(const struct probe *probe, const struct space *space,
 {
 	unsigned order[PROBE_MAX_SLOTS];
 
-	/* Sattolo's shuffle, built from the inside out: every single cycle is equally likely. */
+	/* shuffle_fisher_yates() is in fact Sattolo's: each single cycle is equally likely. */
 	for (unsigned i = 0; i < probe->slots; i++) {
 		unsigned other = i ? (unsigned)random_below(random, i) : 0;
 

@@ -1,6 +1,6 @@
 /*
- * The geometry of HotSpot's probing (os::attempt_reserve_memory_between). The aligned points of a
- * window are cut into up to 32 equal slots, and one random point of each slot is tried. Points
+ * A probe is one call of os::attempt_reserve_memory_between() (JDK-8312018). The aligned points of
+ * a window are cut into up to 32 equal slots, and one random point of each slot is tried. Points
  * left over at the top are never tried.
  */
 #pragma once

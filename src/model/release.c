@@ -9,14 +9,13 @@
 
 /* clang-format off */
 #define JDK_17 \
-	.reserve_alignment = MIB(4), .dump_limit = GIB(2), .knows_xfuture = true, \
-	.grows_heap_for_old = true, .cards_bound_every_heap = true, \
-	.ram_cap = GIB(128), .class_space_cap_truncates = true, .heap_leaves_class_room = true, \
+	.reserve_alignment = MIB(4), .dump_limit = GIB(2), .ram_cap = GIB(128), \
+	.default_heap_fits_old_size = true, .card_alignment_for_every_gc = true, \
+	.class_space_cap_in_double = true, .heap_leaves_room_for_class_space = true, \
 	.exit_dump_needs_cds = true, .unscaled_ends_below_4g = true, .dump_fixes_base = true, \
 	.budget.libraries = MIB(25), .budget.module_image = MIB(123), .budget.service_threads = 8, \
-	.budget.g1_card_tables = 3, .budget.g1_bitmaps = 2, .budget.parallel_marks_ends = true
+	.budget.g1_card_tables = 3, .budget.g1_bitmaps = 2, .budget.parallel_has_end_bitmap = true
 
-/* JDK-8294677 */
 #define JDK_17_0_7 JDK_17, .reserve_alignment = MIB(16)
 
 /* Public logs show relocation mode 0 in 17.0.7. */
@@ -26,71 +25,75 @@
 
 #define JDK_20 JDK_18, .relocation_mode = 1, .checks_archive_early = true
 
-/* G1 has lost a bitmap and its hot card counts, and the code cache its sweeper thread. */
 #define JDK_21 JDK_20, \
-	.reserve_alignment = MIB(16), .paths.ignores_absent_boot = true, .paths.allows_copy = true, \
+	.paths.ignores_absent_boot = true, .paths.allows_copy = true, \
 	.budget.libraries = MIB(27), .budget.module_image = MIB(134), .budget.service_threads = 7, \
-	.budget.g1_card_tables = 2, .budget.g1_bitmaps = 1
+	.reserve_alignment = MIB(16), .budget.g1_card_tables = 2, .budget.g1_bitmaps = 1
 
 #define JDK_21_0_9 JDK_21, .aligns_within_card = true
 
-/* The reservation was written anew (JDK-8312018, JDK-8320368). */
+/* The Klass reservation was rewritten (JDK-8312018, JDK-8320368). */
 #define JDK_22 JDK_21, \
-	.class_space_cap_truncates = false, .heap_leaves_class_room = false, \
+	.class_space_cap_in_double = false, .heap_leaves_room_for_class_space = false, \
 	.unscaled_ends_below_4g = false, .dump_fixes_base = false
 
 #define JDK_23 JDK_22, \
 	.z_has_generations = true, .trims_class_space = true, \
-	.budget.module_image = MIB(137), .budget.parallel_marks_ends = false
+	.budget.module_image = MIB(137), .budget.parallel_has_end_bitmap = false
 
 #define JDK_24 JDK_23, \
-	.warns_of_adjusted_class_space = true, .checks_requested_base = true, .knows_xfuture = false, \
-	.grows_heap_for_old = false, .aligns_within_card = true, \
+	.warns_of_adjusted_class_space = true, .checks_requested_base = true, \
+	.default_heap_fits_old_size = false, .aligns_within_card = true, \
 	.prints_ranges = true, .prints_class_pointers_flag = true
 
 #define JDK_25 JDK_24, \
-	.g1_trusts_own_choice = true, .ladder_reaches_bottom = true, .spaces_heap_unit = true, \
-	.explains_cds_failure = true, .protection_zone = true, \
+	.g1_default_alignment_32m = true, .heap_search_reaches_lowest = true, \
+	.prints_space_before_kb = true, .explains_cds_failure = true, .protection_zone = true, \
 	.paths.rewritten = true, .paths.may_overlook = true, \
 	.budget.libraries = MIB(29), .budget.module_image = MIB(138), \
-	.budget.z_marks_in_c_heap = true, .budget.z_names_missing_size = true
+	.budget.z_marks_in_c_heap = true, .budget.z_prints_heap_size = true
 
 #define JDK_25_0_5 JDK_25, .budget.libraries = MIB(31), .budget.pads_code_cache = true
 
-/* G1 refines a second card table (JEP 522). */
 #define JDK_26 JDK_25_0_5, \
-	.ram_cap = 0, .doubles_shenandoah_slack = true, .heap_base_never_zero = true, \
+	.ram_cap = 0, .shenandoah_alignment_64m = true, .heap_base_never_zero = true, \
 	.zone_in_klass_range = true, .narrow_klass_on_32_bit = true, .paths.may_overlook = false, \
-	.cards_bound_every_heap = false, .budget.module_image = MIB(142), .budget.g1_card_tables = 3
+	.card_alignment_for_every_gc = false, \
+	.budget.module_image = MIB(142), .budget.g1_card_tables = 3
 
 #define JDK_27 JDK_26, \
 	.dump_limit = MIB(3584), .compact_headers_by_default = true, .always_g1 = true, \
-	.always_verifies = true, .doubles_shenandoah_slack = false, .exits_over_aot_code = true, \
+	.shenandoah_alignment_64m = false, .exits_over_aot_code = true, \
 	.prints_class_pointers_flag = false, \
-	.budget.module_image = MIB(139), .budget.g1_marks_lazily = true
+	.budget.module_image = MIB(139), .budget.g1_defers_mark_stack = true
 
 #define JDK_28 JDK_27, \
-	.g1_refuses_small_region = true, .preview_archives = true, .fills_encoding_range = true
-/* clang-format on */
+	.g1_refuses_small_region = true, .preview_archives = true, .compact_range_may_be_full = true
 
 /* Ascending. A release without a row takes the one before it. */
 static const struct release_traits release_rows[] = {
-	{ "17.0.19", 17, 0, JDK_17, .long_term = true },
-	{ "17.0.19", 17, 7, JDK_17_0_7, .long_term = true },
-	{ "17.0.19", 17, 8, JDK_17_0_8, .long_term = true },
-	{ "18.0.2", 18, 0, JDK_18, .provisional = true },
-	{ "20.0.2", 20, 0, JDK_20, .provisional = true },
-	{ "21.0.13", 21, 0, JDK_21, .long_term = true },
-	{ "21.0.13", 21, 9, JDK_21_0_9, .long_term = true },
-	{ "22.0.2", 22, 0, JDK_22 },
-	{ "23.0.2", 23, 0, JDK_23 },
-	{ "24.0.2", 24, 0, JDK_24 },
-	{ "25.0.5", 25, 0, JDK_25, .long_term = true },
-	{ "25.0.5", 25, 5, JDK_25_0_5, .long_term = true },
-	{ "26.0.2.1", 26, 0, JDK_26 },
-	{ "27.0.1", 27, 0, JDK_27 },
-	{ "28", 28, 0, JDK_28, .provisional = true },
+	{ JDK_17, .feature = 17, .newest = "17.0.19", .long_term = true,
+	  .measured = { "x86_64", "aarch64", "ppc64le", "s390x", "arm32" } },
+	{ JDK_17_0_7, .feature = 17, .update = 7 },
+	{ JDK_17_0_8, .feature = 17, .update = 8 },
+	{ JDK_18, .feature = 18, .newest = "18.0.2", .provisional = true },
+	{ JDK_20, .feature = 20, .newest = "20.0.2", .provisional = true },
+	{ JDK_21, .feature = 21, .newest = "21.0.13", .long_term = true,
+	  .measured = { "x86_64", "aarch64", "riscv64", "arm32", "x86" } },
+	{ JDK_21_0_9, .feature = 21, .update = 9 },
+	{ JDK_22, .feature = 22, .newest = "22.0.2", .measured = { "x86_64" } },
+	{ JDK_23, .feature = 23, .newest = "23.0.2", .measured = { "x86_64" } },
+	{ JDK_24, .feature = 24, .newest = "24.0.2", .measured = { "x86_64" } },
+	{ JDK_25, .feature = 25, .newest = "25.0.5", .long_term = true,
+	  .measured = { "x86_64", "aarch64", "riscv64", "arm32" } },
+	{ JDK_25_0_5, .feature = 25, .update = 5 },
+	{ JDK_26, .feature = 26, .newest = "26.0.2.1",
+	  .measured = { "x86_64", "aarch64", "riscv64", "ppc64le", "s390x", "arm32" } },
+	{ JDK_27, .feature = 27, .newest = "27.0.1",
+	  .measured = { "x86_64", "aarch64", "riscv64", "ppc64le", "s390x", "arm32" } },
+	{ JDK_28, .feature = 28, .newest = "28", .provisional = true },
 };
+/* clang-format on */
 
 static const struct release_traits *traits_of(int feature, int update)
 {
@@ -154,6 +157,17 @@ bool release_is_extrapolated(const struct release *release)
 {
 	return !release->traits || release->traits->provisional ||
 	       release->traits->feature != release->feature;
+}
+
+bool release_is_measured(const struct release *release, const char *cpu)
+{
+	const struct release_traits *first = traits_of(release->feature, 0);
+
+	for (size_t i = 0; i < ARRAY_LENGTH(first->measured) && first->measured[i]; i++) {
+		if (!strcmp(first->measured[i], cpu))
+			return first->feature == release->feature;
+	}
+	return false;
 }
 
 int release_oldest(void)

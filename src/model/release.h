@@ -1,86 +1,223 @@
 /*
- * JDK releases, and how their rules differ. Shared code asks for a trait, not a number.
+ * JDK releases, and how their rules differ. Shared code asks for a trait, never for a number.
  *
- * To add a release, add a row in release.c that names the one before it and what changed.
+ * Each trait names the HotSpot function whose behaviour changed, as it is called in JDK 25, or in
+ * the last release that had it. release.c says in which release. Each has a test on both sides,
+ * with the value from a real JVM, or `make check-mutants` fails.
  */
 #pragma once
 
 #include "base/number.h"
 
-/* How the JVM holds its class path against the one that an archive records. */
+/* How the JVM compares its class path with the one that an archive records. */
 struct path_traits {
-	bool ignores_absent_boot; /* An extra boot entry does no harm if there is no such file. */
-	bool allows_copy;	  /* The jars may also be in another directory. */
-	bool rewritten;		  /* They need only be there; unused entries count as well. */
-	bool may_overlook;	  /* An AOT cache may have lost track of which entries were used. */
+	/*
+	 * FileMapInfo::validate_boot_class_paths(): an added boot entry is allowed if there is no
+	 * such file.
+	 */
+	bool ignores_absent_boot;
+	/*
+	 * FileMapInfo::validate_app_class_paths(): the jars may be in another directory, as long as
+	 * the recorded ones remain (JDK-8279366).
+	 */
+	bool allows_copy;
+	/*
+	 * AOTClassLocationConfig::validate() replaces those two (JDK-8280682): the jars may have
+	 * moved, and entries that gave no class are checked too.
+	 */
+	bool rewritten;
+	/*
+	 * AOTClassLocationConfig::validate(): an AOT cache may record that no entry was used, and
+	 * then its class path is not checked.
+	 */
+	bool may_overlook;
 };
 
-/* How it spends address space. Sizes and counts are from the process maps of x86_64 builds. */
+/* What the JVM reserves. Sizes and counts are from the process maps of x86_64 Linux builds. */
 struct budget_traits {
-	uint64_t libraries, module_image; /* As in usual Linux builds. */
-	unsigned service_threads;	  /* With a Java thread's stack. */
-	unsigned g1_card_tables;	  /* Of one byte a card, the block offset table included. */
+	/* The launcher, libjvm, and the libraries that they load. */
+	uint64_t libraries;
+	/* ClassLoader::lookup_vm_options(): lib/modules, which it maps whole. */
+	uint64_t module_image;
+	/*
+	 * Threads::create_vm(): the threads with a Java stack, apart from main and the compilers.
+	 */
+	unsigned service_threads;
+	/*
+	 * G1CollectedHeap::initialize(): tables of one byte for each card. Beside the card table
+	 * and the block offset table there were hot card counts (until JDK-8225409), and there is a
+	 * second card table (JEP 522).
+	 */
+	unsigned g1_card_tables;
+	/* G1CollectedHeap::initialize(): mark bitmaps (JDK-8210708). */
 	unsigned g1_bitmaps;
-	bool pads_code_cache;	   /* Its default for two compilers is rounded up by a page. */
-	bool g1_marks_lazily;	   /* The mark stack and queues wait for the first marking. */
-	bool parallel_marks_ends;  /* A second bitmap, and a table of blocks. */
-	bool z_marks_in_c_heap;	   /* No mark stack space, and tables too small to count. */
-	bool z_names_missing_size; /* In its message. */
+	/*
+	 * G1ConcurrentMark::G1ConcurrentMark() no longer allocates the mark stack and task queues.
+	 */
+	bool g1_defers_mark_stack;
+	/* CodeCache::initialize_heaps(): the default size for two compilers grows by a page. */
+	bool pads_code_cache;
+	/*
+	 * ParMarkBitMap::initialize(), ParallelCompactData::initialize(): a bitmap for the ends of
+	 * objects, and a table of blocks (until JDK-8329203).
+	 */
+	bool parallel_has_end_bitmap;
+	/*
+	 * ZMarkStackSpace::ZMarkStackSpace() is gone (JDK-8347335), and the page tables are too
+	 * small to count.
+	 */
+	bool z_marks_in_c_heap;
+	/* ZVirtualMemoryManager::ZVirtualMemoryManager(): "Failed to reserve 2G", not "enough". */
+	bool z_prints_heap_size;
 };
 
 struct release_traits {
-	const char *newest; /* The newest update known. */
 	int feature;
-	int update; /* The row holds from this update on. */
+	int update;	  /* The row holds from this update on. */
+	bool provisional; /* Not shipped yet, or hardly tested: it counts as extrapolated. */
 
-	uint64_t reserve_alignment; /* Of metaspace, and so of the Klass reservation. */
-	uint64_t dump_limit;	    /* The largest archive that a 64-bit JVM dumps. */
-	uint64_t ram_cap;	    /* Heap sizing sees no more memory than this; 0 for no cap. */
-	unsigned relocation_mode;
-
-	bool provisional; /* Known only in fragments. */
+	/* Only in the first row of a feature release. */
+	const char *newest;	 /* The update that a bare "25" stands for. */
+	const char *measured[8]; /* The CPUs on which real JVMs were compared with the model. */
 	bool long_term;
 
-	/* Flags and heap. */
+	/* Flags. */
+
+	/* Arguments::set_heap_size(): the default of MaxRAM, the most RAM that counts; 0: all. */
+	uint64_t ram_cap;
+	/* MetaspaceShared::map_archives(): the default of ArchiveRelocationMode. */
+	unsigned relocation_mode;
+	/* Arguments::set_compact_headers_flags(): UseCompactObjectHeaders is on (JEP 534). */
 	bool compact_headers_by_default;
-	bool class_space_cap_truncates; /* The cap is 0.8 * size, not 8 * (size / 10). */
-	bool warns_of_adjusted_class_space;
-	bool grows_heap_for_old;     /* Without -Xmx, to fit OldSize beside a large -Xmn. */
-	bool cards_bound_every_heap; /* Even without cards, oops end a page of them short. */
-	bool aligns_within_card;     /* An object alignment above the card size is refused. */
+	/* ZArguments::initialize(): ZGenerational is on by default (JEP 474), or the only mode. */
+	bool z_has_generations;
+	/*
+	 * GCArguments::initialize_heap_flags_and_sizes(): an ObjectAlignmentInBytes above
+	 * GCCardSizeInBytes is refused (JDK-8334010).
+	 */
+	bool aligns_within_card;
+	/*
+	 * G1HeapRegionSizeConstraintFunc(): a G1HeapRegionSize below 1M is refused, not rounded up.
+	 */
+	bool g1_refuses_small_region;
+
+	/* Ergonomics. */
+
+	/*
+	 * GCConfig::select_gc_ergonomically(): G1 is the default on small machines too (JEP 523).
+	 */
 	bool always_g1;
-	bool g1_trusts_own_choice; /* Unless a flag sizes its regions, it plans for 32M at most. */
-	bool g1_refuses_small_region;  /* One below the least is not rounded up. */
-	bool z_has_generations;	       /* By default (JEP 474). */
-	bool knows_xfuture;	       /* The launcher turns it into -Xverify:all. */
-	bool always_verifies;	       /* -Xverify:none and -noverify are gone. */
-	bool doubles_shenandoah_slack; /* It ends compressed oops two regions short, not one. */
-	bool heap_leaves_class_room;   /* Without CDS, it ends a class space below 32G. */
-	bool ladder_reaches_bottom;    /* The last address tried for the heap is the lowest. */
-	bool heap_base_never_zero;     /* HeapBaseMinAddress=0 means one unit of alignment. */
-	bool spaces_heap_unit;	       /* "1024 KB object heap", not "1024KB". */
+	/*
+	 * GenArguments::initialize_heap_flags_and_sizes(): without -Xmx, the heap grows to hold
+	 * OldSize beside a large -Xmn (until JDK-8333962).
+	 */
+	bool default_heap_fits_old_size;
+	/*
+	 * GCArguments::compute_heap_alignment(): what a page of cards spans lowers the limit of
+	 * compressed oops, even with a collector that has no cards.
+	 */
+	bool card_alignment_for_every_gc;
+	/*
+	 * G1Arguments::conservative_max_heap_alignment(): 32M, not the largest G1HeapRegionSize,
+	 * unless that flag is set (JDK-8354145).
+	 */
+	bool g1_default_alignment_32m;
+	/* ShenandoahArguments::conservative_max_heap_alignment(): 64M, not 32M. */
+	bool shenandoah_alignment_64m;
+	/*
+	 * Metaspace::reserve_alignment(): the size of a root chunk, to which the class space and
+	 * the Klass reservation are aligned (JDK-8294677).
+	 */
+	uint64_t reserve_alignment;
+	/*
+	 * Metaspace::ergo_initialize(): 80% of MaxMetaspaceSize is 0.8 * size, not 8 * (size / 10).
+	 */
+	bool class_space_cap_in_double;
+	/* Metaspace::ergo_initialize(): "CompressedClassSpaceSize adjusted from user input". */
+	bool warns_of_adjusted_class_space;
+
+	/* The place of the heap. */
+
+	/*
+	 * ReservedHeapSpace::initialize_compressed_heap(): without CDS, a zero-based heap ends
+	 * CompressedClassSpaceSize below 32G.
+	 */
+	bool heap_leaves_room_for_class_space;
+	/* HeapReserver::Instance::try_reserve_range(): the last address tried is the lowest. */
+	bool heap_search_reaches_lowest;
+	/*
+	 * HeapReserver::Instance::reserve_compressed_oops_heap(): HeapBaseMinAddress=0 is raised to
+	 * the alignment of the heap, and tried.
+	 */
+	bool heap_base_never_zero;
 
 	/* CDS. */
-	bool checks_archive_early; /* A bad file is noticed before the heap is placed. */
+
+	/* DumpRegion::expand_top_to(): the largest archive that a 64-bit JVM dumps. */
+	uint64_t dump_limit;
+	/*
+	 * Arguments::init_shared_archive_paths(): a missing or invalid SharedArchiveFile turns CDS
+	 * off before the heap is placed.
+	 */
+	bool checks_archive_early;
+	/*
+	 * MetaspaceShared::reserve_address_space_for_archives(): the class space shrinks until it
+	 * fits into 4G with the archive.
+	 */
 	bool trims_class_space;
-	bool checks_requested_base; /* A requested address that has no decoder is passed over. */
+	/*
+	 * CompressedKlassPointers::check_klass_decode_mode(): a requested address that the CPU
+	 * cannot decode is not tried, and an abort over any other names the base (JDK-8340212).
+	 */
+	bool checks_requested_base;
+	/* MetaspaceShared::unrecoverable_loading_error(): the exit names the step that failed. */
 	bool explains_cds_failure;
-	bool exit_dump_needs_cds; /* ArchiveClassesAtExit without CDS is fatal. */
-	bool preview_archives;	  /* --enable-preview has default archives of its own. */
-	bool exits_over_aot_code; /* With AOTMode=on, code that does not suit is fatal. */
+	/* Metaspace::global_initialize(): ArchiveClassesAtExit without CDS is fatal. */
+	bool exit_dump_needs_cds;
+	/*
+	 * CDSConfig::default_archive_path(): --enable-preview has default archives of its own. It
+	 * also turns compressed oops off with Shenandoah.
+	 */
+	bool preview_archives;
+	/* AOTCodeCache::initialize(): with AOTMode=on, AOT code that cannot be used is fatal. */
+	bool exits_over_aot_code;
 	struct path_traits paths;
 
-	/* Encoding. */
-	bool unscaled_ends_below_4g; /* A range that ends exactly at 4G takes a shift. */
-	bool dump_fixes_base;	     /* -Xshare:dump puts the base at the class space. */
-	bool fills_encoding_range;   /* A compact ID may cover the range exactly. */
+	/* The narrow Klass encoding. */
+
+	/* CompressedKlassPointers::initialize(): a range that ends exactly at 4G takes a shift. */
+	bool unscaled_ends_below_4g;
+	/*
+	 * CompressedKlassPointers::initialize(): with CDS on any system, and in -Xshare:dump, the
+	 * base is the start of the range and the shift 0. A dump also takes no random address.
+	 */
+	bool dump_fixes_base;
+	/*
+	 * CompressedKlassPointers::initialize(): with compact headers, a shift will do if IDs then
+	 * cover the range exactly.
+	 */
+	bool compact_range_may_be_full;
+	/* CompressedKlassPointers::establish_protection_zone(): the base faults (JDK-8351040). */
 	bool protection_zone;
-	bool zone_in_klass_range; /* Also with CDS (JDK-8364202). */
+	/*
+	 * MetaspaceShared::map_archives(): with CDS too, the Klass range begins at the protection
+	 * zone and not after it (JDK-8364202).
+	 */
+	bool zone_in_klass_range;
+	/* Metaspace::global_initialize(): 32-bit Klass pointers count as narrow (JDK-8363998). */
 	bool narrow_klass_on_32_bit;
 
 	/* Output. */
+
+	/*
+	 * CompressedKlassPointers::print_mode(): "Encoding Range" and its companions, in place of
+	 * "Narrow klass range".
+	 */
 	bool prints_ranges;
+	/* CompressedKlassPointers::print_mode(): "UseCompressedClassPointers 1, ". */
 	bool prints_class_pointers_flag;
+	/* Universe::reserve_heap(): "1024 KB object heap", not "1024KB object heap". */
+	bool prints_space_before_kb;
 
 	struct budget_traits budget;
 };
@@ -100,6 +237,9 @@ MUST_USE struct error *release_parse(const char *text, struct release *release);
 
 /* The release has no row of its own, or only a provisional one. */
 bool release_is_extrapolated(const struct release *release);
+
+/* Whether real JVMs of this feature release were run on that CPU. It must have traits. */
+bool release_is_measured(const struct release *release, const char *cpu);
 
 int release_oldest(void);
 int release_newest(void); /* Provisional rows do not count. */

@@ -19,6 +19,7 @@ static uint64_t room_beside(uint64_t bytes, uint64_t alignment)
 	return align_down(subtract_saturated(KLASS_RANGE_MAX, bytes), alignment);
 }
 
+/* The proposal guarantees against a "Klass region too large", and trims the class space to fit. */
 static bool klass_region_fits(uint64_t bytes, uint64_t wanted, uint64_t alignment)
 {
 	return bytes < KLASS_RANGE_MAX - alignment && room_beside(bytes, alignment) >= wanted;

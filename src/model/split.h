@@ -1,13 +1,14 @@
 /*
  * Split mode (JDK-8377137), a proposal that no JDK ships: the class space goes below the archive,
  * whose Klasses are packed at its start, so that only they have to lie within the Klass range.
+ * It changes MetaspaceShared::reserve_address_space_for_archives() (openjdk/jdk pull 29556).
  */
 #pragma once
 
 #include "model/ergonomics.h"
 
-#define SPLIT_ARCHIVE_MAX GIB(32)
-#define SPLIT_THRESHOLD GIB(2)
+#define SPLIT_ARCHIVE_MAX GIB(32) /* What 32-bit offsets in units of 8 bytes reach. */
+#define SPLIT_THRESHOLD GIB(2)	  /* The proposal splits any archive above this size. */
 
 enum split_choice {
 	SPLIT_OFF,

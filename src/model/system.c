@@ -15,7 +15,11 @@ static const struct system macos = {
 	.lowest_address = GIB(4), /* The executable's __PAGEZERO. */
 	.low_memory_unmappable = true,
 	.lacks_address_limit = true,
-	.ports = { { &cpu_aarch64, KIB(16), 0, 47 }, { &cpu_x86_64, KIB(4), KIB(16), 47 } },
+	.ports = { { .cpu = &cpu_aarch64, .page_size = KIB(16), .va_bits = 47 },
+		   { .cpu = &cpu_x86_64,
+		     .page_size = KIB(4),
+		     .archive_alignment = KIB(16),
+		     .va_bits = 47 } },
 };
 
 static const struct system windows = {
@@ -24,9 +28,9 @@ static const struct system windows = {
 	.lacks_address_limit = true,
 	.lowest_address = MIB(16),
 	.archives_heap_since = 24, /* JDK-8338011 */
-	.ports = { { &cpu_x86_64, KIB(4), 0, 47 },
-		   { &cpu_aarch64, KIB(4), 0, 47 },
-		   { &cpu_x86, KIB(4), 0, 31 } },
+	.ports = { { .cpu = &cpu_x86_64, .page_size = KIB(4), .va_bits = 47 },
+		   { .cpu = &cpu_aarch64, .page_size = KIB(4), .va_bits = 47 },
+		   { .cpu = &cpu_x86, .page_size = KIB(4), .va_bits = 31 } },
 };
 
 static const struct system aix = {
@@ -34,7 +38,7 @@ static const struct system aix = {
 	.attach_alignment = MIB(256), /* 64K pages come in System V segments. */
 	.lowest_address = MIB(16),
 	.lacks_cds = true,
-	.ports = { { &cpu_ppc64, KIB(64), 0, 60 } },
+	.ports = { { .cpu = &cpu_ppc64, .page_size = KIB(64), .va_bits = 60 } },
 };
 
 const struct system *const systems[] = { &system_linux, &macos, &windows, &aix, NULL };

@@ -3,6 +3,7 @@
 
 #include "cpu/cpu.h"
 
+/* A system on one CPU. */
 struct system_port {
 	const struct cpu *cpu;
 	uint64_t page_size;
@@ -14,16 +15,25 @@ struct system_port {
 struct system {
 	const char *name;
 	const char *alias; /* HotSpot's name for it, where that differs. */
+	/* Its rules were compared with real JVMs. */
 	bool measured;
-	uint64_t granularity;	    /* The least unit of reservation, if above the page size. */
-	uint64_t attach_alignment;  /* Wished-for addresses are multiples of this. */
-	uint64_t lowest_address;    /* HotSpot's vm_min_address. */
+	/* os::vm_allocation_granularity(), where it is above the page size. */
+	uint64_t granularity;
+	/* os::pd_attempt_reserve_memory_at() takes only multiples of this; 0: of a page. */
+	uint64_t attach_alignment;
+	/* os::vm_min_address(): no probe goes below it. */
+	uint64_t lowest_address;
 	bool low_memory_unmappable; /* Below `lowest_address` even the kernel refuses. */
 	bool lacks_cds;
-	bool lacks_address_limit;     /* There is no ulimit -v, or it binds no reservation. */
-	uint64_t archive_base_32_bit; /* What a 32-bit JVM requests for its archive. */
-	int archives_heap_since;      /* Until then the encoding with CDS is not fixed. */
-	struct system_port ports[4];  /* Empty: every CPU, with the values in its file. */
+	bool lacks_address_limit; /* There is no ulimit -v, or it binds no reservation. */
+	/* The default of SharedBaseAddress on 32-bit. */
+	uint64_t archive_base_32_bit;
+	/*
+	 * MetaspaceShared::map_archives(): a build that cannot archive heap objects, as this one
+	 * before that release, chooses base and shift with CDS as it does without.
+	 */
+	int archives_heap_since;
+	struct system_port ports[4]; /* Empty: every CPU, with the values in its file. */
 };
 
 extern const struct system system_linux;
@@ -49,9 +59,9 @@ bool system_port(const struct system *system, const struct cpu *cpu, struct syst
 /* The machine assumed when nothing is known of it. The same on every host. */
 struct machine machine_default(const struct system *system, const struct cpu *cpu);
 
-/* The unit in which address space is reserved. */
+/* os::vm_allocation_granularity(): the unit in which address space is reserved. */
 uint64_t system_granularity(const struct system *system, const struct machine *machine);
 
-/* The CDS region alignment of the usual build. */
+/* MetaspaceShared::core_region_alignment() in the usual build. */
 uint64_t system_archive_alignment(const struct system *system, const struct cpu *cpu,
 				  const struct machine *machine);

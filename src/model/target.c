@@ -14,14 +14,14 @@ static const struct variant client = {
 	.prefers_serial = true,
 };
 
-static const struct variant zero = {
+const struct variant variant_zero = {
 	.name = "zero",
 	.vm_name = "Zero VM",
 	.policy = zero_policy,
 	.defaults = &zero_defaults,
 };
 
-const struct variant *const variants[] = { &variant_server, &client, &zero, NULL };
+const struct variant *const variants[] = { &variant_server, &client, &variant_zero, NULL };
 
 const struct variant *variant_by_name(const char *name)
 {
@@ -67,7 +67,7 @@ struct error *target_validate(const struct target *target)
 				   target->release.feature, cpu->name, release_oldest());
 	if (!system_port(target->system, cpu, &port))
 		return error_usage("there is no JDK for %s on %s", cpu->name, target->system->name);
-	if (cpu->until && target->release.feature > cpu->until && !target->variant->policy)
+	if (cpu->until && target->release.feature > cpu->until && !target_is_zero(target))
 		return error_usage("there is no JDK %d for %s: the port ended with JDK %d",
 				   target->release.feature, cpu->name, cpu->until);
 	return NULL;
@@ -85,7 +85,7 @@ enum evidence target_evidence(const struct target *target)
 {
 	if (release_is_extrapolated(&target->release))
 		return EVIDENCE_EXTRAPOLATED;
-	if (target->system->measured && target->cpu->measured & BIT(target->release.feature))
+	if (target->system->measured && release_is_measured(&target->release, target->cpu->name))
 		return EVIDENCE_MEASURED;
 	return EVIDENCE_SOURCE;
 }

@@ -6,14 +6,14 @@
 
 struct variant {
 	const char *name;
-	const char *vm_name;		 /* As in "OpenJDK 64-Bit Server VM". */
-	const struct policy_row *policy; /* Replaces the CPU's, and with it the instructions. */
+	const char *vm_name;		      /* As in "OpenJDK 64-Bit Server VM". */
+	const struct policy_row *policy;      /* Replaces the CPU's. */
 	const struct port_defaults *defaults; /* Replace the CPU's. */
-	uint64_t ram_cap;		      /* Replaces the release's. */
-	bool prefers_serial;
+	uint64_t ram_cap;    /* The default of MaxRAM, in place of the release's. */
+	bool prefers_serial; /* NeverActAsServerClassMachine is on by default. */
 };
 
-extern const struct variant variant_server;
+extern const struct variant variant_server, variant_zero;
 extern const struct variant *const variants[]; /* Ends with NULL. */
 
 struct target {
@@ -33,15 +33,16 @@ enum evidence {
 const struct variant *variant_by_name(const char *name);
 
 /*
- * Reads a JVM's ident: "OpenJDK 64-Bit Server VM (25.0.2+10) for linux-amd64 JRE ...".
- * On failure, the members that could be read are still set and the rest are zero.
+ * Reads what Abstract_VM_Version::internal_vm_info_string() gives, the JVM's ident: "OpenJDK 64-Bit
+ * Server VM (25.0.2+10) for linux-amd64 JRE ...". On failure, the members that could be read are
+ * still set and the rest are zero.
  */
 MUST_USE struct error *target_parse_ident(const char *ident, struct target *target);
 
 /* A usage error unless such a JVM exists and its rules are known. */
 MUST_USE struct error *target_validate(const struct target *target);
 
-/* What is mapped in every start before the JVM reserves anything; mostly empty. */
+/* Where bin/java is loaded, if that can be in the way of heap or class space; else empty. */
 struct range target_launcher(const struct target *target);
 
 enum evidence target_evidence(const struct target *target);
@@ -58,6 +59,12 @@ static inline const struct release_traits *target_traits(const struct target *ta
 static inline const struct port_defaults *target_defaults(const struct target *target)
 {
 	return target->variant->defaults ?: &target->cpu->defaults;
+}
+
+/* Zero is the portable interpreter. It generates no code, so any base suits it. */
+static inline bool target_is_zero(const struct target *target)
+{
+	return target->variant == &variant_zero;
 }
 
 static inline bool target_is_64_bit(const struct target *target)

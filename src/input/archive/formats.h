@@ -1,13 +1,14 @@
 /*
- * Where each release keeps the fields of its archive header. The version number does not tell the
- * layouts apart, so a file is matched by version, header size and the place of the JVM's ident.
- * An offset of 0 means that the layout lacks the field.
+ * Where each release keeps the fields of its archive header: the members of FileMapHeader, which
+ * FileMapHeader::populate() fills in and FileMapInfo::init_from_file() reads. The version number
+ * does not tell the layouts apart, so a file is matched by version, header size and the place of
+ * the JVM's ident. An offset of 0 means that the layout lacks the field.
  */
 #pragma once
 
 #include "base/number.h"
 
-/* The prefix that all layouts share; from FIRST_COMMON_VERSION on it goes beyond the version. */
+/* GenericCDSFileMapHeader. Before FIRST_COMMON_VERSION, the shared prefix ends with the version. */
 enum {
 	AT_CRC = 4,
 	AT_VERSION = 8,
@@ -38,21 +39,22 @@ enum path_table {
 	TABLE_OF_LOCATIONS,
 };
 
-/* What a span of releases stores, wherever the header has it. */
+/* How a span of releases encodes what the header points to. */
 struct archive_dialect {
 	const enum metadata_kind *kinds; /* Of the vtable copies, in order. */
 	unsigned kind_count;
 	enum path_table path_table;
-	bool splits_heap;	  /* Over four regions. */
+	bool splits_heap;	  /* The heap objects are in four regions, not one. */
 	bool counts_modules_last; /* The count of module paths follows the last used index. */
 	bool indexes_by_offset;	  /* The index of the vtable copies has offsets, not addresses. */
-	bool all_module_options;  /* Not just the first three. */
-	bool scales_offsets; /* The header has them as u32, and a 64-bit JVM counts in words. */
+	bool all_module_options;  /* Modules::serialize_archived_module_info(): more than three. */
+	bool scales_offsets;	  /* Offsets are u32, and on 64-bit count in units of 8 bytes. */
 };
 
+/* Offsets in FileMapHeader. A comment gives the member's name where ours differs. */
 struct header_fields {
 	uint16_t header_size; /* A word; only where the common prefix lacks it. */
-	uint16_t alignment;
+	uint16_t alignment;   /* _core_region_alignment */
 	uint16_t object_alignment;
 	uint16_t compact_strings;
 	uint16_t compact_headers;
@@ -60,30 +62,31 @@ struct header_fields {
 	uint16_t streamed_heap;
 	uint16_t compressed_oops;
 	uint16_t compressed_class_pointers;
-	uint16_t klass_bits; /* The shift follows it. */
-	uint16_t ident;
+	uint16_t klass_bits; /* _narrow_klass_pointer_bits; the shift follows it. */
+	uint16_t ident;	     /* _jvm_ident */
 	uint16_t base_is_default;
 	uint16_t base_name_size; /* A word; only where the common prefix lacks it. */
 	uint16_t requested_base;
-	uint16_t allows_agents;
-	uint16_t aot_linked;
-	uint16_t path_table;	 /* Locates the class path. */
-	uint16_t verify_local;	 /* Two bytes on is the flag for classes of the application. */
-	uint16_t early_data;	 /* Locates the module options. */
+	uint16_t allows_agents;	 /* _allow_archiving_with_java_agent */
+	uint16_t aot_linked;	 /* _has_aot_linked_classes */
+	uint16_t path_table;	 /* _class_location_config_offset, once _shared_path_table_offset */
+	uint16_t verify_local;	 /* Two bytes on is _has_platform_or_app_classes. */
+	uint16_t early_data;	 /* _early_serialized_data_offset: the module options. */
 	uint16_t profile;	 /* TypeProfileLevel; the other profiling flags follow it. */
-	uint16_t base_crcs;	 /* The tail of a dynamic header. */
-	uint16_t vtables;	 /* Locates the index of the vtable copies. */
-	uint16_t joint_map_bits; /* One bitmap covers rw and ro, from the first word. */
-	uint16_t rw_map_start;	 /* Or rw has its own, without the leading zeros. */
+	uint16_t base_crcs;	 /* The CRCs of the base archive, in DynamicArchiveHeader. */
+	uint16_t vtables;	 /* _cloned_vtables_offset */
+	uint16_t joint_map_bits; /* _ptrmap_size_in_bits: one bitmap covers rw and ro. */
+	uint16_t rw_map_start;	 /* _rw_ptrmap_start_pos: or rw has its own, from this bit. */
 	uint16_t streamed_header;
-	uint16_t suits_any_heap;
+	uint16_t suits_any_heap; /* It was dumped with AOTCompatibleOopCompression. */
 };
 
-/* In the header of the code region. Only 64-bit JVMs store code. */
+/* Offsets in AOTCodeCache::Header, which begins the code region. Only 64-bit JVMs store code. */
 struct code_fields {
 	uint16_t klass_shift, collector, assertions;
 };
 
+/* The array of CDSFileMapRegion in the header. */
 struct region_table {
 	uint16_t offset, entry_size;
 	unsigned count;

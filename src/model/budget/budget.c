@@ -7,71 +7,69 @@ enum { CODE_SEGMENT_BYTES = 128, ROOT_CHUNKS_PER_NODE = 4 };
 
 #define ROOT_CHUNK MIB(16)
 
-void budget_builder_add(struct budget_builder *builder, struct budget_item item)
+void budget_add_aligned(struct budget_builder *builder, const char *name, const char *rule,
+			uint64_t size, enum reserve_failure failure, uint64_t slack)
 {
 	struct budget *budget = builder->budget;
 
-	if (!item.size)
+	if (!size)
 		return;
 	assert(budget->count < MAX_BUDGET_ITEMS);
-	item.size = align_up(item.size, builder->input->launch->machine.page_size);
-	item.stage = builder->stage;
-	budget->items[budget->count++] = item;
-	budget->kept = add_saturated(budget->kept, item.size);
-	budget->total = max_u64(budget->total, add_saturated(budget->kept, item.slack));
+	size = align_up(size, builder->input->launch->machine.page_size);
+	budget->items[budget->count++] =
+		(struct budget_item){ name, rule, size, failure, slack, builder->stage };
+	budget->kept = add_saturated(budget->kept, size);
+	budget->total = max_u64(budget->total, add_saturated(budget->kept, slack));
 }
 
+void budget_add(struct budget_builder *builder, const char *name, const char *rule, uint64_t size,
+		enum reserve_failure failure)
+{
+	budget_add_aligned(builder, name, rule, size, failure, 0);
+}
+
+/*
+ * Before the heap: the launcher's CallJavaMainInNewThread(), ClassLoader::lookup_vm_options() for
+ * lib/modules, and CodeHeap::reserve().
+ */
 static void add_program(struct budget_builder *builder)
 {
 	const struct budget_input *input = builder->input;
+	struct optional image = input->budget_env.module_image;
 	uint64_t code_cache = budget_code_cache_reservation(input->launch);
 
-	budget_builder_add(builder,
-			   (struct budget_item){
-				   "libraries", "launcher, libjvm and C libraries of a usual build",
-				   builder->traits->libraries, RESERVE_FAILURE_LOADER });
-	budget_builder_add(builder, (struct budget_item){ "main thread", "one stack of -Xss",
-							  builder->threads.java_stack,
-							  RESERVE_FAILURE_SILENT_CRASH });
+	budget_add(builder, "libraries", "launcher, libjvm and C libraries of a usual build",
+		   builder->traits->libraries, RESERVE_FAILURE_LOADER);
+	budget_add(builder, "main thread", "one stack of -Xss", builder->threads.java_stack,
+		   RESERVE_FAILURE_SILENT_CRASH);
 	if (target_is_64_bit(&input->launch->target))
-		budget_builder_add(
-			builder,
-			(struct budget_item){ "module image",
-					      input->budget_env.module_image.set
-						      ? "lib/modules, mapped whole"
-						      : "lib/modules of a full JDK, mapped whole",
-					      optional_or(input->budget_env.module_image,
-							  builder->traits->module_image),
-					      RESERVE_FAILURE_SILENT_CRASH });
+		budget_add(builder, "module image",
+			   image.set ? "lib/modules, mapped whole"
+				     : "lib/modules of a full JDK, mapped whole",
+			   optional_or(image, builder->traits->module_image),
+			   RESERVE_FAILURE_SILENT_CRASH);
 	else
-		budget_builder_add(builder,
-				   (struct budget_item){ "module image",
-							 "on 32-bit, only the index of lib/modules",
-							 KIB(1536), RESERVE_FAILURE_SILENT_CRASH });
-	budget_builder_add(
-		builder,
-		(struct budget_item){ "code cache",
-				      "ReservedCodeCacheSize, and 1/128 of it for segment maps",
-				      add_saturated(code_cache, code_cache / CODE_SEGMENT_BYTES),
-				      RESERVE_FAILURE_CODE_CACHE });
+		budget_add(builder, "module image", "on 32-bit, only the index of lib/modules",
+			   KIB(1536), RESERVE_FAILURE_SILENT_CRASH);
+	budget_add(builder, "code cache", "ReservedCodeCacheSize, and 1/128 of it for segment maps",
+		   add_saturated(code_cache, code_cache / CODE_SEGMENT_BYTES),
+		   RESERVE_FAILURE_CODE_CACHE);
 }
 
+/* Metaspace::global_initialize() */
 static void add_klass_range(struct budget_builder *builder)
 {
 	const struct budget_input *input = builder->input;
 
-	budget_builder_add(
-		builder, (struct budget_item){ "CDS archive",
-					       "its mapped size, and any gap up to the class space",
-					       input->archive_size, RESERVE_FAILURE_CLASS_SPACE,
-					       input->klass_slack });
-	budget_builder_add(
-		builder,
-		(struct budget_item){
-			"class space", "CompressedClassSpaceSize, at most 80% of MaxMetaspaceSize",
-			input->class_space_size, RESERVE_FAILURE_CLASS_SPACE, input->klass_slack });
+	budget_add_aligned(builder, "CDS archive",
+			   "its mapped size, and any gap up to the class space",
+			   input->archive_size, RESERVE_FAILURE_CLASS_SPACE, input->klass_slack);
+	budget_add_aligned(
+		builder, "class space", "CompressedClassSpaceSize, at most 80% of MaxMetaspaceSize",
+		input->class_space_size, RESERVE_FAILURE_CLASS_SPACE, input->klass_slack);
 }
 
+/* VirtualSpaceList::create_new_node(), and the threads that Threads::create_vm() starts. */
 static void add_runtime(struct budget_builder *builder)
 {
 	const struct budget_input *input = builder->input;
@@ -81,23 +79,16 @@ static void add_runtime(struct budget_builder *builder)
 			  VM_THREADS * threads->vm_stack +
 			  threads->first_compilers * threads->compiler_stack;
 
-	/* Unless the kernel's address happens to be aligned, the JVM asks again for more. */
-	budget_builder_add(
-		builder,
-		(struct budget_item){
-			"metaspace", "the first node, for all metadata but Klasses",
-			ROOT_CHUNK * (target_is_64_bit(target) ? ROOT_CHUNKS_PER_NODE : 1),
-			RESERVE_FAILURE_METASPACE, target_traits(target)->reserve_alignment });
-	budget_builder_add(builder, (struct budget_item){
-					    "JVM threads",
-					    "stacks of the VM, service and first compiler threads",
-					    stacks, RESERVE_FAILURE_THREAD });
-	budget_builder_add(builder,
-			   (struct budget_item){
-				   "C heap", "the first malloc arena, as measured at start",
-				   input->archive_size ? MIB(4) : MIB(7), RESERVE_FAILURE_MALLOC });
+	budget_add_aligned(builder, "metaspace", "the first node, for all metadata but Klasses",
+			   ROOT_CHUNK * (target_is_64_bit(target) ? ROOT_CHUNKS_PER_NODE : 1),
+			   RESERVE_FAILURE_METASPACE, target_traits(target)->reserve_alignment);
+	budget_add(builder, "JVM threads", "stacks of the VM, service and first compiler threads",
+		   stacks, RESERVE_FAILURE_THREAD);
+	budget_add(builder, "C heap", "the first malloc arena, as measured at start",
+		   input->archive_size ? MIB(4) : MIB(7), RESERVE_FAILURE_MALLOC);
 }
 
+/* In the order of Threads::create_vm() and the init_globals() that it calls. */
 static void itemise(const struct budget_input *input, uint64_t limit, struct budget *budget)
 {
 	struct budget_builder builder = {
@@ -106,11 +97,11 @@ static void itemise(const struct budget_input *input, uint64_t limit, struct bud
 
 	budget->count = budget->kept = budget->total = 0;
 	add_program(&builder);
-	budget_builder_add_collector(&builder);
+	budget_add_collector(&builder);
 	builder.stage = STAGE_KLASS_RANGE;
 	add_klass_range(&builder);
 	builder.stage = STAGE_AFTER_KLASS_RANGE;
-	budget_builder_add_late_collector(&builder);
+	budget_add_late_collector(&builder);
 	add_runtime(&builder);
 }
 

@@ -13,7 +13,7 @@ struct budget_env {
 	struct optional arena_max;    /* MALLOC_ARENA_MAX. */
 };
 
-/* One way through a start, as far as its size goes. The pointers are borrowed. */
+/* What the reservations of one start depend on. The pointers are borrowed. */
 struct budget_input {
 	const struct launch *launch;
 	const struct settings *settings;
@@ -72,12 +72,15 @@ struct budget {
 	uint64_t total; /* The most that is ever reserved at once. */
 };
 
-/* The items under the least limit at which the JVM starts with one arena. They add up to it. */
+/*
+ * The floor is the least limit under which the JVM starts with one malloc arena and this heap.
+ * `budget` gets the items under that limit, which add up to it.
+ */
 void budget_floor(const struct budget_input *input, struct budget *budget);
 
 /*
- * The same total, unless the JVM chooses the size of its heap: then that follows the limit, and
- * this is the least limit that holds the heap which it brings about.
+ * The floor, if a flag sizes the heap. A default heap shrinks with the limit, and then this is the
+ * least limit under which the JVM starts with the heap that it chooses there.
  */
 uint64_t budget_least_limit(const struct budget_input *input);
 

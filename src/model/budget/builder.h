@@ -24,7 +24,7 @@ struct threads budget_threads(const struct budget_input *input);
 /* budget_code_cache_size(), and the padding that the JVM may add to its own default. */
 uint64_t budget_code_cache_reservation(const struct launch *launch);
 
-/* A budget in the making. */
+/* Collects the items of a budget. */
 struct budget_builder {
 	const struct budget_input *input;
 	const struct budget_traits *traits;
@@ -34,12 +34,17 @@ struct budget_builder {
 	enum budget_stage stage; /* Of the items that are added next. */
 };
 
-/* Appends `item`, unless it is empty. */
-void budget_builder_add(struct budget_builder *builder, struct budget_item item);
+/* Appends an item, unless it is empty. */
+void budget_add(struct budget_builder *builder, const char *name, const char *rule, uint64_t size,
+		enum reserve_failure failure);
+
+/* The same for one that is aligned by reserving `slack` more for a moment. */
+void budget_add_aligned(struct budget_builder *builder, const char *name, const char *rule,
+			uint64_t size, enum reserve_failure failure, uint64_t slack);
 
 /* The heap and the collector's structures, up to the Klass reservation, and those after it. */
-void budget_builder_add_collector(struct budget_builder *builder);
-void budget_builder_add_late_collector(struct budget_builder *builder);
+void budget_add_collector(struct budget_builder *builder);
+void budget_add_late_collector(struct budget_builder *builder);
 
 /* The limit below which the collector gives up although its heap would fit; mostly 0. */
 uint64_t budget_collector_least_limit(const struct budget_input *input);

@@ -1,4 +1,7 @@
-/* The last words of a JVM that is denied a reservation, as real ones print them under a limit. */
+/*
+ * What a JVM prints when a reservation fails, as real ones do under a limit. Each text comes from
+ * the function that budget.c or collectors.c names for that item.
+ */
 #include <inttypes.h>
 
 #include "base/alloc.h"
@@ -64,7 +67,7 @@ char *reserve_failure_text(const struct budget_input *input, const struct budget
 			       " bytes. Error detail: Failed to reserve memory for metaspace",
 			       item->size);
 	case RESERVE_FAILURE_Z_HEAP:
-		if (budget_traits(target)->z_names_missing_size)
+		if (budget_traits(target)->z_prints_heap_size)
 			return z_heap_text(input->settings->heap_size);
 		break;
 	default:
@@ -78,5 +81,5 @@ char *reserve_failure_text(const struct budget_input *input, const struct budget
 char *heap_failure_text(const struct target *target, uint64_t size)
 {
 	return xformat("Could not reserve enough space for %" PRIu64 "%sKB object heap",
-		       size / KIB(1), target_traits(target)->spaces_heap_unit ? " " : "");
+		       size / KIB(1), target_traits(target)->prints_space_before_kb ? " " : "");
 }

@@ -18,14 +18,17 @@ bool budget_is_measured(const struct target *target)
 	       target_evidence(target) == EVIDENCE_MEASURED;
 }
 
-/* Whether the JVM is the client VM, or acts as one because no flag chooses its compilers. */
+/*
+ * CompilerConfig::set_client_emulation_mode_flags() applies: the JVM is the client VM or acts as
+ * one, and no flag chooses its compilers.
+ */
 static bool acts_as_client(const struct flags *flags)
 {
 	return flag_on(flags, FLAG_NEVER_SERVER) && !flags->of[FLAG_TIERED].given &&
 	       !flags->of[FLAG_TIERED_STOP].given && !flags->of[FLAG_COMPILATION_MODE].given;
 }
 
-/* How many of C1 and C2 run. */
+/* CompilerConfig::set_compilation_policy_flags(): how many of C1 and C2 run. */
 static unsigned compiler_kinds(const struct launch *launch)
 {
 	const struct port_defaults *port = target_defaults(&launch->target);
@@ -33,7 +36,7 @@ static unsigned compiler_kinds(const struct launch *launch)
 	const char *mode = flags->of[FLAG_COMPILATION_MODE].text ?: "default";
 	uint64_t level = flags->of[FLAG_TIERED_STOP].number;
 
-	if (!port->compiler_stack || flags->interpreted || !level)
+	if (!port->stacks.compiler || flags->interpreted || !level)
 		return 0;
 	if (port->untiered || !flag_on(flags, FLAG_TIERED) || level < FULL_OPTIMIZATION ||
 	    acts_as_client(flags) || !strcmp(mode, "quick-only") || !strcmp(mode, "high-only"))
@@ -41,6 +44,7 @@ static unsigned compiler_kinds(const struct launch *launch)
 	return 2;
 }
 
+/* CompilerConfig::set_compilation_policy_flags(): two compilers get five times the default. */
 uint64_t budget_code_cache_size(const struct launch *launch)
 {
 	const struct flag *flag = &launch->flags.of[FLAG_CODE_CACHE_SIZE];
@@ -53,6 +57,7 @@ uint64_t budget_code_cache_size(const struct launch *launch)
 	       (compiler_kinds(launch) == 2 ? TIERED_CODE_FACTOR : 1);
 }
 
+/* CodeCache::initialize_heaps() */
 uint64_t budget_code_cache_reservation(const struct launch *launch)
 {
 	bool padded = budget_traits(&launch->target)->pads_code_cache &&
@@ -67,6 +72,10 @@ static uint64_t given(const struct launch *launch, enum flag_id id)
 	return min_u64(launch->flags.of[id].number, MIB(16));
 }
 
+/*
+ * CompilationPolicy::initialize() for CICompilerCount. CompileBroker::init_compiler_threads()
+ * starts one of each kind.
+ */
 static void count_compilers(const struct launch *launch, uint64_t cores, struct threads *threads)
 {
 	unsigned kinds = compiler_kinds(launch), log = log2_floor(cores);
@@ -79,13 +88,16 @@ static void count_compilers(const struct launch *launch, uint64_t cores, struct 
 		flag_on(&launch->flags, FLAG_DYNAMIC_COMPILERS) ? kinds : threads->compilers;
 }
 
-/* Beyond eight cores, five in eight get a worker. */
+/* WorkerPolicy::nof_parallel_worker_threads(): beyond eight cores, five in eight get a worker. */
 static uint64_t usual_workers(uint64_t cores)
 {
 	return cores <= FULLY_USED_CORES ? cores
 					 : FULLY_USED_CORES + (cores - FULLY_USED_CORES) * 5 / 8;
 }
 
+/*
+ * ConcGCThreads defaults to a quarter of the workers, as in G1's scale_concurrent_worker_threads().
+ */
 static void count_collectors(const struct budget_input *input, uint64_t cores,
 			     struct threads *threads)
 {
@@ -105,16 +117,19 @@ static void count_collectors(const struct budget_input *input, uint64_t cores,
 					    : own->control + own->pools + own->concurrent_pools;
 }
 
+/*
+ * os::Posix::get_initial_stack_size(): a flag for each kind of thread, or the default of the port.
+ */
 struct threads budget_threads(const struct budget_input *input)
 {
 	const struct launch *launch = input->launch;
 	const struct port_defaults *port = target_defaults(&launch->target);
 	uint64_t cores = given(launch, FLAG_PROCESSORS) ?: max_u64(launch->machine.cores, 1);
 	struct threads threads = {
-		.java_stack = KIB(given(launch, FLAG_JAVA_STACK_KB)) ?: port->java_stack,
-		.vm_stack = KIB(given(launch, FLAG_VM_STACK_KB)) ?: port->vm_stack,
+		.java_stack = KIB(given(launch, FLAG_JAVA_STACK_KB)) ?: port->stacks.java,
+		.vm_stack = KIB(given(launch, FLAG_VM_STACK_KB)) ?: port->stacks.vm,
 		.compiler_stack =
-			KIB(given(launch, FLAG_COMPILER_STACK_KB)) ?: port->compiler_stack,
+			KIB(given(launch, FLAG_COMPILER_STACK_KB)) ?: port->stacks.compiler,
 	};
 
 	count_compilers(launch, cores, &threads);
@@ -124,7 +139,8 @@ struct threads budget_threads(const struct budget_input *input)
 
 /*
  * glibc gives each new thread an arena of its own, up to eight a core (two on 32-bit). It counts
- * the machine's cores, whatever ActiveProcessorCount says, and only once it has one core's worth.
+ * the machine's cores, whatever ActiveProcessorCount says. It applies that limit only once there
+ * are more arenas than one core allows.
  */
 static uint64_t most_arenas(const struct budget_input *input)
 {
