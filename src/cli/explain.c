@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "input/jdk.h"
 #include "input/live/live.h"
-#include "model/names.h"
 #include "report/explain_report.h"
 #include "report/format/text.h"
 #include "report/picture/picture.h"

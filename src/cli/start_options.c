@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "model/names.h"
 
 static const char *const split_names[] = {
 	[SPLIT_OFF] = "off",

@@ -1,9 +1,82 @@
 #include "model/attempt.h"
 
-#include "model/probe.h"
+enum {
+	PROBE_MAX_SLOTS = 32,
+	/* With fewer points, the JVM shuffles the slots: each alone has too few to be random. */
+	SHUFFLE_BELOW_POINTS = 1024,
+	/* Linux randomises the top of its search over about this part of the address space. */
+	MMAP_SPREAD = 128,
+};
 
-/* Linux randomises the top of its search over about this part of the address space. */
-enum { MMAP_SPREAD = 128 };
+#define PROBE_CEILING BIT(47) /* The JVM never probes above it, whatever the kernel allows. */
+
+struct probe probe_of(const struct attempt *attempt)
+{
+	const struct shape *shape = attempt->shape;
+	struct range usable = { shape->machine.lowest_address, PROBE_CEILING };
+	uint64_t stride = max_u64(attempt->alignment, shape->target.system->attach_alignment);
+	struct probe probe = {
+		.points = grid_within(range_intersect(attempt->window, usable), attempt->size,
+				      stride),
+	};
+
+	if (probe.points.count >= PROBE_LEAST_POINTS) {
+		probe.slots = (unsigned)min_u64(probe.points.count, PROBE_MAX_SLOTS);
+		probe.slot_points = probe.points.count / probe.slots;
+		probe.shuffled = probe.points.count < SHUFFLE_BELOW_POINTS;
+	}
+	return probe;
+}
+
+static struct grid slot_at(const struct probe *probe, unsigned index)
+{
+	return (struct grid){
+		.first = probe->points.first + index * probe->slot_points * probe->points.stride,
+		.stride = probe->points.stride,
+		.count = probe->slot_points,
+	};
+}
+
+/*
+ * The slot that is visited `nth`; if they are shuffled, in some order that can occur. Otherwise
+ * hemi_split() orders them from the outside in, so that the middle of the window stays free.
+ */
+static struct grid probe_slot(const struct probe *probe, unsigned nth)
+{
+	if (probe->shuffled)
+		return slot_at(probe, (nth + 1) % probe->slots);
+	return slot_at(probe, nth % 2 ? probe->slots - 1 - nth / 2 : nth / 2);
+}
+
+/* The slots of a probe that can have their turn, in order. */
+struct live_slots {
+	unsigned count;
+	struct grid points[PROBE_MAX_SLOTS];
+	double free_share[PROBE_MAX_SLOTS];
+};
+
+static struct live_slots live_slots(const struct attempt *attempt, const struct space *space)
+{
+	struct probe probe = probe_of(attempt);
+	struct live_slots live = { 0 };
+	unsigned certain = 0; /* Slots that are wholly free. */
+
+	for (unsigned nth = 0; nth < probe.slots && (probe.shuffled || !certain); nth++) {
+		struct grid slot = probe_slot(&probe, nth);
+		uint64_t free = space_count_fits(space, slot, attempt->size);
+
+		/*
+		 * shuffle_fisher_yates() leaves no slot in place, so slot 0, which comes last here,
+		 * is never first. It has its turn only if some other slot can fail.
+		 */
+		if (probe.shuffled && nth == probe.slots - 1 && certain == nth)
+			break;
+		live.points[live.count] = slot;
+		live.free_share[live.count++] = (double)free / (double)slot.count;
+		certain += free == slot.count;
+	}
+	return live;
+}
 
 static bool fits_at(const struct attempt *attempt, const struct space *space, uint64_t address)
 {
@@ -72,15 +145,14 @@ static void weigh_probe(struct tally *tally, const struct space *space)
 {
 	struct attempt *attempt = tally->attempt;
 	struct probe probe = probe_of(attempt);
-	double shares[PROBE_MAX_SLOTS], missed = 1;
-	unsigned live = probe_live_slots(&probe, space, attempt->size, shares);
+	struct live_slots live = live_slots(attempt, space);
+	double missed = 1;
 
 	if (!probe.slots)
 		attempt->hindrance = probe.points.count ? HINDRANCE_FEW_POINTS : HINDRANCE_NO_ROOM;
-	for (unsigned nth = 0; nth < live; nth++) {
-		tally_grid(tally, space, probe_slot(&probe, nth),
-			   missed / (double)probe.slot_points);
-		missed *= 1 - shares[nth];
+	for (unsigned nth = 0; nth < live.count; nth++) {
+		tally_grid(tally, space, live.points[nth], missed / (double)probe.slot_points);
+		missed *= 1 - live.free_share[nth];
 	}
 	attempt->success = 1 - missed;
 }
@@ -202,12 +274,10 @@ static bool grid_has(struct grid grid, uint64_t address)
 static bool probe_can_give(const struct attempt *attempt, const struct space *space,
 			   uint64_t address)
 {
-	struct probe probe = probe_of(attempt);
-	double shares[PROBE_MAX_SLOTS];
-	unsigned live = probe_live_slots(&probe, space, attempt->size, shares);
+	struct live_slots live = live_slots(attempt, space);
 
-	for (unsigned nth = 0; nth < live; nth++) {
-		if (grid_has(probe_slot(&probe, nth), address))
+	for (unsigned nth = 0; nth < live.count; nth++) {
+		if (grid_has(live.points[nth], address))
 			return true;
 	}
 	return false;
@@ -241,16 +311,37 @@ bool attempt_can_give(const struct attempt *attempt, const struct space *space, 
 	}
 }
 
+static struct optional probe_draw(const struct attempt *attempt, const struct space *space,
+				  struct random *random)
+{
+	struct probe probe = probe_of(attempt);
+	unsigned order[PROBE_MAX_SLOTS];
+
+	/* shuffle_fisher_yates() is in fact Sattolo's: each single cycle is equally likely. */
+	for (unsigned i = 0; i < probe.slots; i++) {
+		unsigned other = i ? (unsigned)random_below(random, i) : 0;
+
+		order[i] = i ? order[other] : 0;
+		order[other] = i;
+	}
+	for (unsigned nth = 0; nth < probe.slots; nth++) {
+		struct grid slot =
+			probe.shuffled ? slot_at(&probe, order[nth]) : probe_slot(&probe, nth);
+		uint64_t address = slot.first + random_below(random, slot.count) * slot.stride;
+
+		if (fits_at(attempt, space, address))
+			return optional_of(address);
+	}
+	return (struct optional){ 0 };
+}
+
 struct optional attempt_draw(const struct attempt *attempt, const struct space *space,
 			     struct random *random)
 {
 	uint64_t size = attempt->size;
 
-	if (attempt->method == METHOD_PROBE) {
-		struct probe probe = probe_of(attempt);
-
-		return probe_draw(&probe, space, size, random);
-	}
+	if (attempt->method == METHOD_PROBE)
+		return probe_draw(attempt, space, random);
 	if (attempt->method == METHOD_LIST)
 		return walk_list(attempt, space,
 				 (unsigned)random_below(random, list_draws(attempt)));
@@ -282,14 +373,12 @@ const struct mapping *attempt_blocker(const struct attempt *attempt, const struc
 	if (attempt->method != METHOD_PROBE)
 		return space_blocker(space, attempt->window);
 
-	struct probe probe = probe_of(attempt);
-	double shares[PROBE_MAX_SLOTS];
-	unsigned live = probe_live_slots(&probe, space, attempt->size, shares);
+	struct live_slots live = live_slots(attempt, space);
 
-	for (unsigned nth = 0; !blocker && nth < live; nth++) {
-		struct grid slot = probe_slot(&probe, nth);
+	for (unsigned nth = 0; !blocker && nth < live.count; nth++) {
+		struct grid slot = live.points[nth];
 
-		for (uint64_t i = 0; !blocker && shares[nth] < 1 && i < slot.count; i++)
+		for (uint64_t i = 0; !blocker && live.free_share[nth] < 1 && i < slot.count; i++)
 			blocker = space_blocker(
 				space, range_at(slot.first + i * slot.stride, attempt->size));
 	}

@@ -41,6 +41,20 @@ struct attempt {
 	double reach; /* The chance that every earlier attempt fails. */
 };
 
+/*
+ * A probe is one call of os::attempt_reserve_memory_between() (JDK-8312018). The aligned points of
+ * its window are cut into up to 32 equal slots, and one random point of each slot is tried. Points
+ * left over at the top are never tried.
+ */
+struct probe {
+	struct grid points;
+	unsigned slots; /* 0: it tries nothing. */
+	uint64_t slot_points;
+	bool shuffled; /* The slots are visited in random order, not from the outside in. */
+};
+
+struct probe probe_of(const struct attempt *attempt);
+
 /* Computes the odds exactly, except that the OS is taken to choose uniformly. */
 void attempt_weigh(struct attempt *attempt, const struct space *space);
 

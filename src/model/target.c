@@ -1,9 +1,10 @@
 #include "model/target.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+
+#include "base/strings.h"
 
 const struct variant variant_server = { .name = "server", .vm_name = "Server VM" };
 
@@ -31,6 +32,20 @@ const struct variant *variant_by_name(const char *name)
 		variant++;
 	return *variant;
 }
+
+#define DEFINE_NAMES(function, table)                                \
+	char *function(void)                                         \
+	{                                                            \
+		AUTO_STRINGS struct strings names = { 0 };           \
+                                                                     \
+		for (size_t i = 0; (table)[i]; i++)                  \
+			strings_add(&names, "%s", (table)[i]->name); \
+		return strings_join(&names, ", ");                   \
+	}
+
+DEFINE_NAMES(names_of_cpus, cpus)
+DEFINE_NAMES(names_of_systems, systems)
+DEFINE_NAMES(names_of_variants, variants)
 
 struct error *target_parse_ident(const char *ident, struct target *target)
 {

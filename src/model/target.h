@@ -32,6 +32,11 @@ enum evidence {
 
 const struct variant *variant_by_name(const char *name);
 
+/* The names in each table, as "linux, macos, ...". The caller frees the result. */
+char *names_of_cpus(void);
+char *names_of_systems(void);
+char *names_of_variants(void);
+
 /*
  * Reads what Abstract_VM_Version::internal_vm_info_string() gives, the JVM's ident: "OpenJDK 64-Bit
  * Server VM (25.0.2+10) for linux-amd64 JRE ...". On failure, the members that could be read are

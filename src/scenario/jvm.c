@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "input/host.h"
-#include "model/names.h"
 #include "scenario/steps.h"
 
 static struct error *unknown_name(const char *option, const char *name, char *(*list)(void))

@@ -4,7 +4,6 @@
 
 #include "analysis/explain/explanation.h"
 #include "model/outcome.h"
-#include "model/probe.h"
 
 enum { RELOCATE_NEVER = 2 };
 

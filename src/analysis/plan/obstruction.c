@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
-#include "model/probe.h"
 
 /* "Java heap [0x80000000, 0x100000000)" */
 static char *mapping_description(const struct mapping *mapping)
