@@ -51,3 +51,9 @@ def transcript(example: str) -> tuple[str, str]:
     """Its commands, and their output."""
     command = re.compile(r"^\$ ((?:.*\\\n)*.*\n)", re.MULTILINE)
     return "".join(command.findall(example)), command.sub("", example)
+
+
+def table(text: str) -> list[list[str]]:
+    """The rows of the tables in `text`, without their headings."""
+    bodies = re.findall(r"^_\n(.*?)^\.TE", text, re.MULTILINE | re.DOTALL)
+    return [line.split("\t") for line in "".join(bodies).splitlines()]

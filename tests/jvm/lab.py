@@ -92,6 +92,11 @@ def jvm(label: str) -> Jvm:
     return all_jvms()[label]
 
 
+def features() -> list[int]:
+    """The releases from 17 on of which the lab has an x86_64 JVM."""
+    return sorted({vm.feature for vm in all_jvms().values() if vm.cpu == "x86_64" and vm.feature >= 17})
+
+
 def installed_jvm() -> Jvm:
     """The `java` on PATH. Not having one is a failure."""
     java = shutil.which("java")

@@ -5,7 +5,7 @@ import re
 import subprocess
 from typing import Any, Mapping, Sequence
 
-from tests.jvm.lab import Jvm, jvm
+from tests.jvm.lab import Jvm, features, jvm
 from tests.support import ENVIRONMENT, CommandTest, klassplan
 
 M = 1 << 20
@@ -57,6 +57,9 @@ class Limited(CommandTest):
         result = klassplan("plan", *options, "--", *flags, env={"MALLOC_ARENA_MAX": "0"})
         self.assertIn(result.status, (0, 1), result.err)
         return result.reports[0]
+
+    def measured_features(self) -> list[int]:
+        return [n for n in features() if self.plan(jvm(f"x86_64-{n}"), [])["address_budget"]["measured"]]
 
 
 class Advice(Limited):
@@ -130,7 +133,7 @@ class Floor(Limited):
             ["-Xmx256m", "-XX:+UseZGC"],
             ["-XX:+UseSerialGC"],  # The heap follows the limit.
         )
-        for feature in (17, 21, 22, 23, 24, 25, 26, 27):
+        for feature in self.measured_features():
             vm = jvm(f"x86_64-{feature}")
             for flags in configurations:
                 with self.subTest(vm.label, flags=flags):
@@ -152,7 +155,7 @@ class Items(Limited):
                    "compaction regions", "compaction blocks"],
         }  # fmt: skip
         tracking = ["-XX:+UnlockDiagnosticVMOptions", "-XX:NativeMemoryTracking=summary"]
-        for feature in (17, 21, 22, 23, 24, 25, 26, 27):
+        for feature in self.measured_features():
             for collector in ("Serial", "Parallel", "G1"):
                 vm, flags = jvm(f"x86_64-{feature}"), ["-Xmx9g", f"-XX:+Use{collector}GC"]
                 items = self.plan(vm, flags)["address_budget"]["items"]

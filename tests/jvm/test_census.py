@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from tests.classfiles import MAIN, write_jar
-from tests.jvm.lab import Jvm, jvm
+from tests.jvm.lab import Jvm, features, jvm
 from tests.support import CommandTest, Word
 
-X86_64 = [f"x86_64-{feature}" for feature in (17, 21, 22, 23, 24, 25, 26, 27, 28)]
+X86_64 = [f"x86_64-{feature}" for feature in features()]
 EMULATED = ["s390x-17", "s390x-27", "arm32-17", "arm32-21", "arm32-27"]
 CLASSES = ["shop/Cart", "shop/Cart$Line", "shop/pay/Überweisung", "Unnamed"]
 

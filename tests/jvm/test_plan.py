@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from tests.jvm.lab import Jvm, all_jvms, jvm
+from tests.jvm.lab import Jvm, all_jvms, features, jvm
 from tests.support import klassplan, scratch_folder
 
 LOG = "-Xlog:gc+metaspace,gc+heap+coops=debug:stdout:none"
@@ -145,7 +145,7 @@ class Plan(unittest.TestCase):
                     self.compare(vm, [heap])
 
     def test_odd_flags(self) -> None:
-        for feature in (17, 21, 22, 23, 24, 25, 26, 27, 28):
+        for feature in features():
             for flags in ODD_FLAGS:
                 with self.subTest(f"{feature} {flags}"):
                     self.compare(jvm(f"x86_64-{feature}"), flags.split())
