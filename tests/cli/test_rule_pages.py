@@ -49,8 +49,8 @@ class Policies(CommandTest):
                 self.assertEqual(with_cds, ["requested", *(name for name in without if name in with_cds)])
                 made.append((cpu, feature, ", ".join(name if name in with_cds else f"[{name}]" for name in without)))
         rows = table(POLICIES["POLICIES"])
-        listed = [(cpu, n, order) for cpus, jdks, order in rows for cpu in cpus.split(", ") for n in releases(jdks)]
-        self.assertCountEqual(listed, made)
+        rows += [["ppc64le", *row[1:]] for row in rows if row[0] == "ppc64"]
+        self.assertCountEqual([(cpu, n, order) for cpu, jdks, order in rows for n in releases(jdks)], made)
 
     def test_measured_releases(self) -> None:
         measured = [key for key, plan in self.plans.items() if plan["target"]["evidence"] == "measured"]
@@ -70,6 +70,6 @@ class Sources(CommandTest):
 
     def test_the_map_leads_to_files_that_exist(self) -> None:
         rows = table(parts(page("klassplan-hotspot.7"))["SOURCE MAP"])
-        paths = [path for _, ours in rows for path in ours.split(", ")]
+        paths = [path for _, path in rows]
         self.assertGreater(len(paths), 20)
         self.assertEqual([path for path in paths if not (ROOT / path).exists()], [])
