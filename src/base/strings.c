@@ -57,6 +57,17 @@ bool strings_has(const struct strings *sorted, const char *text)
 	       bsearch(&text, sorted->items, sorted->count, sizeof(text), compare_items);
 }
 
+void strings_split(struct strings *list, const char *text, char separator)
+{
+	while (*text) {
+		const char *end = strchrnul(text, separator);
+
+		if (end > text)
+			strings_add(list, "%.*s", (int)(end - text), text);
+		text = *end ? end + 1 : end;
+	}
+}
+
 char *strings_join(const struct strings *list, const char *separator)
 {
 	char *text;

@@ -80,12 +80,9 @@ struct error *jdk_init_at(struct jdk *jdk, const struct location *location,
 {
 	*jdk = (struct jdk){ 0 };
 	TRY(locate(jdk, location, variant));
-
-	AUTO_FREE struct location *library = location_join(jdk->vm_directory, "libjvm.so");
-	CLEANUP(elf_file_close) struct elf_file elf;
-
-	TRY(elf_file_open(&elf, library));
-	return libjvm_read(&elf, &jdk->libjvm);
+	jdk->library = location_join(jdk->vm_directory, "libjvm.so");
+	TRY(elf_file_open(&jdk->elf, jdk->library));
+	return libjvm_read(&jdk->elf, &jdk->libjvm);
 }
 
 struct error *jdk_init(struct jdk *jdk, const struct sysroot *sysroot, const char *operand,
@@ -98,6 +95,9 @@ struct error *jdk_init(struct jdk *jdk, const struct sysroot *sysroot, const cha
 
 void jdk_deinit(struct jdk *jdk)
 {
+	if (jdk->library)
+		elf_file_close(&jdk->elf);
+	free(jdk->library);
 	free(jdk->home);
 	free(jdk->vm_directory);
 	*jdk = (struct jdk){ 0 };
@@ -141,10 +141,8 @@ struct sysroot_file jdk_modules_file(const struct jdk *jdk)
 	return jdk->home ? find_in(jdk->home, "lib/modules") : (struct sysroot_file){ 0 };
 }
 
-struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *options)
+struct error *jdk_declare_flags(struct jdk *jdk, struct jvm_options *options)
 {
-	AUTO_FREE struct location *library = location_join(jdk->vm_directory, "libjvm.so");
-	CLEANUP(elf_file_close) struct elf_file elf = { .file = FILE_CLOSED };
 	size_t count = 0;
 
 	for (size_t i = 0; i < options->count; i++) {
@@ -152,14 +150,12 @@ struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *optio
 
 		if (option->rule->id != OPTION_FLAG || option_bears_on_layout(option))
 			continue;
-		if (!count++)
-			TRY(elf_file_open(&elf, library));
-		if (count > LIMIT_TABLE_ENTRIES)
+		if (++count > LIMIT_TABLE_ENTRIES)
 			return error_input(
 				"the command line is over the limit of %d -XX flags to look up",
 				LIMIT_TABLE_ENTRIES);
 		option->declared = tristate_of(
-			libjvm_names_flag(&elf, &jdk->libjvm.target, option->flag_name));
+			libjvm_names_flag(&jdk->elf, &jdk->libjvm.target, option->flag_name));
 	}
 	return NULL;
 }

@@ -8,6 +8,8 @@
 struct jdk {
 	struct location *home;
 	struct location *vm_directory; /* Where libjvm.so and the default archives are. */
+	struct location *library;      /* Its libjvm.so, which stays open as `elf`. */
+	struct elf_file elf;
 	struct libjvm libjvm;
 };
 
@@ -36,4 +38,4 @@ struct location *jdk_of_host(void);
 struct sysroot_file jdk_modules_file(const struct jdk *jdk);
 
 /* Sets `declared` in each -XX flag that the model lacks. */
-MUST_USE struct error *jdk_declare_flags(const struct jdk *jdk, struct jvm_options *options);
+MUST_USE struct error *jdk_declare_flags(struct jdk *jdk, struct jvm_options *options);

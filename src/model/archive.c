@@ -1,93 +1,21 @@
 #include "model/archive.h"
 
-#include <string.h>
+#include "model/options/option.h"
 
-static bool is_same_build(const struct archive *archive, const struct target *target,
-			  const char *ident)
+/* CDSConfig::setup_compiler_args() and TrainingData::have_data() */
+bool archive_replays_profiles(const struct archive *base, const struct launch *launch,
+			      bool aot_cache)
 {
-	const struct release *dumper = &archive->target.release;
-
-	if (ident)
-		return !strcmp(archive->ident, ident);
-	return archive->target.variant == target->variant &&
-	       (!target->release.exact || dumper->update == target->release.update);
+	return base && base->has_profile_flags && aot_cache &&
+	       options_switch(launch->flags.options, "AOTReplayTraining") != TRI_NO;
 }
 
-static mismatch_set mismatch_if(bool condition, enum mismatch_kind kind)
+/* AOTCodeCache::initialize() */
+bool archive_runs_code(const struct archive *base, const struct launch *launch, bool aot_cache)
 {
-	return condition ? BIT(kind) : 0;
-}
-
-/* The most basic difference between the two JVMs; each implies the ones after it. */
-static mismatch_set build_mismatch(const struct archive *archive, const struct target *target,
-				   const char *ident)
-{
-	if (archive->synthetic)
-		return 0;
-	mismatch_set set = mismatch_if(archive->target.cpu != target->cpu ||
-					       archive->target.system != target->system,
-				       MISMATCH_PLATFORM) |
-			   mismatch_if(archive->target.release.feature != target->release.feature,
-				       MISMATCH_FORMAT);
-
-	return set ?: mismatch_if(!is_same_build(archive, target, ident), MISMATCH_BUILD);
-}
-
-/*
- * The JVM wants exactly its own alignment, and not just a multiple. That is the page size, unless
- * it was built for a fixed one, as is usual where machines differ in theirs.
- */
-static bool is_aligned_for(const struct archive *archive, const struct launch *launch)
-{
-	const struct target *target = &launch->target;
-	uint64_t granularity = system_granularity(target->system, &launch->machine);
-	uint64_t usual = system_archive_alignment(target->system, target->cpu, &launch->machine);
-
-	return archive->alignment == granularity ||
-	       (archive->alignment > granularity && archive->alignment == usual);
-}
-
-mismatch_set archive_mismatches(const struct archive *archive, const struct archive *base,
-				const struct launch *launch, const struct settings *settings,
-				const char *ident)
-{
-	const struct flags *flags = &launch->flags;
-	bool resealed = base && !base->synthetic &&
-			memcmp(&archive->base_crcs, &base->crcs, sizeof(base->crcs)) != 0;
-
-	return build_mismatch(archive, &launch->target, ident) |
-	       mismatch_if(archive->kind != (base ? ARCHIVE_DYNAMIC : ARCHIVE_STATIC),
-			   MISMATCH_KIND) |
-	       mismatch_if(!is_aligned_for(archive, launch), MISMATCH_REGION_ALIGNMENT) |
-	       mismatch_if(archive->object_alignment != settings->object_alignment,
-			   MISMATCH_OBJECT_ALIGNMENT) |
-	       mismatch_if(archive->compact_strings != flag_on(flags, FLAG_COMPACT_STRINGS),
-			   MISMATCH_COMPACT_STRINGS) |
-	       mismatch_if(archive->compressed_oops != settings->compressed_oops,
-			   MISMATCH_COMPRESSED_OOPS) |
-	       mismatch_if(archive->compressed_class_pointers !=
-				   settings->compressed_class_pointers,
-			   MISMATCH_CLASS_POINTERS) |
-	       mismatch_if(archive->compact_headers != settings->compact_headers,
-			   MISMATCH_COMPACT_HEADERS) |
-	       mismatch_if(flag_on(flags, FLAG_VERIFY_LOCAL) && !archive->verified_jdk_classes,
-			   MISMATCH_VERIFICATION) |
-	       mismatch_if(
-		       archive->aot_linked == TRI_YES &&
-			       !archive_heap_is_usable(&launch->target, settings, base ?: archive),
-		       MISMATCH_LINKED_HEAP) |
-	       mismatch_if(resealed && archive->kind == ARCHIVE_DYNAMIC, MISMATCH_BASE);
-}
-
-bool archive_heap_is_usable(const struct target *target, const struct settings *settings,
-			    const struct archive *archive)
-{
-	const struct collector *collector = settings->collector;
-	int since = settings->compressed_oops ? collector->loads_heap_since
-					      : collector->loads_wide_heap_since;
-
-	return archive->synthetic || archive->streamed_heap ||
-	       (since && target->release.feature >= since);
+	return base && base->code.size && aot_cache &&
+	       (options_switch(launch->flags.options, "AOTAdapterCaching") != TRI_NO ||
+		options_switch(launch->flags.options, "AOTStubCaching") != TRI_NO);
 }
 
 void archive_synthesize(const struct launch *launch, const struct settings *settings, uint64_t size,
@@ -98,6 +26,7 @@ void archive_synthesize(const struct launch *launch, const struct settings *sett
 		system_archive_alignment(target->system, target->cpu, &launch->machine);
 
 	*archive = (struct archive){
+		.name = "The default archive",
 		.kind = ARCHIVE_STATIC,
 		.synthetic = true,
 		.target = *target,
@@ -119,6 +48,7 @@ uint64_t archive_typical_size(const struct target *target)
 	return target_is_64_bit(target) ? MIB(14) : MIB(11);
 }
 
+/* CDSConfig::default_archive_path() */
 struct label archive_default_name(const struct target *target, const struct settings *settings)
 {
 	const char *headers = "";

@@ -1,6 +1,7 @@
-/* A CDS archive or AOT cache as the loading rules see it, and why a JVM would turn one down. */
+/* A CDS archive or AOT cache as the loading rules see it. validation/ has those rules. */
 #pragma once
 
+#include "model/class_path.h"
 #include "model/ergonomics.h"
 
 enum archive_kind {
@@ -17,7 +18,43 @@ struct archive_crcs {
 	uint32_t regions[MAX_REGIONS];
 };
 
+/* In the order in which JDK 25 stores them. */
+enum module_option {
+	MODULE_MAIN,
+	MODULE_ADD_EXPORTS,
+	MODULE_ADD_MODULES,
+	MODULE_NATIVE_ACCESS,
+	MODULE_ADD_OPENS,
+	MODULE_ADD_READS,
+	MODULE_OPTION_COUNT,
+};
+
+/* The options for which the archived module graph was made. A zeroed one is empty. */
+struct module_options {
+	char *values[MODULE_OPTION_COUNT]; /* Sorted, between commas; NULL if it was not given. */
+};
+
+/* The flags that shape a method's profile. */
+enum profile_flag {
+	PROFILE_LEVEL,
+	PROFILE_ARGS_LIMIT,
+	PROFILE_PARMS_LIMIT,
+	PROFILE_WIDTH,
+	PROFILE_FLAG_COUNT,
+};
+
+/* What the machine code in an AOT cache was generated for, apart from the processor. */
+struct aot_code {
+	uint64_t size;			   /* 0 if there is none. */
+	const struct collector *collector; /* NULL if the region's layout is not recognised. */
+	unsigned oop_shift;
+	bool oop_base; /* It is not zero. */
+	enum tristate assertions, system_assertions;
+};
+
+/* FileMapHeader, and the tables that it leads to. The pointers are borrowed. */
 struct archive {
+	const char *name; /* For messages. */
 	enum archive_kind kind;
 	bool synthetic;		 /* It stands for an archive that was not read. */
 	char ident[IDENT_BYTES]; /* Of the JVM that dumped it. */
@@ -35,48 +72,31 @@ struct archive {
 	bool compressed_class_pointers;
 	bool compact_strings;
 	bool verified_jdk_classes; /* It was dumped with BytecodeVerificationLocal. */
-	bool streamed_heap;
+	bool allows_agents;	   /* It was dumped with AllowArchivingWithJavaAgent. */
+	uint64_t max_heap_size;	   /* Of the JVM that dumped it. */
+	bool has_heap;
+	bool streamed_heap, could_stream_heap;
 	bool suits_any_heap; /* It was dumped with AOTCompatibleOopCompression. */
 	enum tristate aot_linked;
 
 	struct archive_crcs crcs;
 	struct archive_crcs base_crcs; /* Of a dynamic archive's base. */
+	bool damaged;		       /* A CRC was computed, and is not the stored one. */
+
+	const struct class_path *class_path; /* Each is NULL if it was not read. */
+	const struct module_options *module_options;
+	bool has_profile_flags;
+	uint64_t profile_flags[PROFILE_FLAG_COUNT];
+	struct aot_code code;
 };
 
-enum mismatch_kind {
-	MISMATCH_KIND,
-	MISMATCH_PLATFORM, /* CPU or system, and so perhaps byte order and word size. */
-	MISMATCH_FORMAT,   /* Another feature release. */
-	MISMATCH_BUILD,
-	MISMATCH_REGION_ALIGNMENT,
-	MISMATCH_OBJECT_ALIGNMENT,
-	MISMATCH_COMPACT_STRINGS,
-	MISMATCH_COMPRESSED_OOPS,
-	MISMATCH_CLASS_POINTERS,
-	MISMATCH_COMPACT_HEADERS,
-	MISMATCH_VERIFICATION,
-	MISMATCH_LINKED_HEAP, /* AOT-linked classes need heap objects that the run cannot load. */
-	MISMATCH_BASE,	      /* A dynamic archive was dumped on another base. */
-	MISMATCH_COUNT,
-};
-
-/* BIT(kind) for each mismatch; 0 if the header passes. */
-typedef uint64_t mismatch_set;
-
 /*
- * Everything in the header that makes this JVM turn the archive down. `ident` is the JVM's, or
- * NULL if only its release is known. `base` is what `archive` is put on, or NULL.
+ * Whether a JVM that maps `base` also uses its profiles, and its code. `aot_cache`: it is named by
+ * -XX:AOTCache. `base` may be NULL.
  */
-mismatch_set archive_mismatches(const struct archive *archive, const struct archive *base,
-				const struct launch *launch, const struct settings *settings,
-				const char *ident);
-
-/*
- * Whether the collector of this run can take over an archive's heap objects. If it cannot, the JVM
- * still maps the classes.
- */
-bool archive_heap_is_usable(const struct target *target, const struct settings *settings,
-			    const struct archive *archive);
+bool archive_replays_profiles(const struct archive *base, const struct launch *launch,
+			      bool aot_cache);
+bool archive_runs_code(const struct archive *base, const struct launch *launch, bool aot_cache);
 
 /* A static archive that suits this launch exactly, and maps `size` bytes. */
 void archive_synthesize(const struct launch *launch, const struct settings *settings, uint64_t size,

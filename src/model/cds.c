@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/options/option.h"
+
 #define UNABLE "Unable to use shared archive."
 #define UNRECOVERABLE \
 	UNABLE " Unrecoverable archive loading error (run with -Xlog:aot,cds for details): "
@@ -11,14 +13,21 @@ static bool aot_mode_is(const struct flags *flags, const char *mode)
 	return !strcmp(flags->of[FLAG_AOT_MODE].text ?: "auto", mode);
 }
 
-/* The AOT flags of JEP 483 and the older CDS flags exclude each other. */
+/* CDSConfig::old_cds_flags_used() */
+bool cds_has_classic_flags(const struct flags *flags)
+{
+	return flags->share_given || flags->of[FLAG_SHARED_ARCHIVE].given ||
+	       flags->of[FLAG_CLASS_LIST].given || flags->of[FLAG_DUMP_CLASS_LIST].given;
+}
+
+/* CDSConfig::check_aot_flags(): the AOT flags of JEP 483 and the older CDS flags exclude each
+ * other. */
 static void check_aot_flags(const struct launch *launch, struct messages *messages)
 {
 	static const enum flag_id aot_flags[] = { FLAG_AOT_CACHE, FLAG_AOT_CONFIGURATION,
 						  FLAG_AOT_MODE };
 	const struct flags *flags = &launch->flags;
-	bool classic = flags->share_given || flags->of[FLAG_SHARED_ARCHIVE].given ||
-		       flags->of[FLAG_CLASS_LIST].given || flags->of[FLAG_DUMP_CLASS_LIST].given;
+	bool classic = cds_has_classic_flags(flags);
 
 	for (size_t i = 0; classic && i < ARRAY_LENGTH(aot_flags); i++) {
 		if (flags->of[aot_flags[i]].given)
@@ -66,6 +75,7 @@ static const char *reason_for_no_cds(const struct launch *launch, const struct c
 	return flags->module_option;
 }
 
+/* CDSConfig::check_vm_args_consistency() */
 void cds_config_init(const struct launch *launch, struct cds_config *config,
 		     struct messages *messages)
 {
@@ -89,24 +99,31 @@ const char *cds_failure_text(const struct target *target, const struct cds_confi
 				 : UNRECOVERABLE "Unable to map shared spaces";
 }
 
-void cds_find_mismatches(const struct launch *launch, const struct settings *settings,
-			 const struct cds_files *files, mismatch_set *base, mismatch_set *top)
+/* CDSConfig::ergo_init_classic_archive_paths() */
+static void refuse_third_layer(const struct launch *launch, const struct cds_files *files,
+			       struct messages *messages)
 {
-	static const struct archive unknown = { .synthetic = true };
-
-	*base = *top = 0;
-	if (files->base)
-		*base = archive_mismatches(files->base, NULL, launch, settings, files->ident);
-	if (files->top)
-		*top = archive_mismatches(files->top, files->base ?: &unknown, launch, settings,
-					  files->ident);
+	if (files->names_both)
+		messages_add(messages, MESSAGE_NO_ARCHIVE, "record on the base archive alone",
+			     "Cannot have more than 1 archive file specified in "
+			     "-XX:SharedArchiveFile during CDS dumping");
+	messages_add(messages, MESSAGE_NO_ARCHIVE, "record on the base archive alone",
+		     "-XX:%s is unsupported when a dynamic CDS archive is specified in "
+		     "-XX:SharedArchiveFile",
+		     launch->flags.of[FLAG_DUMP_AT_EXIT].text ? "ArchiveClassesAtExit"
+							      : "+RecordDynamicDumpInfo");
 }
 
+/* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() */
 void cds_decide(const struct launch *launch, const struct settings *settings,
 		const struct cds_files *files, struct cds *cds, struct messages *messages)
 {
 	const struct release_traits *traits = target_traits(&launch->target);
 	bool any_heap = flag_on(&launch->flags, FLAG_AOT_ANY_HEAP);
+
+	validate_archives(&(struct validator){ launch, settings, files, cds->config.aot_cache,
+					       &cds->mismatches });
+	const struct mismatch *first = mismatches_rejecting(&cds->mismatches, files->base);
 
 	cds->expected = cds->config.dumping;
 	cds->wants_based_heap = any_heap && aot_mode_is(&launch->flags, "create");
@@ -114,19 +131,22 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 		return;
 	cds->expected = !(files->named_unreadable && traits->checks_archive_early);
 
-	cds_find_mismatches(launch, settings, files, &cds->base_mismatches, &cds->top_mismatches);
-	cds->base = cds->base_mismatches || files->base_refused ? NULL : files->base;
-	cds->top = cds->base && !cds->top_mismatches && !files->top_refused ? files->top : NULL;
-	cds->unmapped = cds->base_mismatches == BIT(MISMATCH_LINKED_HEAP) ? files->base : NULL;
+	cds->base = first ? NULL : files->base;
+	cds->top = cds->base && !mismatches_rejecting(&cds->mismatches, files->top) ? files->top
+										    : NULL;
+	cds->unmapped = first && first->test >= TEST_REGION_CRCS ? files->base : NULL;
 	cds->wants_based_heap =
 		cds->config.aot_cache && (any_heap || (cds->base && cds->base->suits_any_heap));
 
+	if (mismatches_have(&cds->mismatches, TEST_LAYERING))
+		refuse_third_layer(launch, files, messages);
 	if (cds->config.required && !cds->expected &&
 	    !(cds->config.aot_cache && traits->explains_cds_failure))
 		messages_add(messages, MESSAGE_NO_ARCHIVE, NULL,
 			     "Unable to use shared archive: invalid archive");
 }
 
+/* MetaspaceShared::unrecoverable_loading_error() */
 void cds_insist(const struct launch *launch, const struct cds_files *files, const struct cds *cds,
 		struct messages *messages)
 {
@@ -146,6 +166,28 @@ void cds_insist(const struct launch *launch, const struct cds_files *files, cons
 			     "remove -XX:ArchiveClassesAtExit, or turn CDS on",
 			     "DynamicDumpSharedSpaces is unsupported when base CDS archive is not "
 			     "loaded");
+}
+
+/* report_load_failure() in aotCodeCache.cpp */
+bool cds_exits_over_code(const struct launch *launch, bool required)
+{
+	enum tristate abort = options_switch(launch->flags.options, "AbortVMOnAOTCodeFailure");
+
+	if (abort != TRI_UNKNOWN)
+		return abort == TRI_YES;
+	return required && target_traits(&launch->target)->exits_over_aot_code;
+}
+
+void cds_load_code(const struct launch *launch, const struct settings *settings,
+		   const struct cds_files *files, unsigned oop_shift, bool oop_base,
+		   struct cds *cds, struct messages *messages)
+{
+	validate_aot_code(&(struct validator){ launch, settings, files, cds->config.aot_cache,
+					       &cds->mismatches },
+			  oop_shift, oop_base);
+	if (cds->base && mismatches_have(&cds->mismatches, TEST_AOT_CODE) &&
+	    cds_exits_over_code(launch, cds->config.required))
+		messages_add(messages, MESSAGE_NO_ARCHIVE, NULL, "Unable to use AOT Code Cache.");
 }
 
 uint64_t cds_mapped_size(const struct cds *cds)

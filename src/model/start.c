@@ -35,7 +35,10 @@ static void reserve_heap(struct start *start)
 	messages_add(&start->messages, MESSAGE_NO_HEAP, NULL, "%s", text);
 }
 
-/* All that precedes the Klass reservation, in the JVM's order: it exits at the first fault. */
+/*
+ * Arguments::apply_ergo() and universe_init(): all that precedes the Klass reservation, in the
+ * JVM's order, since it exits at the first fault.
+ */
 static void prepare(struct start *start, const struct start_input *input)
 {
 	const struct launch *launch = &start->launch;
@@ -52,9 +55,16 @@ static void prepare(struct start *start, const struct start_input *input)
 	init_space(start, input->obstacles);
 	reserve_heap(start);
 	cds_insist(launch, &input->files, &start->cds, messages);
+	cds_load_code(
+		launch, &start->settings, &input->files,
+		start->heap.mode == OOPS_32_BIT ? 0 : log2_floor(start->settings.object_alignment),
+		start->heap.mode > OOPS_ZERO_BASED, &start->cds, messages);
 }
 
-/* From JDK 23 the class space gives way, so that both fit into one Klass range. */
+/*
+ * MetaspaceShared::reserve_address_space_for_archives(): from JDK 23 the class space gives way, so
+ * that both fit into one Klass range.
+ */
 static uint64_t class_space_beside_archive(struct start *start, uint64_t archive_size)
 {
 	const struct release_traits *traits = target_traits(&start->launch.target);
@@ -119,6 +129,7 @@ static struct attempt *add_attempt(struct start *start, const struct shape *shap
 	return attempt;
 }
 
+/* Metaspace::global_initialize(), up to JDK 21. */
 static uint64_t address_above_heap(const struct start *start)
 {
 	struct range heap = heap_reservation(&start->heap);
@@ -127,6 +138,7 @@ static uint64_t address_above_heap(const struct start *start)
 	return low ? heap.end : start->settings.heap_base_min;
 }
 
+/* CompressedKlassPointers::reserve_address_space_for_unscaled_encoding() and its kin. */
 static struct range probe_window(const struct strategy *strategy, const struct shape *shape)
 {
 	unsigned bits = narrow_klass_bits(shape->compact_headers);
@@ -174,6 +186,7 @@ static void add_policy_row(struct start *start, const struct shape *shape,
 	}
 }
 
+/* Metaspace::reserve_address_space_for_compressed_classes() */
 static void add_policy(struct start *start, const struct shape *shape, enum pass pass)
 {
 	const struct target *target = &shape->target;
@@ -211,6 +224,7 @@ static bool add_requested_address(struct start *start, uint64_t address)
 	return attempt->hindrance;
 }
 
+/* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() calls map_archives() twice. */
 static void add_cds_pass(struct start *start)
 {
 	uint64_t requested = start->cds.base->requested_base;
@@ -316,6 +330,7 @@ static double reserve_with_archive(struct start *start)
 	return 0;
 }
 
+/* Metaspace::global_initialize() */
 static void reserve_klass_range(struct start *start)
 {
 	double reach = start->cds.base ? reserve_with_archive(start) : 1;
@@ -380,6 +395,7 @@ void start_init(struct start *start, const struct start_input *input)
 void start_deinit(struct start *start)
 {
 	messages_deinit(&start->messages);
+	mismatches_deinit(&start->cds.mismatches);
 	space_deinit(&start->space);
 }
 

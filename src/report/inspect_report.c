@@ -108,7 +108,7 @@ static void put_fields(struct value *report, const struct archive_header *header
 	value_put_bool(report, "compressed_class_pointers", archive->compressed_class_pointers);
 	value_put_bool(report, "compact_strings", archive->compact_strings);
 	value_put_size(report, "object_alignment", archive->object_alignment);
-	value_put_size(report, "max_heap_size", header->max_heap_size);
+	value_put_size(report, "max_heap_size", header->archive.max_heap_size);
 	value_put_tristate(report, "aot_linked_classes", header->archive.aot_linked);
 	value_put_text(report, "heap_objects", heap_objects(header));
 	put_flags(report, header);

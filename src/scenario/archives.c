@@ -85,13 +85,25 @@ static void forgive_missing_file(struct scenario *scenario)
 	archive_file_close(layer);
 }
 
+/* Where no flag says which it is, an archive with linked classes is most likely an AOT cache. */
+static bool is_aot_cache(const struct scenario *scenario)
+{
+	const struct flags *flags = &scenario->input.launch.flags;
+
+	if (flags->of[FLAG_AOT_CACHE].given || flags->of[FLAG_AOT_MODE].given)
+		return true;
+	return !cds_has_classic_flags(flags) && !scenario->archives.top.path &&
+	       flag_is_honoured(scenario_target(scenario), FLAG_AOT_CACHE) &&
+	       scenario->archives.base.header.archive.aot_linked == TRI_YES;
+}
+
 /* --archive and --archive-size stand for the flag that names an archive. */
 static void name_archive_by_flag(struct scenario *scenario)
 {
 	const struct request *request = &scenario->request;
 	struct flags *flags = &scenario->input.launch.flags;
-	bool aot = flags->of[FLAG_AOT_CACHE].given || flags->of[FLAG_AOT_MODE].given;
-	struct flag *flag = &flags->of[aot ? FLAG_AOT_CACHE : FLAG_SHARED_ARCHIVE];
+	struct flag *flag =
+		&flags->of[is_aot_cache(scenario) ? FLAG_AOT_CACHE : FLAG_SHARED_ARCHIVE];
 	const char *name = request->archive ?: "the planned archive";
 
 	if (!request->archive && !request->archive_size.set)
@@ -124,6 +136,7 @@ static struct error *load_configured(struct scenario *scenario, const struct cds
 					  !scenario->archives.top.path;
 		files->top_unreadable = scenario->archives.top.error;
 	}
+	files->names_both = scenario->archives.base.path && scenario->archives.top.path;
 	return scenario->archives.base.path ? NULL : load_base(scenario, settings);
 }
 
@@ -167,6 +180,7 @@ struct error *find_archives(struct scenario *scenario)
 				  sysroot_locate_operand(&scenario->sysroot, default_archive));
 		TRY(error_copy(unused.error));
 	}
+	archive_set_read_tables(&scenario->archives, cds_verifies_regions(launch));
 	files->base = scenario->synthetic.synthetic
 			      ? &scenario->synthetic
 			      : archive_file_archive(&scenario->archives.base);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "input/archive/aot.h"
 #include "scenario/steps.h"
 
 #define assume(scenario, ...) strings_add(&(scenario)->assumptions, __VA_ARGS__)
@@ -139,7 +138,7 @@ static void assume_spare_region(struct scenario *scenario)
 				 "regions; otherwise the JVM exits.");
 }
 
-/* A plan goes by an AOT cache's header, but what lies behind it can also end a start. */
+/* What an AOT cache holds can end a start in ways that no table of it shows. */
 static void assume_cache_contents(struct scenario *scenario)
 {
 	const struct start *start = &scenario->start;
@@ -149,11 +148,9 @@ static void assume_cache_contents(struct scenario *scenario)
 		return;
 	if (archive->aot_linked == TRI_YES)
 		assume(scenario, "The heap has room for the objects that AOT-linked classes need.");
-	if (start->cds.config.required && start->cds.config.aot_cache &&
-	    aot_code_size(&scenario->archives.base.header) &&
-	    target_traits(scenario_target(scenario))->exits_over_aot_code)
-		assume(scenario, "The AOT code suits this run (klassplan check tests that); "
-				 "otherwise the JVM exits.");
+	if (archive_runs_code(archive, &start->launch, start->cds.config.aot_cache) &&
+	    cds_exits_over_code(&start->launch, start->cds.config.required))
+		assume(scenario, "The AOT code suits this processor; otherwise the JVM exits.");
 }
 
 static void assume_address_space(struct scenario *scenario)

@@ -102,8 +102,8 @@ static void describe_budget_env(struct scenario *scenario)
 			succeeded(number_parse(arenas, &budget_env->arena_max.value));
 	if (budget_env->arena_max.value)
 		strings_add(&scenario->notes, "The JVM picks up MALLOC_ARENA_MAX=%s.", arenas);
-	if (modules.exists)
-		budget_env->module_image = optional_of(modules.size);
+	budget_env->module_image = (struct optional){ modules.exists, modules.size };
+	scenario->run.modules_file_size = budget_env->module_image;
 }
 
 struct error *describe_launch(struct scenario *scenario)

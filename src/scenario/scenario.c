@@ -51,12 +51,11 @@ static void plan_start(struct scenario *scenario)
 		outcome_likeliest(&scenario->start, &scenario->outcome);
 }
 
-void scenario_refuse(struct scenario *scenario, bool base, bool top)
+bool scenario_maps_all(const struct scenario *scenario)
 {
-	scenario->input.files.base_refused = base;
-	scenario->input.files.top_refused = top;
-	start_deinit(&scenario->start);
-	plan_start(scenario);
+	const struct cds *cds = &scenario->start.cds;
+
+	return cds->base && (cds->top || !scenario->archives.top.path);
 }
 
 static struct error *build(struct scenario *scenario)
@@ -72,6 +71,7 @@ static struct error *build(struct scenario *scenario)
 	TRY(describe_launch(scenario));
 	review_other_flags(scenario);
 	TRY(find_archives(scenario));
+	describe_run(scenario);
 	TRY(gather_obstacles(scenario));
 	plan_start(scenario);
 	list_assumptions(scenario);
@@ -85,6 +85,7 @@ struct error *scenario_create(const struct request *request, struct scenario **r
 		.request = *request,
 		.sysroot = request->sysroot,
 		.input.flag_messages = &scenario->flag_messages,
+		.input.files.run = &scenario->run,
 		.input.obstacles = &scenario->obstacles,
 		.input.split = request->split,
 	};
@@ -100,6 +101,7 @@ void scenario_destroy(struct scenario *scenario)
 	strings_deinit(&scenario->assumptions);
 	space_deinit(&scenario->obstacles);
 	strings_deinit(&scenario->notes);
+	run_facts_deinit(&scenario->run);
 	archive_set_deinit(&scenario->archives);
 	free(scenario->launcher_home);
 	launcher_deinit(&scenario->launcher);

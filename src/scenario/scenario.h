@@ -42,6 +42,7 @@ struct scenario {
 	struct archive_set archives;
 	struct archive synthetic; /* Stands for a base that is not at hand. */
 	struct archive grown;	  /* The highest archive, as --grow makes it. */
+	struct run_facts run;
 	struct space obstacles;
 	struct strings notes; /* What a step left out or replaced, for the assumptions. */
 
@@ -61,8 +62,8 @@ MUST_USE struct error *scenario_create(const struct request *request, struct sce
 void scenario_destroy(struct scenario *scenario);
 void scenario_destroy_indirect(struct scenario **scenario);
 
-/* Plans the start anew, for a caller that has found a reason in the files to turn layers down. */
-void scenario_refuse(struct scenario *scenario, bool base, bool top);
+/* Whether the JVM accepts every layer that it looks for. */
+bool scenario_maps_all(const struct scenario *scenario);
 
 static inline const struct target *scenario_target(const struct scenario *scenario)
 {

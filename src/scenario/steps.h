@@ -31,6 +31,9 @@ MUST_USE struct error *find_archives(struct scenario *scenario);
 /* growth.c: the last part of find_archives(). */
 void size_archive(struct scenario *scenario);
 
+/* run.c: what the JVM holds against those archives. */
+void describe_run(struct scenario *scenario);
+
 /* obstacles.c */
 MUST_USE struct error *gather_obstacles(struct scenario *scenario);
 

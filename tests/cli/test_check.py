@@ -1,14 +1,16 @@
 """`klassplan check`. Whether a JVM loads a pair is from tests/jvm/test_check.py, which asks one."""
 
 import base64
+import ctypes
 import functools
 import json
 import os
 import shutil
+import struct
 import subprocess
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 from xml.etree import ElementTree
 
 from tests.classfiles import MAIN, write_jar
@@ -118,6 +120,21 @@ class Headers(CommandTest):
         # It names its base by a relative path, which from another folder leads nowhere.
         elsewhere = klassplan("check", "-f", "json", recorded_archives() / top, cwd=self.folder)
         self.assertEqual(results(elsewhere.reports[0], "fail"), ["base-archive"])
+
+    def test_no_archive_is_recorded_on_a_dynamic_one(self) -> None:
+        both = "x86_64-25/base-64g.jsa:x86_64-25/top-on-64g.jsa"
+        for names, option, saying in (
+            (both, "-XX:ArchiveClassesAtExit=next.jsa", "Cannot have more than 1 archive file"),
+            ("x86_64-25/dynamic.jsa", "-XX:+RecordDynamicDumpInfo", "DumpInfo is unsupported when a dyn"),
+        ):
+            for command in ("plan", "check"):
+                report = self.report(command, "--archive", names, "--", option, status=1)
+                self.assertEqual((report["start_probability"], report["cds"]["mapped"]), (0, False))
+                self.assertIn(saying, messages(report))
+
+    def test_an_unknown_flag_maps_nothing(self) -> None:
+        report = self.report("check", ARCHIVE, "--", "-Xnonsense", status=1)
+        self.assertEqual((report["start_probability"], report["cds"]["mapped"]), (0, False))
 
     def test_unusable_heap_objects_only_warn(self) -> None:
         run = ("x86_64-25/classes_nocoops.jsa", "--", "-XX:+UseZGC")
@@ -314,6 +331,16 @@ def dumped() -> Path:
     return folder
 
 
+def count_opens(path: Word, action: Callable[[], object]) -> int:
+    """By inotify, which would merge two opens if it did not also report the reads between them."""
+    access, close, opening = 0x01, 0x10, 0x20
+    libc = ctypes.CDLL(None)
+    with os.fdopen(libc.inotify_init1(os.O_NONBLOCK), "rb") as events:
+        libc.inotify_add_watch(events.fileno(), os.fsencode(path), access | close | opening)
+        action()
+        return sum(mask == opening for _, mask, _, _ in struct.iter_unpack("iIII", events.read()))
+
+
 class InstalledJvm(CommandTest):
     def setUp(self) -> None:
         super().setUp()
@@ -330,6 +357,33 @@ class InstalledJvm(CommandTest):
         self.assertEqual((report["cds"]["mapped"], report["start_probability"]), (False, 1))
         report = self.report("check", self.archive, "--", "-Xshare:on", "-version", status=1)
         self.assertEqual(report["start_probability"], 0)
+
+    def test_plan_comes_to_the_same_start(self) -> None:
+        for share, status, probability in (("auto", 0, 1), ("on", 1, 0)):
+            run = (f"-Xshare:{share}", f"-XX:SharedArchiveFile={self.archive}", "-version")
+            report = self.report("plan", *self.jdk, "--", *run, status=status)
+            self.assertEqual((report["cds"]["mapped"], report["start_probability"]), (False, probability))
+            self.assertIn("a.jar as entry 1 of the class path", messages(report))
+
+    def test_a_colon_in_the_root_splits_no_name(self) -> None:
+        root = self.folder / "app:latest"
+        shutil.copytree(dumped(), root / dumped().relative_to("/"))
+        top = root / "top.jsa"
+        dump = ["java", f"-XX:SharedArchiveFile={self.archive}", f"-XX:ArchiveClassesAtExit={top}"]
+        subprocess.run([*dump, *self.run_args[1:]], env=ENVIRONMENT, capture_output=True, check=True)
+        start = (*self.jdk, "--root", root, "--", "-XX:SharedArchiveFile=/top.jsa", *self.run_args[1:])
+        self.assertIn("java.lang.Object", self.run_ok("encode", "java.lang.Object", *start).out)
+        self.assertEqual(self.report("remap", *start)["input"], str(top))
+
+    def test_no_file_is_opened_twice(self) -> None:
+        libjvm = Path(self.jdk[1]).resolve().parents[1] / "lib/server/libjvm.so"
+        jdk = self.folder / "jdk"
+        (jdk / "lib/server").mkdir(parents=True)
+        files = shutil.copy(libjvm, jdk / "lib/server"), shutil.copy(self.archive, self.folder)
+        start = ("--jdk", jdk, "--archive", files[1], "--split", "auto", "--", "-XX:+PrintWarnings")
+        for command in (["check", "--verify"], ["plan"], ["encode", "A"], ["remap"]):
+            for file in files:
+                self.assertEqual(count_opens(file, lambda: self.run_ok(*command, *start)), 1, (command, file))
 
     def test_an_unpacked_image(self) -> None:
         check: tuple[Word, ...] = ("check", self.archive, "--root", self.folder, *self.run_args)

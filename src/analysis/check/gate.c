@@ -2,40 +2,40 @@
 #include <string.h>
 
 #include "analysis/check/context.h"
-#include "analysis/inspect/damage.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 
 struct step {
 	const char *id; /* NULL ends a table. */
-	void (*run)(struct check_context *context);
+	void (*describe)(struct check_context *context);
+	enum cds_test test; /* Whose mismatches are its findings. */
 };
 
 static const struct step archive_steps[] = {
 	{ "integrity", check_integrity },
 	{ "region-crcs", check_region_crcs },
-	{ "cds-enabled", check_cds_enabled },
-	{ "kind", check_kind },
-	{ "platform", check_platform },
-	{ "format", check_format },
-	{ "jvm-build", check_build },
-	{ "base-archive", check_base },
-	{ "region-alignment", check_region_alignment },
-	{ "compact-headers", check_compact_headers },
-	{ "compressed-oops", check_compressed_oops },
-	{ "class-pointers", check_class_pointers },
-	{ "object-alignment", check_object_alignment },
-	{ "compact-strings", check_compact_strings },
-	{ "verification", check_verification },
-	{ "modules-file", check_modules_file },
-	{ "class-path", check_class_path },
-	{ "module-path", check_module_path },
-	{ "class-loader", check_class_loader },
-	{ "agents", check_agents },
-	{ "heap-objects", check_heap_objects },
-	{ "aot-linked-classes", check_linked_classes },
-	{ "profile-flags", check_profile_flags },
-	{ "aot-code-settings", check_code_settings },
+	{ "cds-enabled", check_cds_enabled, TEST_LAYERING },
+	{ "kind", check_origin, TEST_KIND },
+	{ "platform", check_origin, TEST_PLATFORM },
+	{ "format", check_origin, TEST_FORMAT },
+	{ "jvm-build", check_origin, TEST_BUILD },
+	{ "base-archive", check_base, TEST_BASE },
+	{ "region-alignment", check_region_alignment, TEST_REGION_ALIGNMENT },
+	{ "compact-headers", check_setting, TEST_COMPACT_HEADERS },
+	{ "compressed-oops", check_setting, TEST_COMPRESSED_OOPS },
+	{ "class-pointers", check_setting, TEST_CLASS_POINTERS },
+	{ "object-alignment", check_setting, TEST_OBJECT_ALIGNMENT },
+	{ "compact-strings", check_setting, TEST_COMPACT_STRINGS },
+	{ "verification", check_setting, TEST_VERIFICATION },
+	{ "modules-file", check_modules_file, TEST_MODULES_FILE },
+	{ "class-path", check_class_path, TEST_CLASS_PATH },
+	{ "module-path", check_module_path, TEST_MODULE_PATH },
+	{ "class-loader", NULL, TEST_CLASS_LOADER },
+	{ "agents", check_agents, TEST_AGENTS },
+	{ "heap-objects", check_heap_objects, TEST_HEAP_OBJECTS },
+	{ "aot-linked-classes", check_linked_classes, TEST_LINKED_CLASSES },
+	{ "profile-flags", check_profile_flags, TEST_PROFILE_FLAGS },
+	{ "aot-code-settings", check_code_settings, TEST_AOT_CODE },
 	{ "aot-code-processor", check_code_processor },
 	{ 0 },
 };
@@ -46,10 +46,64 @@ static const struct step size_steps[] = {
 	{ "reservation", check_reservation }, { 0 },
 };
 
+static PRINTF(3, 0) void conclude(struct check *check, enum check_result result, const char *format,
+				  va_list args)
+{
+	if (check->result == CHECK_NOT_CHECKED)
+		return;
+	free(check->detail);
+	check->detail = xvformat(format, args);
+	check->result = result;
+}
+
+void check_pass(struct check_context *context, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	conclude(&context->check, CHECK_PASS, format, args);
+	va_end(args);
+}
+
+void check_skip(struct check_context *context, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	conclude(&context->check, CHECK_NOT_CHECKED, format, args);
+	va_end(args);
+}
+
 static void check_start(struct check_context *context)
 {
 	judge_launch(context->scenario, &context->gate->findings);
 	check_pass(context, "the JVM accepts the flags that bear on its layout");
+}
+
+static void word_mismatch(struct check_context *context, const struct mismatch *mismatch)
+{
+	const struct start *start = &context->scenario->start;
+	/* As with -Xshare:on, the gate takes it that the run insists, unless it says otherwise. */
+	bool insists = start->cds.config.required || !start->launch.flags.of[FLAG_AOT_MODE].given;
+	struct findings *findings = &context->gate->findings;
+
+	if (mismatch->loss == LOSS_UNKNOWN) {
+		check_skip(context, "%s", mismatch->clause);
+	} else if (mismatch->loss == LOSS_AOT_CODE &&
+		   cds_exits_over_code(&start->launch, insists)) {
+		struct finding *finding = judge_mismatch(
+			mismatch, " With -XX:AOTMode=on the JVM exits instead.", findings);
+
+		finding_set_fix(finding, "%s; -XX:AOTMode=auto does without the code",
+				finding->fix);
+		finding->severity = SEVERITY_ERROR;
+	} else {
+		judge_mismatch(mismatch,
+			       mismatch->loss == LOSS_UNNOTICED
+				       ? " This JVM does not notice, and runs the archived classes."
+				       : "",
+			       findings);
+	}
 }
 
 /* What `plan` only warns of, since the JVM starts all the same, is what the gate is there for. */
@@ -75,7 +129,13 @@ static void run_step(struct check_context *context, const struct step *step)
 	struct check *check = &context->check;
 
 	*check = (struct check){ .id = step->id, .first_finding = gate->findings.count };
-	step->run(context);
+	context->test = step->test;
+	if (step->describe)
+		step->describe(context);
+	for_each_mismatch (mismatch, &context->scenario->start.cds.mismatches) {
+		if (mismatch->test == step->test)
+			word_mismatch(context, mismatch);
+	}
 	check->finding_count = gate->findings.count - check->first_finding;
 	for (size_t i = check->first_finding; i < gate->findings.count; i++) {
 		if (!fails_the_gate(&gate->findings.items[i], context->options->strict))
@@ -87,80 +147,35 @@ static void run_step(struct check_context *context, const struct step *step)
 		*APPEND(gate->checks, gate->check_count) = *check;
 }
 
-static void add_archive(struct check_context *context, struct archive_file *layer,
-			mismatch_set mismatches)
+/* The JVM maps every layer that it looks for, and none is damaged in a way that it would miss. */
+static bool is_usable(const struct scenario *scenario, const struct findings *findings)
 {
-	if (!archive_file_archive(layer))
-		return;
-	struct checked_archive *checked = &context->archives[context->archive_count++];
-
-	*checked = (struct checked_archive){ layer, &layer->header, file_display_name(layer->path),
-					     .mismatches = mismatches };
-	archive_file_class_path(layer);
+	for (size_t i = 0; i < findings->count; i++) {
+		if (findings->items[i].id == FINDING_ARCHIVE_DAMAGED)
+			return false;
+	}
+	return scenario_maps_all(scenario);
 }
 
-static bool is_whole_command(const struct scenario *scenario)
+void gate_run(struct gate *gate, const struct scenario *scenario,
+	      const struct gate_options *options)
 {
-	const struct command_line *line = &scenario->command_line;
+	const struct archive_file *layers[] = { &scenario->archives.base, &scenario->archives.top };
+	struct check_context context = { gate, scenario, options, &scenario->run };
 
-	return line->class_path || line->program.count ||
-	       options_last(&line->options, OPTION_VERSION);
-}
-
-static void context_init(struct check_context *context, struct scenario *scenario)
-{
-	const struct start *start = &scenario->start;
-	mismatch_set base, top;
-
-	context->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
-	context->run = &scenario->command_line.options;
-	context->knows_command = is_whole_command(scenario);
-	cds_find_mismatches(&start->launch, &start->settings, &scenario->input.files, &base, &top);
-	add_archive(context, &scenario->archives.base, base);
-	add_archive(context, &scenario->archives.top, top);
-}
-
-static void drop_refused_layers(struct check_context *context, struct scenario *scenario)
-{
-	bool base = false, top = false;
-
-	for_each_archive (checked, context)
-		*(checked->layer == &scenario->archives.base ? &base : &top) = checked->refused;
-	if ((base && scenario->start.cds.base) || (top && scenario->start.cds.top))
-		scenario_refuse(scenario, base, top);
-}
-
-void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options)
-{
-	struct check_context context = { gate, scenario, options };
-
-	*gate = (struct gate){ .usable = true };
+	*gate = (struct gate){ 0 };
 	strings_add_all(&gate->assumptions, &scenario->assumptions);
-	context_init(&context, scenario);
+	for (size_t i = 0; i < ARRAY_LENGTH(layers); i++) {
+		if (archive_file_archive(layers[i]))
+			context.files[context.file_count++] = layers[i];
+	}
 	for (const struct step *step = archive_steps; step->id; step++)
 		run_step(&context, step);
-	for (size_t i = 0; i < gate->findings.count; i++) {
-		enum finding_id id = gate->findings.items[i].id;
-
-		gate->usable &= id != FINDING_ARCHIVE_REJECTED &&
-				id != FINDING_ARCHIVE_UNREADABLE &&
-				id != FINDING_ARCHIVE_CUT_SHORT && id != FINDING_ARCHIVE_DAMAGED &&
-				id != FINDING_CDS_OFF;
-	}
+	gate->usable = is_usable(scenario, &gate->findings);
 	for (const struct step *step = size_steps; step->id; step++)
 		run_step(&context, step);
 	advise_on_heap(&context);
-	drop_refused_layers(&context, scenario);
 	run_step(&context, &(struct step){ "jvm-start", check_start });
-}
-
-static void judge_file(struct gate *gate, const struct archive_file *file, struct target *target)
-{
-	struct verification verification = { .header = archive_verify_header(&file->header) };
-
-	if (file->path && judge_damage(file->file.name, &file->header, file->error, &verification,
-				       &gate->findings))
-		*target = file->header.archive.target;
 }
 
 static void skip_steps(struct gate *gate, const struct step *step)
@@ -174,8 +189,10 @@ static void skip_steps(struct gate *gate, const struct step *step)
 bool gate_run_damaged(struct gate *gate, const struct archive_set *archives, struct target *target)
 {
 	*gate = (struct gate){ 0 };
-	judge_file(gate, &archives->base, target);
-	judge_file(gate, &archives->top, target);
+	if (check_damage(&archives->base, &gate->findings))
+		*target = archives->base.header.archive.target;
+	if (check_damage(&archives->top, &gate->findings))
+		*target = archives->top.header.archive.target;
 	if (!gate->findings.count)
 		return false;
 	*APPEND(gate->checks, gate->check_count) =

@@ -1,6 +1,6 @@
 /*
- * The gate of `klassplan check`: every test that a JVM puts an archive to, and the user's limits on
- * its size. Unlike the JVM, it goes on after one has failed.
+ * The gate of `klassplan check`. It tells of each test that the model put an archive to, or of the
+ * fact that the test lacked, and adds the user's limits.
  */
 #pragma once
 
@@ -46,8 +46,8 @@ struct gate {
 
 #define AUTO_GATE CLEANUP(gate_deinit)
 
-/* Leaves `scenario` as the JVM would start: without the layers that it turns down. */
-void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options);
+void gate_run(struct gate *gate, const struct scenario *scenario,
+	      const struct gate_options *options);
 
 /*
  * For archives that make no scenario. If that is because one is cut or damaged, fills the

@@ -19,11 +19,10 @@ static bool needs_archive(struct check_context *context)
 	return whole_archive(context);
 }
 
-/* The layout is that of a start without the layers that its headers rule out. */
+/* The layout is that of a start without the layers that the JVM turns down. */
 static bool needs_mapping(struct check_context *context)
 {
-	const struct cds *cds = &context->scenario->start.cds;
-	bool mapped = cds->base && (cds->top || !context->scenario->archives.top.path);
+	bool mapped = scenario_maps_all(context->scenario);
 
 	if (!mapped)
 		check_skip(context, "the JVM does not get as far as mapping the archive");

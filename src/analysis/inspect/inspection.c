@@ -136,8 +136,8 @@ void archive_dump_flags(const struct archive_header *header, struct strings *fla
 	const struct archive *archive = &header->archive;
 	const struct target *target = &archive->target;
 
-	if (header->max_heap_size)
-		strings_add(flags, "-Xmx%s", size_flag_label(header->max_heap_size).text);
+	if (header->archive.max_heap_size)
+		strings_add(flags, "-Xmx%s", size_flag_label(header->archive.max_heap_size).text);
 	if (target_is_64_bit(target)) {
 		add_switch(flags, target, FLAG_COMPRESSED_OOPS, archive->compressed_oops);
 		add_switch(flags, target, FLAG_CLASS_POINTERS, archive->compressed_class_pointers);

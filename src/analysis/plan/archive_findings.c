@@ -1,36 +1,49 @@
 /* Why a start does not use an archive. */
-#include "analysis/plan/mismatch.h"
 #include "analysis/plan/start_findings.h"
 
 static const char *consequence(const struct scenario *scenario)
 {
-	if (scenario->start.cds.config.required)
+	if (scenario->start.cds.config.required || scenario->start.refused > 0)
 		return "";
 	return scenario->start.cds.base ? " The JVM silently maps the base archive alone."
 					: " The JVM silently goes on without CDS.";
 }
 
-static void judge_layer(const struct scenario *scenario, const struct archive_file *layer,
-			mismatch_set mismatches, struct findings *findings)
+struct finding *judge_mismatch(const struct mismatch *mismatch, const char *sequel,
+			       struct findings *findings)
 {
-	if (layer->error)
-		finding_set_fix(findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.%s",
-					     layer->error->message, consequence(scenario)),
-				layer == &scenario->archives.base &&
-						scenario->origin.base == ORIGIN_DEFAULT
-					? "create it with java -Xshare:dump and this run's flags"
-					: "correct the path, or dump the archive again");
-	for (enum mismatch_kind kind = 0; kind < MISMATCH_COUNT; kind++) {
-		CLEANUP(mismatch_text_deinit) struct mismatch_text text = { 0 };
+	static const enum finding_id ids[] = {
+		[LOSS_ARCHIVE] = FINDING_ARCHIVE_REJECTED,
+		[LOSS_APP_CLASSES] = FINDING_APP_CLASSES_UNUSED,
+		[LOSS_HEAP_OBJECTS] = FINDING_HEAP_OBJECTS_UNUSABLE,
+		[LOSS_AOT_CODE] = FINDING_AOT_CODE_UNUSABLE,
+		[LOSS_UNNOTICED] = FINDING_STALE_CLASSES,
+	};
+	struct finding *finding = findings_add(findings, ids[mismatch->loss], "%s %s.%s",
+					       mismatch->archive->name, mismatch->clause, sequel);
 
-		if (!(mismatches & BIT(kind)))
-			continue;
-		mismatch_describe(scenario, layer, kind, &text);
-		finding_set_fix(findings_add(findings, FINDING_ARCHIVE_REJECTED, "%s %s.%s",
-					     layer->path ?: "The default archive", text.message,
-					     consequence(scenario)),
-				"%s", text.fix);
-	}
+	if (mismatch->remedy)
+		finding_set_fix(finding, "%s", mismatch->remedy);
+	return finding;
+}
+
+void judge_unreadable(const struct scenario *scenario, const struct archive_file *file,
+		      const char *sequel, struct findings *findings)
+{
+	if (!file->error)
+		return;
+	struct finding *finding = findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.%s",
+					       file->error->message, sequel);
+
+	if (file == &scenario->archives.base && scenario->origin.base == ORIGIN_DEFAULT)
+		finding_set_fix(finding, "create it with java -Xshare:dump and this run's flags");
+	else if (location_find(file->location).obstacle)
+		finding_set_fix(finding, "mend the links and permissions on the way to it");
+	else if (location_find(file->location).exists)
+		finding_set_fix(finding, "name an archive, or dump this one again");
+	else
+		finding_set_fix(finding,
+				"put the file there, or name the unpacked image with --root");
 }
 
 void judge_archives(const struct scenario *scenario, struct findings *findings)
@@ -48,6 +61,15 @@ void judge_archives(const struct scenario *scenario, struct findings *findings)
 		if (*cds->config.off_because == '-')
 			finding_set_fix(finding, "remove that option");
 	}
-	judge_layer(scenario, &scenario->archives.base, cds->base_mismatches, findings);
-	judge_layer(scenario, &scenario->archives.top, cds->top_mismatches, findings);
+	if (cds->config.off_because)
+		return;
+	judge_unreadable(scenario, &scenario->archives.base, consequence(scenario), findings);
+	judge_unreadable(scenario, &scenario->archives.top, consequence(scenario), findings);
+	for_each_mismatch (mismatch, &cds->mismatches) {
+		if (mismatch->loss == LOSS_ARCHIVE)
+			judge_mismatch(mismatch, consequence(scenario), findings);
+		else if (mismatch->loss == LOSS_AOT_CODE && cds->base &&
+			 scenario->start.refused > 0)
+			judge_mismatch(mismatch, "", findings);
+	}
 }

@@ -13,6 +13,12 @@ void judge_launch(const struct scenario *scenario, struct findings *findings);
 /* Why an archive is not used (archive_findings.c). */
 void judge_archives(const struct scenario *scenario, struct findings *findings);
 
+/* Its parts. `sequel` is a sentence to follow the message, with a blank before it, or "". */
+void judge_unreadable(const struct scenario *scenario, const struct archive_file *file,
+		      const char *sequel, struct findings *findings);
+struct finding *judge_mismatch(const struct mismatch *mismatch, const char *sequel,
+			       struct findings *findings);
+
 /* The archive's size against the release's limits and the Klass range (size_findings.c). */
 void judge_archive_size(const struct scenario *scenario, struct findings *findings);
 

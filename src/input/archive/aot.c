@@ -43,24 +43,11 @@ void module_options_deinit(struct module_options *options)
 }
 
 /* Three are 32 bits wide, and the width is a word. */
-struct optional aot_profile_flag(const struct archive_header *header, enum profile_flag flag)
+static void read_profile_flags(struct reader *reader, uint64_t at, uint64_t *flags)
 {
-	struct reader reader = archive_header_reader(header, "");
-	uint64_t at = header->format->at.profile + 4 * (uint64_t)flag;
-
-	if (!header->format->at.profile)
-		return (struct optional){ 0 };
-	return optional_of(flag == PROFILE_WIDTH
-				   ? reader_word(&reader, align_up(at, reader.word_bytes))
-				   : reader_u32(&reader, at));
-}
-
-uint64_t aot_code_size(const struct archive_header *header)
-{
-	const struct region *region = &header->regions[REGION_CODE];
-
-	/* JDK 17 has one of its heap regions there. */
-	return header->format->at.early_data ? region->used : 0;
+	for (enum profile_flag flag = 0; flag < PROFILE_WIDTH; flag++, at += 4)
+		flags[flag] = reader_u32(reader, at);
+	flags[PROFILE_WIDTH] = reader_word(reader, align_up(at, reader->word_bytes));
 }
 
 /* Updates add settings and keep the version, so one that is known must be found in its place. */
@@ -89,23 +76,31 @@ static void read_code_settings(struct reader *reader, const struct archive_heade
 	code->assertions = tristate_of(reader_u8(reader, layout->assertions + 1U));
 }
 
-struct error *aot_code_read(const struct file *file, const struct archive_header *header,
-			    struct aot_code *code)
+void aot_read_settings(const struct file *file, struct archive_header *header)
 {
+	const struct header_fields *at = &header->format->at;
+	const struct region *region = &header->regions[REGION_CODE];
 	struct reader reader = archive_header_reader(header, file->name);
-	uint64_t oop_base_at =
-		align_up(header->format->at.object_alignment + 4U, reader.word_bytes);
+	struct archive *archive = &header->archive;
+	uint64_t oop_base_at = align_up(at->object_alignment + 4U, reader.word_bytes);
 	uint8_t bytes[128];
-	size_t size = min_u64(sizeof(bytes), aot_code_size(header));
+	size_t size = min_u64(sizeof(bytes), region->used);
 
-	*code = (struct aot_code){
+	archive->has_profile_flags = at->profile;
+	if (at->profile)
+		read_profile_flags(&reader, at->profile, archive->profile_flags);
+	/* JDK 17 has one of its heap regions where later ones have their code. */
+	if (!at->early_data || !region->used)
+		return;
+	archive->code = (struct aot_code){
+		.size = region->used,
 		.oop_base = reader_word(&reader, oop_base_at),
 		.oop_shift = reader_u32(&reader, oop_base_at + reader.word_bytes),
 	};
-	TRY(file_read_at(file, header->regions[REGION_CODE].file_offset, bytes, &size));
+	if (!header->format->code.collector ||
+	    !succeeded(file_read_at(file, region->file_offset, bytes, &size)))
+		return;
 	reader.bytes = bytes;
 	reader.size = size;
-	if (header->format->code.collector)
-		read_code_settings(&reader, header, code);
-	return NULL;
+	read_code_settings(&reader, header, &archive->code);
 }

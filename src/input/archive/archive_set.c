@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/archive/aot.h"
+#include "input/archive/verify.h"
 #include "input/sysroot/path_list.h"
 
 void archive_file_open(struct archive_file *file, struct location *location)
@@ -20,7 +22,9 @@ void archive_file_close(struct archive_file *file)
 	if (file->path)
 		file_close(&file->file);
 	class_path_deinit(&file->class_path);
+	module_options_deinit(&file->module_options);
 	error_destroy(file->class_path_error);
+	error_destroy(file->module_options_error);
 	error_destroy(file->error);
 	free(file->location);
 	*file = (struct archive_file){ 0 };
@@ -77,6 +81,37 @@ void archive_set_deinit(struct archive_set *set)
 	census_deinit(&set->census);
 	archive_file_close(&set->top);
 	archive_file_close(&set->base);
+}
+
+static void read_tables(struct archive_file *file, bool verify)
+{
+	struct archive *archive = &file->header.archive;
+	struct verification crcs;
+
+	if (!archive_file_archive(file))
+		return;
+	archive->class_path = archive_file_class_path(file);
+	aot_read_settings(&file->file, &file->header);
+	if (!verify || !succeeded(archive_verify(&file->file, &file->header, NULL, &crcs)))
+		return;
+	archive->damaged = crcs.header.intact == TRI_NO;
+	for (unsigned i = 0; i < MAX_REGIONS; i++)
+		archive->damaged |= crcs.regions[i].intact == TRI_NO;
+}
+
+void archive_set_read_tables(struct archive_set *set, bool verify)
+{
+	struct archive_file *base = &set->base;
+
+	read_tables(base, verify);
+	read_tables(&set->top, verify);
+	if (!archive_file_archive(base) || (base->header.archive.aot_linked != TRI_YES &&
+					    set->top.header.archive.aot_linked != TRI_YES))
+		return;
+	base->module_options_error =
+		module_options_read(&base->file, &base->header, &base->module_options);
+	base->header.archive.module_options =
+		base->module_options_error ? NULL : &base->module_options;
 }
 
 static struct error *require_header(const struct archive_file *file)

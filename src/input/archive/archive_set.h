@@ -17,9 +17,10 @@ struct archive_file {
 	struct archive_header header; /* As far as its `stage` says. */
 	struct error *error;	      /* It is unreadable, no archive, or cut short. */
 
-	/* Both are empty until archive_file_class_path() is called. */
+	/* These are empty until they are asked for. */
 	struct class_path class_path;
-	struct error *class_path_error;
+	struct module_options module_options;
+	struct error *class_path_error, *module_options_error;
 };
 
 /* A zeroed one is empty. */
@@ -61,6 +62,12 @@ static inline const struct archive_file *archive_set_highest(const struct archiv
 {
 	return set->top.path ? &set->top : &set->base;
 }
+
+/*
+ * Completes the `struct archive` of each usable file with what the JVM tests beyond the header.
+ * With `verify` that includes the CRCs. The set cannot be moved after this.
+ */
+void archive_set_read_tables(struct archive_set *set, bool verify);
 
 /* Fails if the header of the highest file could not be read. */
 MUST_USE struct error *archive_set_require_header(const struct archive_set *set);

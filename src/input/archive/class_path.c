@@ -193,34 +193,3 @@ struct error *class_path_read(const struct file *file, const struct archive_head
 	class_path->last_used = min_u64(class_path->last_used, table.count - 1);
 	return NULL;
 }
-
-void class_path_deinit(struct class_path *class_path)
-{
-	for (size_t i = 0; i < class_path->count; i++)
-		free(class_path->entries[i].path);
-	free(class_path->entries);
-	*class_path = (struct class_path){ 0 };
-}
-
-const char *path_group_name(enum path_group group)
-{
-	static const char *const names[] = {
-		[PATH_MODULES_FILE] = "modules-file",
-		[PATH_BOOT] = "boot",
-		[PATH_APP] = "app",
-		[PATH_MODULE] = "module",
-	};
-
-	return names[group];
-}
-
-const char *path_type_name(enum path_type type)
-{
-	static const char *const names[] = {
-		[PATH_FILE] = "file",
-		[PATH_DIRECTORY] = "directory",
-		[PATH_ABSENT] = "absent",
-	};
-
-	return names[type];
-}

@@ -111,6 +111,7 @@ static void read_regions(struct reader *reader, struct archive_header *header)
 			.used = reader_word(reader, entry + 24 + 2 * word),
 			.entry_offset = entry,
 		};
+		header->archive.has_heap |= header->regions[i].is_heap && header->regions[i].used;
 		header->archive.crcs.regions[i] = header->regions[i].crc;
 	}
 	header->archive.crcs.header = reader_u32(reader, AT_CRC);
@@ -142,7 +143,7 @@ static struct error *read_switches(struct reader *reader, struct archive_header 
 	TRY(read_switch(reader, at->streamed_heap, &archive->streamed_heap));
 	TRY(read_switch(reader, at->suits_any_heap, &archive->suits_any_heap));
 	TRY(read_switch(reader, at->verify_local, &archive->verified_jdk_classes));
-	TRY(read_switch(reader, at->allows_agents, &header->allows_agents));
+	TRY(read_switch(reader, at->allows_agents, &archive->allows_agents));
 	TRY(read_switch(reader, at->aot_linked, &linked));
 	/* Linking came with the same release as the stored ID width. */
 	if (at->aot_linked || !at->klass_bits)
@@ -226,10 +227,12 @@ static struct error *read_fields(struct reader *reader, struct archive_header *h
 			"unknown archive layout: it looks like that of JDK %d, but is from %s",
 			format->feature, archive->ident);
 	}
+	archive->name = reader->name;
+	archive->could_stream_heap = format->at.streamed_heap;
 	read_regions(reader, header);
 	TRY(read_switches(reader, header));
 	TRY(read_geometry(reader, header));
-	header->max_heap_size = reader_word(reader, format->at.max_heap_size);
+	archive->max_heap_size = reader_word(reader, format->at.max_heap_size);
 	header->encoding = (struct encoding){
 		.base = archive->requested_base,
 		.shift = archive->compact_headers ? narrow_klass_max_shift(true) : 0,

@@ -47,9 +47,7 @@ struct archive_header {
 	struct region regions[MAX_REGIONS];
 	unsigned region_count;
 
-	uint64_t max_heap_size;	  /* Of the JVM that dumped it. */
 	struct encoding encoding; /* Of the IDs in the file. */
-	bool allows_agents;	  /* It was dumped with AllowArchivingWithJavaAgent. */
 	struct range base_name;	  /* Where in `bytes`; empty if the base is the default archive. */
 
 	uint8_t bytes[HEADER_MAX_BYTES];

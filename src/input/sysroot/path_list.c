@@ -22,17 +22,6 @@ bool sysroot_same_file(const struct sysroot *sysroot, const char *one, const cha
 	return !strcmp(a, b);
 }
 
-void path_list_split(const char *list, char separator, struct strings *paths)
-{
-	while (*list) {
-		const char *end = strchrnul(list, separator);
-
-		if (end > list)
-			strings_add(paths, "%.*s", (int)(end - list), list);
-		list = *end ? end + 1 : end;
-	}
-}
-
 bool sysroot_expand_wildcard(const struct sysroot *sysroot, const char *path, struct strings *paths)
 {
 	AUTO_STRINGS struct strings names = { 0 };

@@ -9,9 +9,6 @@ static inline char sysroot_separator(const struct sysroot *sysroot)
 	return sysroot->windows ? ';' : ':';
 }
 
-/* Appends the elements of "a:b", but for empty ones. */
-void path_list_split(const char *list, char separator, struct strings *paths);
-
 /* A text that all paths to one file share; a missing file goes by name. The caller frees it. */
 char *sysroot_identity(const struct sysroot *sysroot, const char *path);
 

@@ -1,0 +1,353 @@
+/* The checks of an archive: what each compared, or which fact it lacked. */
+#include <inttypes.h>
+
+#include "analysis/check/context.h"
+#include "analysis/inspect/damage.h"
+#include "analysis/plan/start_findings.h"
+
+/* The header of the archive that the run names, or else of its default one. There is one. */
+static const struct archive_header *highest(const struct check_context *context)
+{
+	return &context->files[context->file_count - 1]->header;
+}
+
+/* The static layer, which alone has a heap, a module graph and code; NULL if it was not read. */
+static const struct archive *base_of(const struct check_context *context)
+{
+	return archive_file_archive(&context->scenario->archives.base);
+}
+
+/* Skips the check if the run's flags are not known, and says whether they are. */
+static bool needs_flags(struct check_context *context)
+{
+	if (!context->run->knows_flags)
+		check_skip(context, "give the run's flags after --");
+	return context->run->knows_flags;
+}
+
+/* Likewise for the class path that an archive records. */
+static bool needs_class_path(struct check_context *context, const struct archive_file *file)
+{
+	if (file->class_path_error)
+		check_skip(context, "%s; --verify tells if the file is damaged",
+			   file->class_path_error->message);
+	return !file->class_path_error;
+}
+
+/* The files. */
+
+bool check_damage(const struct archive_file *file, struct findings *findings)
+{
+	struct verification verification = { .header = archive_verify_header(&file->header) };
+
+	return file->path &&
+	       judge_damage(file->file.name, &file->header, file->error, &verification, findings);
+}
+
+static void check_readable(struct check_context *context, const struct archive_file *file)
+{
+	if (!check_damage(file, &context->gate->findings))
+		judge_unreadable(context->scenario, file, "", &context->gate->findings);
+}
+
+/* A base that cannot be read is left to check_base(). */
+void check_integrity(struct check_context *context)
+{
+	const struct archive_set *archives = &context->scenario->archives;
+
+	if (archives->top.path && base_of(context))
+		check_readable(context, &archives->base);
+	check_readable(context, archive_set_highest(archives));
+	if (!context->file_count)
+		check_skip(context, "no archive was read, so only sizes can be checked");
+	check_pass(context, "the header's CRC fits, and no region is cut short");
+}
+
+void check_region_crcs(struct check_context *context)
+{
+	struct findings *findings = &context->gate->findings;
+
+	for_each_archive (file, context) {
+		struct verification verification;
+
+		if (!context->options->verify &&
+		    !cds_verifies_regions(&context->scenario->start.launch)) {
+			check_skip(context, "--verify reads the whole file for them");
+			return;
+		}
+		AUTO_ERROR struct error *error = archive_verify(
+			&file->file, &file->header, context->options->progress, &verification);
+
+		verification.header.intact = TRI_UNKNOWN; /* check_integrity() has told of it. */
+		if (error)
+			findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.", error->message);
+		else
+			judge_damage(file->file.name, &file->header, NULL, &verification, findings);
+		check_pass(context, "every region has the CRC that it was dumped with");
+	}
+}
+
+void check_base(struct check_context *context)
+{
+	const struct archive_set *archives = &context->scenario->archives;
+
+	if (!archives->top.path)
+		return;
+	if (archives->base.error)
+		check_readable(context, &archives->base);
+	if (context->scenario->synthetic.synthetic)
+		check_skip(context,
+			   "it is the JDK's default archive: give --jdk or --default-archive");
+	else if (archives->top.error)
+		check_skip(context, "the dynamic archive was not read");
+	else if (archives->base.path)
+		check_pass(context, "%s has the CRCs that were recorded", archives->base.path);
+}
+
+/* The header. */
+
+void check_cds_enabled(struct check_context *context)
+{
+	const char *reason = context->scenario->start.cds.config.off_because;
+
+	if (reason)
+		finding_set_fix(findings_add(&context->gate->findings, FINDING_CDS_OFF,
+					     "CDS is off, so no archive is used: %s.", reason),
+				*reason == '-' ? "remove that option"
+					       : "check a run that is to use the archive");
+	if (needs_flags(context))
+		check_pass(context, "no option turns CDS off");
+}
+
+/* Where nothing else names the JVM, the archive does, and cannot be held against itself. */
+void check_origin(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+	const struct mismatches *mismatches = &scenario->start.cds.mismatches;
+	bool knows_jvm = scenario->jdk.home || scenario->running;
+
+	if (!context->file_count)
+		return;
+	switch (context->test) {
+	case TEST_KIND:
+		check_pass(context, "%s", archive_kind_name(highest(context)->archive.kind));
+		break;
+	case TEST_PLATFORM:
+		if (!knows_jvm && scenario->origin.cpu != ORIGIN_GIVEN)
+			check_skip(context, "name the JVM with --jdk, or its CPU with --cpu");
+		check_pass(context, "%s", platform_label(scenario_target(scenario)).text);
+		break;
+	case TEST_FORMAT:
+		if (!knows_jvm && scenario->origin.release != ORIGIN_GIVEN)
+			check_skip(context,
+				   "name the JVM with --jdk, or its release with --release");
+		check_pass(context, "version %" PRIu32 ", as JDK %d writes it",
+			   highest(context)->version,
+			   highest(context)->archive.target.release.feature);
+		break;
+	default:
+		if (mismatches_have(mismatches, TEST_PLATFORM) ||
+		    mismatches_have(mismatches, TEST_FORMAT))
+			check_skip(context, "it is of another platform or release altogether");
+		else if (!scenario->input.files.ident)
+			check_skip(context, "name the JVM with --jdk");
+		check_pass(context, "the build string is the JVM's own");
+	}
+}
+
+void check_region_alignment(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+
+	if (!context->file_count)
+		return;
+	struct label alignment = size_label(highest(context)->archive.alignment);
+
+	if (scenario->origin.page_size == ORIGIN_DEFAULT ||
+	    scenario->origin.page_size == ORIGIN_INFERRED)
+		check_skip(context, "regions are aligned to %s; give the machine's --page-size",
+			   alignment.text);
+	check_pass(context, "%s, with pages of %s", alignment.text,
+		   size_label(scenario->start.launch.machine.page_size).text);
+}
+
+static const char *on_or_off(bool value)
+{
+	return value ? "on" : "off";
+}
+
+/* One that must be the same at the dump and in the run. */
+void check_setting(struct check_context *context)
+{
+	const struct start *start = &context->scenario->start;
+	const struct settings *settings = &start->settings;
+	const struct label values[] = {
+		[TEST_COMPACT_HEADERS] = label_format("%s", on_or_off(settings->compact_headers)),
+		[TEST_COMPRESSED_OOPS] = label_format(
+			"%s, with a %s heap of %s", on_or_off(settings->compressed_oops),
+			settings->collector->name, size_label(settings->heap_size).text),
+		[TEST_CLASS_POINTERS] = label_format(
+			"%scompressed", settings->compressed_class_pointers ? "" : "not "),
+		[TEST_OBJECT_ALIGNMENT] = label_format("%u bytes", settings->object_alignment),
+		[TEST_COMPACT_STRINGS] = label_format(
+			"%s", on_or_off(flag_on(&start->launch.flags, FLAG_COMPACT_STRINGS))),
+		[TEST_VERIFICATION] = { "the run verifies no more than the dump did" },
+	};
+
+	if (context->file_count && needs_flags(context))
+		check_pass(context, "%s", values[context->test].text);
+}
+
+/* The paths. */
+
+void check_modules_file(struct check_context *context)
+{
+	struct optional size = context->run->modules_file_size;
+
+	for_each_archive (file, context) {
+		if (!size.set)
+			check_skip(context, context->scenario->jdk.home
+						    ? "the JDK has no lib/modules"
+						    : "name the JVM with --jdk");
+		else if (needs_class_path(context, file))
+			check_pass(context, "%" PRIu64 " bytes, as at the dump", size.value);
+	}
+}
+
+void check_class_path(struct check_context *context)
+{
+	const struct run_facts *run = context->run;
+
+	for_each_archive (file, context) {
+		size_t count = class_path_count(&file->class_path, PATH_BOOT) +
+			       class_path_count(&file->class_path, PATH_APP);
+
+		if (!needs_class_path(context, file) || !count)
+			check_pass(context, "none is recorded");
+		else if (!run->knows_files)
+			check_skip(context,
+				   "the jars are not here, for their sizes and times: give --root");
+		else if (!run->knows_command)
+			check_skip(context, "the jars were checked; for their order, give the java "
+					    "command line after --");
+		else if (!run->knows_order)
+			check_skip(context, "the jars were checked, but a wildcard lists them in "
+					    "the order of the file system there");
+		else
+			check_pass(context, "order, sizes and times suit the %zu recorded entr%s",
+				   count, count == 1 ? "y" : "ies");
+	}
+}
+
+void check_module_path(struct check_context *context)
+{
+	bool named = options_last(&context->scenario->command_line.options, OPTION_MODULE_PATH);
+
+	for_each_archive (file, context) {
+		size_t count = class_path_count(&file->class_path, PATH_MODULE);
+
+		if (!needs_class_path(context, file) || (!count && !named))
+			continue;
+		if (!context->run->knows_files)
+			check_skip(context, "the modules are not here: give --root");
+		else if (!context->run->knows_command && !named)
+			check_skip(context,
+				   "the jars were checked; give the java command line after --");
+		check_pass(context, "it suits the %zu recorded jar%s", count,
+			   count == 1 ? "" : "s");
+	}
+}
+
+/* What an archive holds beyond plain classes. */
+
+void check_agents(struct check_context *context)
+{
+	const struct jvm_options *options = &context->scenario->command_line.options;
+	bool native = options_last(options, OPTION_NATIVE_AGENT);
+
+	for_each_archive (file, context) {
+		bool allowed = file->header.archive.allows_agents && needs_flags(context);
+
+		if (native)
+			check_skip(context,
+				   "a native agent turns CDS off if it asks for early class hooks");
+		else if (allowed || options_last(options, OPTION_JDWP_AGENT) ||
+			 options_last(options, OPTION_JAVA_AGENT))
+			check_pass(context, "none keeps the JVM from mapping the archive");
+	}
+}
+
+void check_heap_objects(struct check_context *context)
+{
+	const struct settings *settings = &context->scenario->start.settings;
+	const struct archive *base = base_of(context);
+
+	if (!base && context->file_count)
+		check_skip(context, "they are in the base archive, which was not read");
+	if (!base || !base->has_heap || !needs_flags(context))
+		return;
+	if (base->compressed_oops != settings->compressed_oops)
+		check_skip(context, "they are for the other kind of oops altogether");
+	check_pass(context, "%s can load them", settings->collector->name);
+}
+
+void check_linked_classes(struct check_context *context)
+{
+	const struct error *unread = context->scenario->archives.base.module_options_error;
+
+	for_each_archive (file, context) {
+		if (file->header.archive.aot_linked == TRI_UNKNOWN)
+			check_skip(context, "it is not known where this release marks them");
+		if (file->header.archive.aot_linked != TRI_YES || !needs_flags(context))
+			continue;
+		if (!base_of(context))
+			check_skip(
+				context,
+				"the module options are in the base archive, which was not read");
+		else if (unread)
+			check_skip(context, "%s", unread->message);
+		check_pass(context,
+			   "the module options are those of the dump, and none forbids them");
+	}
+}
+
+void check_profile_flags(struct check_context *context)
+{
+	const struct start *start = &context->scenario->start;
+
+	if (archive_replays_profiles(base_of(context), &start->launch,
+				     start->cds.config.aot_cache) &&
+	    needs_flags(context))
+		check_pass(context, "they are those of the training run");
+}
+
+static bool runs_code(const struct check_context *context)
+{
+	const struct start *start = &context->scenario->start;
+
+	return archive_runs_code(base_of(context), &start->launch, start->cds.config.aot_cache);
+}
+
+void check_code_settings(struct check_context *context)
+{
+	if (!runs_code(context) || !needs_flags(context))
+		return;
+	if (!base_of(context)->code.collector)
+		check_skip(context, "the layout of region ac is not recognised");
+	check_pass(context, "it is for %s, and for this run's kind of oops",
+		   context->scenario->start.settings.collector->name);
+}
+
+void check_code_processor(struct check_context *context)
+{
+	if (!runs_code(context))
+		return;
+	finding_set_fix(
+		findings_add(&context->gate->findings, FINDING_HOLDS_AOT_CODE,
+			     "%s holds %s of AOT code, which may not suit another processor.",
+			     base_of(context)->name, size_label(base_of(context)->code.size).text),
+		"dump on the kind of processor that runs it, or with "
+		"-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTStubCaching");
+	check_skip(context,
+		   "the processor's features, and flags for code generation, are not known");
+}

@@ -1,0 +1,300 @@
+/* The tests of an archive's header: is it from this JVM, and for these flags? */
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/options/option.h"
+#include "model/validation/validation.h"
+
+#define REDUMP "dump the archive again with the JDK that runs it"
+
+bool cds_verifies_regions(const struct launch *launch)
+{
+	return options_switch(launch->flags.options, "VerifySharedSpaces") == TRI_YES;
+}
+
+struct label platform_label(const struct target *target)
+{
+	return label_format("%s-%s (%u-bit, %s-endian)", target->system->name, target->cpu->name,
+			    8 * target->cpu->word_bytes,
+			    target->cpu->big_endian ? "big" : "little");
+}
+
+/* CDSConfig::ergo_init_classic_archive_paths(): there can be no third layer. */
+static void validate_layering(struct validator *validator)
+{
+	const struct flags *flags = &validator->launch->flags;
+
+	if (validator->archive != validator->files->top ||
+	    (!flags->of[FLAG_DUMP_AT_EXIT].text &&
+	     options_switch(flags->options, "RecordDynamicDumpInfo") != TRI_YES))
+		return;
+	mismatch_reject(validator, TEST_LAYERING,
+			"is a dynamic archive, and the JVM does not start when it is to record "
+			"another one on top");
+	mismatch_remedy(validator, "remove -XX:ArchiveClassesAtExit or -XX:+RecordDynamicDumpInfo");
+}
+
+/* FileMapInfo::init_from_file() goes by the magic number. */
+static void validate_kind(struct validator *validator)
+{
+	enum archive_kind kind = validator->archive->kind;
+	bool on_top = validator->archive == validator->files->top;
+
+	if (kind != (on_top ? ARCHIVE_DYNAMIC : ARCHIVE_STATIC)) {
+		mismatch_reject(validator, TEST_KIND,
+				"is of kind %s, where the JVM expects a %s archive",
+				archive_kind_name(kind), on_top ? "dynamic" : "static");
+		mismatch_remedy(validator, kind == ARCHIVE_AOT_CONFIGURATION
+						   ? "make a cache from it with -XX:AOTMode=create"
+						   : "name the layers as STATIC:DYNAMIC");
+	} else if (on_top && validator->aot_cache) {
+		mismatch_reject(validator, TEST_KIND, "is a dynamic archive, and no AOT cache");
+		mismatch_remedy(validator,
+				"name it with -XX:SharedArchiveFile, and give no AOT flags");
+	}
+}
+
+/*
+ * FileMapInfo::init_from_file() compares the version of the format, and then the build string. That
+ * names the platform and the release too, so only the most basic difference is told.
+ */
+static void validate_build(struct validator *validator)
+{
+	const struct archive *archive = validator->archive;
+	const struct target *dumper = &archive->target, *runner = &validator->launch->target;
+	const char *ident = validator->files->ident;
+	bool other_platform = dumper->cpu != runner->cpu || dumper->system != runner->system;
+	bool other_format = dumper->release.feature != runner->release.feature;
+	bool other_update =
+		dumper->variant != runner->variant ||
+		(runner->release.exact && dumper->release.update != runner->release.update);
+
+	if (other_platform) {
+		mismatch_reject(validator, TEST_PLATFORM, "was dumped on %s, but this is %s",
+				platform_label(dumper).text, platform_label(runner).text);
+		mismatch_remedy(
+			validator,
+			"dump the archive on the platform that runs it, or under emulation");
+	}
+	if (other_format || (!other_platform && !ident && other_update)) {
+		mismatch_reject(validator, other_format ? TEST_FORMAT : TEST_BUILD,
+				"was dumped by %s, but this is %s", target_label(dumper).text,
+				target_label(runner).text);
+		mismatch_remedy(validator, REDUMP);
+	} else if (!other_platform && ident && strcmp(archive->ident, ident) != 0) {
+		mismatch_reject(validator, TEST_BUILD, "was dumped by %s, but this is %s",
+				archive->ident, ident);
+		mismatch_remedy(validator, REDUMP);
+	}
+}
+
+/* DynamicArchive::validate() */
+static void validate_base(struct validator *validator)
+{
+	const struct archive *top = validator->archive, *base = validator->files->base;
+
+	if (top->kind != ARCHIVE_DYNAMIC || !base || base == top || base->synthetic ||
+	    !memcmp(&top->base_crcs, &base->crcs, sizeof(base->crcs)))
+		return;
+	mismatch_reject(validator, TEST_BASE, "was dumped on a base with CRC %08x, but %s has %08x",
+			top->base_crcs.header, base->name, base->crcs.header);
+	mismatch_remedy(validator,
+			"dump the dynamic archive again on this base, with this run's flags");
+}
+
+/*
+ * MetaspaceShared::map_archive() wants exactly its own core_region_alignment(), and not just a
+ * multiple. That is the page size, unless the JVM was built for a fixed one, as is usual where
+ * machines differ in theirs.
+ */
+static void validate_region_alignment(struct validator *validator)
+{
+	const struct launch *launch = validator->launch;
+	const struct target *target = &launch->target;
+	uint64_t alignment = validator->archive->alignment;
+	uint64_t granularity = system_granularity(target->system, &launch->machine);
+	uint64_t usual = system_archive_alignment(target->system, target->cpu, &launch->machine);
+
+	if (alignment == granularity || (alignment > granularity && alignment == usual))
+		return;
+	mismatch_reject(validator, TEST_REGION_ALIGNMENT,
+			"has regions aligned to %s, but this machine maps in units of %s",
+			size_label(alignment).text, size_label(granularity).text);
+	mismatch_remedy(validator, "dump the archive on a machine with %s pages",
+			size_label(granularity).text);
+}
+
+/* For the remedy: the run's JVM may lack the flag, or have it locked. */
+static void validate_switch(struct validator *validator, enum cds_test test, const char *what,
+			    enum flag_id id, bool dumped, bool running)
+{
+	const struct target *target = &validator->launch->target;
+	const struct flag_rule *rule = flag_rule_by_id(target, id);
+
+	if (dumped == running)
+		return;
+	mismatch_reject(validator, test, "was dumped with %s %s, but this run has them %s", what,
+			dumped ? "on" : "off", dumped ? "off" : "on");
+	if (!flag_is_honoured(target, id)) {
+		mismatch_remedy(validator, REDUMP);
+		return;
+	}
+	const char *unlock =
+		rule->lock == LOCK_EXPERIMENTAL ? "-XX:+UnlockExperimentalVMOptions " : "";
+
+	mismatch_remedy(validator, "run with %s-XX:%c%s, or dump with %s-XX:%c%s", unlock,
+			dumped ? '+' : '-', rule->name, unlock, dumped ? '-' : '+', rule->name);
+}
+
+/* If ergonomics turned them off, it is the heap or the collector that has to change. */
+static void validate_oops(struct validator *validator)
+{
+	static const char lead[] = "was dumped with compressed oops on, but this run has them off";
+	const struct archive *archive = validator->archive;
+	const struct settings *settings = validator->settings;
+	const struct flag *flag = &validator->launch->flags.of[FLAG_COMPRESSED_OOPS];
+
+	if (!archive->compressed_oops || settings->compressed_oops ||
+	    (flag->given && !flag->number)) {
+		validate_switch(validator, TEST_COMPRESSED_OOPS, "compressed oops",
+				FLAG_COMPRESSED_OOPS, archive->compressed_oops,
+				settings->compressed_oops);
+	} else if (settings->collector->lacks_compressed_oops) {
+		mismatch_reject(validator, TEST_COMPRESSED_OOPS, "%s, as %s always does", lead,
+				settings->collector->name);
+		mismatch_remedy(validator,
+				"dump with -XX:-UseCompressedOops, or run with another collector");
+	} else {
+		/* The limit for the archive's object alignment, which the run must take on too. */
+		uint64_t most = subtract_saturated(GIB(4) * archive->object_alignment,
+						   settings_oop_reach(settings) -
+							   settings->compressed_oops_max);
+
+		mismatch_reject(validator, TEST_COMPRESSED_OOPS, "%s for its heap of %s", lead,
+				size_label(settings->heap_size).text);
+		mismatch_remedy(validator,
+				"run with -Xmx%s or less, or dump with -XX:-UseCompressedOops",
+				size_flag_label(most).text);
+	}
+}
+
+/* FileMapHeader::validate(): what shapes an object. */
+static void validate_object_layout(struct validator *validator)
+{
+	const struct archive *archive = validator->archive;
+	const struct settings *settings = validator->settings;
+
+	if (archive->object_alignment != settings->object_alignment) {
+		mismatch_reject(validator, TEST_OBJECT_ALIGNMENT,
+				"was dumped with an object alignment of %u, but this run has %u",
+				archive->object_alignment, settings->object_alignment);
+		mismatch_remedy(validator,
+				"run with -XX:ObjectAlignmentInBytes=%u, or dump with %u",
+				archive->object_alignment, settings->object_alignment);
+	}
+	validate_switch(validator, TEST_COMPACT_STRINGS, "compact strings", FLAG_COMPACT_STRINGS,
+			archive->compact_strings,
+			flag_on(&validator->launch->flags, FLAG_COMPACT_STRINGS));
+	validate_oops(validator);
+	validate_switch(validator, TEST_CLASS_POINTERS, "compressed class pointers",
+			FLAG_CLASS_POINTERS, archive->compressed_class_pointers,
+			settings->compressed_class_pointers);
+	validate_switch(validator, TEST_COMPACT_HEADERS, "compact headers", FLAG_COMPACT_HEADERS,
+			archive->compact_headers, settings->compact_headers);
+}
+
+/* FileMapHeader::validate(): how classes are loaded. */
+static void validate_class_loading(struct validator *validator)
+{
+	static const char agents[] = "AllowArchivingWithJavaAgent";
+	const struct archive *archive = validator->archive;
+	const struct flags *flags = &validator->launch->flags;
+	const char *loader = options_value(flags->options, OPTION_SYSTEM_LOADER);
+
+	if (flag_on(flags, FLAG_VERIFY_LOCAL) && !archive->verified_jdk_classes) {
+		mismatch_reject(validator, TEST_VERIFICATION,
+				"was dumped without verifying the JDK's own classes, but this run "
+				"verifies them");
+		mismatch_remedy(
+			validator,
+			"remove -Xverify:all or -XX:+BytecodeVerificationLocal, or dump with it");
+	}
+	if (loader && archive->class_path && archive->class_path->has_app_classes &&
+	    archive->aot_linked != TRI_YES) {
+		mismatch_add(
+			validator, TEST_CLASS_LOADER, LOSS_APP_CLASSES,
+			"gives only the JDK's own classes to a run whose system class loader is %s",
+			loader);
+		mismatch_remedy(validator, "remove -Djava.system.class.loader");
+	}
+	if (archive->allows_agents && validator->files->run->knows_flags &&
+	    options_switch(flags->options, agents) != TRI_YES) {
+		mismatch_reject(validator, TEST_AGENTS,
+				"was dumped with -XX:+%s, but this run lacks it", agents);
+		mismatch_remedy(
+			validator,
+			"dump without it, or run with -XX:+UnlockDiagnosticVMOptions -XX:+%s",
+			agents);
+	}
+}
+
+/*
+ * FileMapHeader::validate(), if profiles are replayed. Their flags' defaults are set in
+ * CompilerConfig::ergo_initialize() and CompilerConfig::set_jvmci_specific_flags().
+ */
+static void validate_profile_flags(struct validator *validator)
+{
+	const struct target *target = &validator->launch->target;
+	const struct jvm_options *options = validator->launch->flags.options;
+	bool graal = options_switch(options, "UseJVMCICompiler") == TRI_YES;
+	bool speculates = target_is_64_bit(target) && target->variant == &variant_server && !graal;
+	const struct {
+		const char *name;
+		uint64_t usual;
+	} flags[] = {
+		[PROFILE_LEVEL] = { "TypeProfileLevel", speculates ? 111 : 0 },
+		[PROFILE_ARGS_LIMIT] = { "TypeProfileArgsLimit", 2 },
+		[PROFILE_PARMS_LIMIT] = { "TypeProfileParmsLimit", 2 },
+		[PROFILE_WIDTH] = { "TypeProfileWidth", graal ? 8 : 2 },
+	};
+
+	for (enum profile_flag flag = 0; flag < PROFILE_FLAG_COUNT; flag++) {
+		const char *name = flags[flag].name;
+		uint64_t dumped = validator->archive->profile_flags[flag];
+		uint64_t value = optional_or(options_number(options, name), flags[flag].usual);
+
+		if (value == dumped)
+			continue;
+		mismatch_reject(validator, TEST_PROFILE_FLAGS,
+				"holds profiles made with -XX:%s=%" PRIu64
+				", but this run has %" PRIu64,
+				name, dumped, value);
+		mismatch_remedy(validator,
+				"run with -XX:%s=%" PRIu64 ", or train and dump with %" PRIu64,
+				name, dumped, value);
+	}
+}
+
+void validate_header(struct validator *validator)
+{
+	const struct archive *archive = validator->archive;
+
+	validate_layering(validator);
+	validate_kind(validator);
+	if (!archive->synthetic)
+		validate_build(validator);
+	validate_base(validator);
+	validate_region_alignment(validator);
+	validate_object_layout(validator);
+	validate_class_loading(validator);
+	if (archive_replays_profiles(archive, validator->launch, validator->aot_cache) &&
+	    validator->files->run->knows_flags)
+		validate_profile_flags(validator);
+	/* FileMapRegion::check_region_crc() */
+	if (archive->damaged && cds_verifies_regions(validator->launch)) {
+		mismatch_reject(validator, TEST_REGION_CRCS,
+				"is damaged, as -XX:+VerifySharedSpaces finds");
+		mismatch_remedy(validator,
+				"copy the archive again as a binary file, or dump it again");
+	}
+}

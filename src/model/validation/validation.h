@@ -1,0 +1,121 @@
+/*
+ * The tests that a JVM puts an archive to, and what it does without when one fails. Unlike the JVM,
+ * these go on after the first failure. A test for which a fact is lacking finds nothing.
+ */
+#pragma once
+
+#include "model/archive.h"
+
+enum cds_test {
+	TEST_NONE,
+	/* When the file is opened. */
+	TEST_LAYERING,
+	TEST_KIND,
+	TEST_PLATFORM, /* CPU and system, and so byte order and word size. */
+	TEST_FORMAT,   /* The feature release. */
+	TEST_BUILD,
+	TEST_BASE,
+	TEST_REGION_ALIGNMENT,
+	TEST_COMPACT_HEADERS,
+	TEST_COMPRESSED_OOPS,
+	TEST_CLASS_POINTERS,
+	TEST_OBJECT_ALIGNMENT,
+	TEST_COMPACT_STRINGS,
+	TEST_VERIFICATION,
+	TEST_CLASS_LOADER,
+	TEST_AGENTS,
+	TEST_PROFILE_FLAGS,
+	/* From here on, once it is mapped. */
+	TEST_REGION_CRCS,
+	TEST_MODULES_FILE,
+	TEST_CLASS_PATH,
+	TEST_MODULE_PATH,
+	TEST_LINKED_CLASSES,
+	TEST_HEAP_OBJECTS,
+	TEST_AOT_CODE,
+};
+
+enum loss {
+	LOSS_ARCHIVE,	  /* With a base goes the archive on top of it. */
+	LOSS_APP_CLASSES, /* Only the JDK's own classes are taken from it. */
+	LOSS_HEAP_OBJECTS,
+	LOSS_AOT_CODE,
+	LOSS_UNNOTICED, /* The JVM sees no mismatch, and runs classes that are out of date. */
+	LOSS_UNKNOWN, /* What is known of the run differs, but may not be all. The clause says what
+			 lacks. */
+};
+
+struct mismatch {
+	enum cds_test test;
+	enum loss loss;
+	const struct archive *archive;
+	char *clause; /* About the archive: "was dumped with ..., but this run has ...". */
+	char *remedy; /* May be NULL. */
+};
+
+/* A zeroed list is empty. */
+struct mismatches {
+	struct mismatch *items;
+	size_t count;
+};
+
+#define for_each_mismatch(mismatch, list)                     \
+	for (const struct mismatch *mismatch = (list)->items; \
+	     mismatch && mismatch < (list)->items + (list)->count; mismatch++)
+
+/* What the JVM finds when it looks for its archives. The pointers are borrowed. */
+struct cds_files {
+	const struct archive *base; /* NULL: missing or unreadable. */
+	const struct archive *top;
+	bool named_unreadable;	     /* So is the file that a flag names. */
+	bool top_unreadable;	     /* So is a top layer whose base is known. */
+	bool names_both;	     /* As "BASE:TOP". */
+	const char *ident;	     /* The JVM's own, or NULL if unknown. */
+	const struct run_facts *run; /* May be NULL if the archives are synthetic. */
+};
+
+/* What the tests share. */
+struct validator {
+	const struct launch *launch;
+	const struct settings *settings;
+	const struct cds_files *files;
+	bool aot_cache; /* The file is named by -XX:AOTCache, which alone uses profiles and code. */
+	struct mismatches *found;
+
+	const struct archive *archive; /* The one under test. */
+};
+
+/* Appends what both archives fail of the tests up to TEST_HEAP_OBJECTS, those of the base first. */
+void validate_archives(struct validator *validator);
+
+/* TEST_AOT_CODE, which comes once the heap is placed. */
+void validate_aot_code(struct validator *validator, unsigned oop_shift, bool oop_base);
+
+void mismatches_deinit(struct mismatches *list);
+
+/* The first mismatch for which the JVM turns `archive` down, or NULL. */
+const struct mismatch *mismatches_rejecting(const struct mismatches *list,
+					    const struct archive *archive);
+
+/* Whether either archive fails the test. */
+bool mismatches_have(const struct mismatches *list, enum cds_test test);
+
+/* Whether the JVM computes the CRCs of what it maps. */
+bool cds_verifies_regions(const struct launch *launch);
+
+/* "linux-s390x (64-bit, big-endian)" */
+struct label platform_label(const struct target *target);
+
+/* For this folder only. */
+
+void mismatch_add(struct validator *validator, enum cds_test test, enum loss loss,
+		  const char *format, ...) PRINTF(4, 5);
+#define mismatch_reject(validator, test, ...) \
+	mismatch_add(validator, test, LOSS_ARCHIVE, __VA_ARGS__)
+
+/* For the mismatch that was added last. */
+void mismatch_remedy(struct validator *validator, const char *format, ...) PRINTF(2, 3);
+
+void validate_header(struct validator *validator);
+void validate_paths(struct validator *validator);
+void validate_aot_contents(struct validator *validator);

@@ -1,0 +1,120 @@
+/* The paths that a launch names, and what is at those that the JVM holds against its archives. */
+#include <libgen.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "input/sysroot/path_list.h"
+#include "scenario/steps.h"
+
+static bool finds_any(const struct sysroot *sysroot, const struct class_path *recorded,
+		      bool relative_only)
+{
+	for (size_t i = 1; i < recorded->count; i++) {
+		const char *path = recorded->entries[i].path;
+
+		if ((!relative_only || *path != '/') && sysroot_find(sysroot, path).exists)
+			return true;
+	}
+	return false;
+}
+
+/* A missing jar is a fault where the run is known to be; elsewhere it is only out of sight. */
+static bool is_in_sight(const struct scenario *scenario, const struct sysroot *sysroot,
+			const struct class_path *recorded)
+{
+	if (sysroot->root || sysroot->workdir || recorded->count < 2 ||
+	    finds_any(sysroot, recorded, false))
+		return true;
+	AUTO_FREE char *first = xstrdup(recorded->entries[1].path);
+
+	return scenario->run.knows_command &&
+	       (scenario->local || sysroot_find(sysroot, dirname(first)).exists);
+}
+
+/* AllClassLocationStreams. Returns whether the class path has a wildcard. */
+static bool list_paths(const struct scenario *scenario, const struct sysroot *sysroot,
+		       struct run_facts *run)
+{
+	const struct command_line *line = &scenario->command_line;
+	AUTO_STRINGS struct strings elements = { 0 }, modules = { 0 };
+	bool wildcard = false;
+
+	for_each_option (option, &line->options) {
+		if (option->rule->id == OPTION_BOOT_APPEND)
+			strings_split(&run->paths[PATH_BOOT], option->value, run->separator);
+	}
+	if (line->class_path && (strcmp(line->class_path, ".") != 0 ||
+				 !target_traits(scenario_target(scenario))->paths.rewritten))
+		strings_split(&elements, line->class_path, run->separator);
+	for (size_t i = 0; i < elements.count; i++)
+		wildcard |=
+			sysroot_expand_wildcard(sysroot, elements.items[i], &run->paths[PATH_APP]);
+	strings_split(&modules, options_value(&line->options, OPTION_MODULE_PATH) ?: "",
+		      run->separator);
+	for (size_t i = 0; i < modules.count; i++)
+		sysroot_expand_modules(sysroot, modules.items[i], &run->paths[PATH_MODULE]);
+	strings_sort(&run->paths[PATH_MODULE]);
+	return wildcard;
+}
+
+static struct file_state look_at(const struct sysroot *sysroot, const char *path)
+{
+	struct sysroot_file file = sysroot_find(sysroot, path);
+	AUTO_STRINGS struct strings names = { 0 };
+
+	if (file.is_directory)
+		sysroot_list(sysroot, path, &names);
+	return (struct file_state){
+		.path = xstrdup(path),
+		.exists = file.exists,
+		.is_directory = file.is_directory,
+		.obstacle = file.obstacle,
+		.is_empty = !names.count,
+		.size = file.size,
+		.mtime = file.mtime,
+		.device = file.device,
+		.inode = file.inode,
+	};
+}
+
+static void look_at_files(const struct archive_set *archives, const struct sysroot *sysroot,
+			  struct run_facts *run)
+{
+	AUTO_STRINGS struct strings paths = { 0 };
+
+	run_list_files(run, &archives->base.class_path, &paths);
+	run_list_files(run, &archives->top.class_path, &paths);
+	strings_sort(&paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		if (!i || strcmp(paths.items[i], paths.items[i - 1]) != 0)
+			*APPEND(run->files, run->file_count) = look_at(sysroot, paths.items[i]);
+	}
+}
+
+void describe_run(struct scenario *scenario)
+{
+	const struct command_line *line = &scenario->command_line;
+	const struct archive_set *archives = &scenario->archives;
+	/* The table of a dynamic archive begins with that of its base. */
+	const struct class_path *recorded = archives->top.class_path.count
+						    ? &archives->top.class_path
+						    : &archives->base.class_path;
+	struct sysroot sysroot = scenario->sysroot, at_root = sysroot;
+	struct run_facts *run = &scenario->run;
+
+	/* Without WORKDIR, a container starts in its root. */
+	at_root.workdir = "/";
+	if (sysroot.root && !sysroot.workdir && finds_any(&at_root, recorded, true))
+		sysroot = at_root;
+	run->separator = sysroot_separator(&sysroot);
+	run->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
+	run->knows_command = line->class_path || line->program.count ||
+			     options_last(&line->options, OPTION_VERSION);
+	/* A running JVM shows only its -XX flags. */
+	run->knows_module_options = run->knows_command || !scenario->running;
+	run->knows_files = is_in_sight(scenario, &sysroot, recorded);
+	bool wildcard = list_paths(scenario, &sysroot, run);
+
+	run->knows_order = run->knows_command && (!wildcard || (run->knows_files && !sysroot.root));
+	look_at_files(archives, &sysroot, run);
+}
