@@ -149,7 +149,7 @@ static void weigh_probe(struct tally *tally, const struct space *space)
 	double missed = 1;
 
 	if (!probe.slots)
-		attempt->hindrance = probe.points.count ? HINDRANCE_FEW_POINTS : HINDRANCE_NO_ROOM;
+		attempt->skipped = probe.points.count ? SKIPPED_FEW_POINTS : SKIPPED_NO_ROOM;
 	for (unsigned nth = 0; nth < live.count; nth++) {
 		tally_grid(tally, space, live.points[nth], missed / (double)probe.slot_points);
 		missed *= 1 - live.free_share[nth];
@@ -297,7 +297,7 @@ static bool list_can_give(const struct attempt *attempt, const struct space *spa
 
 bool attempt_can_give(const struct attempt *attempt, const struct space *space, uint64_t address)
 {
-	if (attempt->hindrance || !address || !fits_at(attempt, space, address))
+	if (attempt->skipped || !address || !fits_at(attempt, space, address))
 		return false;
 	switch (attempt->method) {
 	case METHOD_FIXED:
@@ -362,7 +362,7 @@ const struct mapping *attempt_blocker(const struct attempt *attempt, const struc
 {
 	const struct mapping *blocker = NULL;
 
-	if (attempt->hindrance || (attempt->method == METHOD_OS && attempt->success > 0))
+	if (attempt->skipped || (attempt->method == METHOD_OS && attempt->success > 0))
 		return NULL;
 	if (attempt->method == METHOD_LIST) {
 		for (unsigned drawn = 0; !blocker && drawn < attempt->list->count; drawn++)

@@ -9,11 +9,11 @@
 #include "model/layout.h"
 
 /* Why an attempt tries no address at all. */
-enum hindrance {
-	HINDRANCE_NONE,
-	HINDRANCE_NO_ROOM,	  /* The window is smaller than the reservation. */
-	HINDRANCE_FEW_POINTS,	  /* A probe needs PROBE_LEAST_POINTS to try any. */
-	HINDRANCE_REFUSED_ADDRESS /* The CPU could not decode from there, so it is not tried. */
+enum skip_reason {
+	NOT_SKIPPED,
+	SKIPPED_NO_ROOM,	/* The window is smaller than the reservation. */
+	SKIPPED_FEW_POINTS,	/* A probe needs PROBE_LEAST_POINTS to try any. */
+	SKIPPED_REFUSED_ADDRESS /* The CPU could not decode from there, so it is not tried. */
 };
 
 /* os::attempt_reserve_memory_between() gives up on fewer points: too little would be random. */
@@ -29,7 +29,7 @@ struct attempt {
 	uint64_t size;
 	uint64_t alignment;
 	const struct address_list *list;
-	enum hindrance hindrance;
+	enum skip_reason skipped;
 
 	/* Set by attempt_weigh(). The chances are on the condition that the JVM gets this far. */
 	double success;	  /* It reserves something. */

@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define JDK_17 \
-	.reserve_alignment = MIB(4), .dump_limit = GIB(2), .ram_cap = GIB(128), \
+	.reserve_alignment = MIB(4), .dump_limit = GIB(2), .default_max_ram = GIB(128), \
 	.default_heap_fits_old_size = true, .card_alignment_for_every_gc = true, \
 	.class_space_cap_in_double = true, .heap_leaves_room_for_class_space = true, \
 	.exit_dump_needs_cds = true, .unscaled_ends_below_4g = true, .dump_fixes_base = true, \
@@ -26,11 +26,11 @@
 #define JDK_20 JDK_18, .relocation_mode = 1, .checks_archive_early = true
 
 #define JDK_21 JDK_20, \
-	.paths.ignores_absent_boot = true, .paths.allows_copy = true, \
+	.paths.ignores_absent_boot = true, .paths.allows_other_directory = true, \
 	.budget.libraries = MIB(27), .budget.module_image = MIB(134), .budget.service_threads = 7, \
 	.reserve_alignment = MIB(16), .budget.g1_card_tables = 2, .budget.g1_bitmaps = 1
 
-#define JDK_21_0_9 JDK_21, .aligns_within_card = true
+#define JDK_21_0_9 JDK_21, .refuses_alignment_above_card = true
 
 /* The Klass reservation was rewritten (JDK-8312018, JDK-8320368). */
 #define JDK_22 JDK_21, \
@@ -43,22 +43,22 @@
 
 #define JDK_24 JDK_23, \
 	.warns_of_adjusted_class_space = true, .checks_requested_base = true, \
-	.default_heap_fits_old_size = false, .aligns_within_card = true, \
+	.default_heap_fits_old_size = false, .refuses_alignment_above_card = true, \
 	.prints_ranges = true, .prints_class_pointers_flag = true
 
 #define JDK_25 JDK_24, \
 	.g1_default_alignment_32m = true, .heap_search_reaches_lowest = true, \
 	.prints_space_before_kb = true, .explains_cds_failure = true, .protection_zone = true, \
-	.paths.rewritten = true, .paths.may_overlook = true, \
+	.paths.uses_class_locations = true, \
 	.budget.libraries = MIB(29), .budget.module_image = MIB(138), \
 	.budget.z_marks_in_c_heap = true, .budget.z_prints_heap_size = true
 
 #define JDK_25_0_5 JDK_25, .budget.libraries = MIB(31), .budget.pads_code_cache = true
 
 #define JDK_26 JDK_25_0_5, \
-	.ram_cap = 0, .shenandoah_alignment_64m = true, .heap_base_never_zero = true, \
-	.zone_in_klass_range = true, .narrow_klass_on_32_bit = true, .paths.may_overlook = false, \
-	.card_alignment_for_every_gc = false, \
+	.default_max_ram = 0, .shenandoah_alignment_64m = true, .heap_base_never_zero = true, \
+	.zone_in_klass_range = true, .narrow_klass_on_32_bit = true, \
+	.paths.aot_keeps_last_used = true, .card_alignment_for_every_gc = false, \
 	.budget.module_image = MIB(142), .budget.g1_card_tables = 3
 
 #define JDK_27 JDK_26, \

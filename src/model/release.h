@@ -20,17 +20,17 @@ struct path_traits {
 	 * FileMapInfo::validate_app_class_paths(): the jars may be in another directory, as long as
 	 * the recorded ones remain (JDK-8279366).
 	 */
-	bool allows_copy;
+	bool allows_other_directory;
 	/*
 	 * AOTClassLocationConfig::validate() replaces those two (JDK-8280682): the jars may have
 	 * moved, and entries that gave no class are checked too.
 	 */
-	bool rewritten;
+	bool uses_class_locations;
 	/*
-	 * AOTClassLocationConfig::validate(): an AOT cache may record that no entry was used, and
-	 * then its class path is not checked.
+	 * AOTClassLocationConfig::validate(): an AOT cache always records which entries gave
+	 * classes. Before, it could lose that, and then its class path was not checked.
 	 */
-	bool may_overlook;
+	bool aot_keeps_last_used;
 };
 
 /* What the JVM reserves. Sizes and counts are from the process maps of x86_64 Linux builds. */
@@ -84,7 +84,7 @@ struct release_traits {
 	/* Flags. */
 
 	/* Arguments::set_heap_size(): the default of MaxRAM, the most RAM that counts; 0: all. */
-	uint64_t ram_cap;
+	uint64_t default_max_ram;
 	/* MetaspaceShared::map_archives(): the default of ArchiveRelocationMode. */
 	unsigned relocation_mode;
 	/* Arguments::set_compact_headers_flags(): UseCompactObjectHeaders is on (JEP 534). */
@@ -95,7 +95,7 @@ struct release_traits {
 	 * GCArguments::initialize_heap_flags_and_sizes(): an ObjectAlignmentInBytes above
 	 * GCCardSizeInBytes is refused (JDK-8334010).
 	 */
-	bool aligns_within_card;
+	bool refuses_alignment_above_card;
 	/*
 	 * G1HeapRegionSizeConstraintFunc(): a G1HeapRegionSize below 1M is refused, not rounded up.
 	 */

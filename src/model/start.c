@@ -182,7 +182,7 @@ static void add_policy_row(struct start *start, const struct shape *shape,
 
 		attempt->window = range_at(address, attempt->size);
 		if (cpu->accepts_address && !cpu->accepts_address(address))
-			attempt->hindrance = HINDRANCE_REFUSED_ADDRESS;
+			attempt->skipped = SKIPPED_REFUSED_ADDRESS;
 	}
 }
 
@@ -220,8 +220,8 @@ static bool add_requested_address(struct start *start, uint64_t address)
 	attempt->window = layout.reservation;
 	attempt->size = range_size(layout.reservation);
 	if (layout.aborts && target_traits(&shape->target)->checks_requested_base)
-		attempt->hindrance = HINDRANCE_REFUSED_ADDRESS;
-	return attempt->hindrance;
+		attempt->skipped = SKIPPED_REFUSED_ADDRESS;
+	return attempt->skipped;
 }
 
 /* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() calls map_archives() twice. */

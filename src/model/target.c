@@ -11,7 +11,7 @@ const struct variant variant_server = { .name = "server", .vm_name = "Server VM"
 static const struct variant client = {
 	.name = "client",
 	.vm_name = "Client VM",
-	.ram_cap = GIB(1),
+	.default_max_ram = GIB(1),
 	.prefers_serial = true,
 };
 

@@ -9,8 +9,8 @@ struct variant {
 	const char *vm_name;		      /* As in "OpenJDK 64-Bit Server VM". */
 	const struct policy_row *policy;      /* Replaces the CPU's. */
 	const struct port_defaults *defaults; /* Replace the CPU's. */
-	uint64_t ram_cap;    /* The default of MaxRAM, in place of the release's. */
-	bool prefers_serial; /* NeverActAsServerClassMachine is on by default. */
+	uint64_t default_max_ram; /* The default of MaxRAM, in place of the release's. */
+	bool prefers_serial;	  /* NeverActAsServerClassMachine is on by default. */
 };
 
 extern const struct variant variant_server, variant_zero;

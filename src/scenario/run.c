@@ -43,8 +43,9 @@ static bool list_paths(const struct scenario *scenario, const struct sysroot *sy
 		if (option->rule->id == OPTION_BOOT_APPEND)
 			strings_split(&run->paths[PATH_BOOT], option->value, run->separator);
 	}
-	if (line->class_path && (strcmp(line->class_path, ".") != 0 ||
-				 !target_traits(scenario_target(scenario))->paths.rewritten))
+	if (line->class_path &&
+	    (strcmp(line->class_path, ".") != 0 ||
+	     !target_traits(scenario_target(scenario))->paths.uses_class_locations))
 		strings_split(&elements, line->class_path, run->separator);
 	for (size_t i = 0; i < elements.count; i++)
 		wildcard |=

@@ -90,7 +90,7 @@ static void describe_launch(const struct observation *observation, const struct 
 /* Whether the attempt could give the address if anything at all were in the way of the others. */
 static bool might_give(const struct attempt *attempt, uint64_t address)
 {
-	if (attempt->hindrance)
+	if (attempt->skipped)
 		return false;
 	if (attempt->method == METHOD_FIXED)
 		return address == attempt->window.start;

@@ -33,17 +33,17 @@ char *attempt_obstruction(const struct start *start, const struct attempt *attem
 
 	if (start_limit_denies(start, attempt))
 		return beyond_limit(start, attempt);
-	switch (attempt->hindrance) {
-	case HINDRANCE_NO_ROOM:
+	switch (attempt->skipped) {
+	case SKIPPED_NO_ROOM:
 		return xformat("the usable part of the window cannot hold %s", size.text);
-	case HINDRANCE_FEW_POINTS:
+	case SKIPPED_FEW_POINTS:
 		return xformat("%s fits at only %" PRIu64
 			       " points, and the JVM tries none of fewer than %d",
 			       size.text, probe_of(attempt).points.count, PROBE_LEAST_POINTS);
-	case HINDRANCE_REFUSED_ADDRESS:
+	case SKIPPED_REFUSED_ADDRESS:
 		return xformat("%s has no instruction for that base, so the JVM does not try it",
 			       start->launch.target.cpu->name);
-	case HINDRANCE_NONE:
+	case NOT_SKIPPED:
 		break;
 	}
 	const struct mapping *blocker = attempt_blocker(attempt, &start->space);

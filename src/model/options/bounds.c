@@ -128,7 +128,8 @@ void bounds_check_heap(const struct launch *launch, const struct settings *setti
 	check_heap_sizes(&launch->flags, settings->unaligned_heap_size, messages);
 	uint64_t card = launch->flags.of[FLAG_CARD_SIZE].number;
 
-	if (settings->object_alignment > card && target_traits(&launch->target)->aligns_within_card)
+	if (settings->object_alignment > card &&
+	    target_traits(&launch->target)->refuses_alignment_above_card)
 		refuse(messages, "raise -XX:GCCardSizeInBytes",
 		       "Invalid combination of GCCardSizeInBytes and ObjectAlignmentInBytes: "
 		       "ObjectAlignmentInBytes %u is larger than GCCardSizeInBytes %" PRIu64,

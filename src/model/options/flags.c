@@ -188,7 +188,8 @@ void flags_init(struct flags *flags, const struct target *target)
 	flags->of[FLAG_Z_GENERATIONAL].number = traits->z_has_generations;
 	flags->of[FLAG_RELOCATION_MODE].number = traits->relocation_mode;
 	flags->of[FLAG_NEVER_SERVER].number = target->variant->prefers_serial;
-	flags->of[FLAG_MAX_RAM].number = traits->ram_cap;
-	if (traits->ram_cap && (target->variant->ram_cap || !target_is_64_bit(target)))
-		flags->of[FLAG_MAX_RAM].number = target->variant->ram_cap ?: GIB(4);
+	flags->of[FLAG_MAX_RAM].number = traits->default_max_ram;
+	if (traits->default_max_ram &&
+	    (target->variant->default_max_ram || !target_is_64_bit(target)))
+		flags->of[FLAG_MAX_RAM].number = target->variant->default_max_ram ?: GIB(4);
 }

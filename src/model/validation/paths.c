@@ -112,7 +112,7 @@ static bool exists(const struct comparison *comparison, const char *path)
 {
 	const struct file_state *file = run_file(comparison->run, path);
 
-	return file->exists && (file->size || !comparison->rules->rewritten);
+	return file->exists && (file->size || !comparison->rules->uses_class_locations);
 }
 
 static void keep_existing(const struct comparison *comparison, const struct strings *paths,
@@ -164,7 +164,7 @@ static bool is_copy(const struct comparison *comparison, const struct strings *e
 {
 	AUTO_STRINGS struct strings all = { 0 };
 
-	if (!comparison->rules->allows_copy || actual->count < expected->count)
+	if (!comparison->rules->allows_other_directory || actual->count < expected->count)
 		return false;
 	for (size_t i = 0; i < comparison->recorded->count; i++) {
 		const struct path_entry *entry = &comparison->recorded->entries[i];
@@ -290,8 +290,8 @@ static void compare_by_new_rules(struct comparison *comparison)
 			recorded->last_used > class_path_count(recorded, PATH_BOOT);
 	/* Early updates of 25 forget, in making an AOT cache, that classes came from the class
 	 * path. */
-	bool overlooked = has_app && comparison->rules->may_overlook && !recorded->last_used &&
-			  comparison->validator->aot_cache;
+	bool overlooked = has_app && !comparison->rules->aot_keeps_last_used &&
+			  !recorded->last_used && comparison->validator->aot_cache;
 
 	if (recorded->count == 1)
 		return;
@@ -350,7 +350,7 @@ static void compare_module_path(struct comparison *comparison)
 	comparison->loss = LOSS_ARCHIVE;
 	for (size_t i = 0; i < recorded->count; i++) {
 		if (recorded->entries[i].group == PATH_MODULE &&
-		    (comparison->rules->rewritten || i <= recorded->last_used))
+		    (comparison->rules->uses_class_locations || i <= recorded->last_used))
 			compare_file(comparison, &recorded->entries[i], recorded->entries[i].path);
 	}
 	finish_files(comparison);
@@ -361,7 +361,7 @@ static void compare_module_path(struct comparison *comparison)
 		find_lacking_modules(comparison, &dumped);
 	} else if (dumped.count || modules->count) {
 		compare_order(comparison, PATH_MODULE, &dumped, modules, true);
-	} else if (named && (!comparison->rules->rewritten || recorded->count == 1)) {
+	} else if (named && (!comparison->rules->uses_class_locations || recorded->count == 1)) {
 		/* From 25, a module path without jars goes unnoticed beside any other recorded
 		 * path. */
 		differ(comparison, "has AOT-linked classes and no module path, but this run has %s",
@@ -407,7 +407,7 @@ void validate_paths(struct validator *validator)
 	else
 		class_path_list(comparison.recorded, PATH_APP, SIZE_MAX, &comparison.app);
 	compare_modules_file(validator);
-	if (comparison.rules->rewritten)
+	if (comparison.rules->uses_class_locations)
 		compare_by_new_rules(&comparison);
 	else
 		compare_by_old_rules(&comparison);
