@@ -3,64 +3,15 @@
 #include "base/alloc.h"
 #include "report/start_report.h"
 
-static size_t count_checks(const struct gate *gate, enum check_result result)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < gate->check_count; i++)
-		count += gate->checks[i].result == result;
-	return count;
-}
-
-static const char *subject_name(const struct scenario *scenario)
-{
-	if (scenario->request.archive_size.set)
-		return "the planned archive";
-	const char *path = scenario->archives.top.path ?: scenario->archives.base.path;
-
-	return path ? file_display_name(path) : scenario->start.cds.config.path ?: "a default archive";
-}
-
-static bool refuses_flags(const struct scenario *scenario)
-{
-	const struct message *fatal = messages_fatal(&scenario->start.messages);
-
-	return fatal && (fatal->kind == MESSAGE_BAD_FLAG || fatal->kind == MESSAGE_UNKNOWN_FLAG);
-}
-
-static char *describe_fate(const struct scenario *scenario, const struct gate *gate)
-{
-	const struct start *start = &scenario->start;
-	struct label target = target_label(scenario_target(scenario));
-	const char *name = subject_name(scenario);
-
-	if (!gate->usable)
-		return xformat("%s will not use %s", target.text, name);
-	if (start->split.applied && !split_in_effect(&start->split))
-		return xformat("the proposed split layout %s %s on %s",
-			       start->split.fits == TRI_NO ? "cannot hold" : "may not hold", name,
-			       target.text);
-	if (refuses_flags(scenario))
-		return xformat("%s does not start with these flags", target.text);
-	if (start->probability == 0)
-		return xformat("%s does not start with %s", target.text, name);
-	if (split_in_effect(&start->split))
-		return xformat("%s would, if it had the proposed split mode, load %s", target.text,
-			       name);
-	if (count_checks(gate, CHECK_FAIL))
-		return xformat("%s suits %s, but does not pass the gate", name, target.text);
-	return xformat("%s should load %s", target.text, name);
-}
-
 static void put_verdict(struct value *report, const struct gate *gate, const char *sentence)
 {
-	size_t failed = count_checks(gate, CHECK_FAIL);
+	size_t failed = gate_count(gate, CHECK_FAIL);
 
 	value_put_bool(report, "passed", !failed);
 	value_put_format(report, "verdict",
 			 "%s: %s. Of %zu checks, %zu failed and %zu could not be made.",
 			 failed ? "FAIL" : "PASS", sentence, gate->check_count, failed,
-			 count_checks(gate, CHECK_NOT_CHECKED));
+			 gate_count(gate, CHECK_NOT_CHECKED));
 	value_put_bool(report, "usable", gate->usable);
 }
 
@@ -112,9 +63,8 @@ struct value *report_check(const struct scenario *scenario, const struct gate *g
 {
 	struct value *report = report_create(
 		"check", scenario->request.archive ?: scenario->archives.top.path ?: scenario->archives.base.path);
-	AUTO_FREE char *sentence = describe_fate(scenario, gate);
 
-	put_verdict(report, gate, sentence);
+	put_verdict(report, gate, gate->verdict);
 	put_gate(report, gate);
 	report_put_start(report, scenario);
 	report_finish(report, &gate->findings, &gate->assumptions);

@@ -120,7 +120,7 @@ void check_cds_enabled(struct check_context *context)
 }
 
 /* Where nothing else names the JVM, the archive does, and cannot be held against itself. */
-void check_origin(struct check_context *context)
+void check_dumper(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
 	const struct mismatches *mismatches = &scenario->start.cds.mismatches;

@@ -31,7 +31,7 @@ bool check_damage(const struct archive_file *file, struct findings *findings);
 void check_integrity(struct check_context *context);
 void check_region_crcs(struct check_context *context);
 void check_cds_enabled(struct check_context *context);
-void check_origin(struct check_context *context);
+void check_dumper(struct check_context *context);
 void check_base(struct check_context *context);
 void check_region_alignment(struct check_context *context);
 void check_setting(struct check_context *context);

@@ -15,10 +15,10 @@ static const struct step archive_steps[] = {
 	{ "integrity", check_integrity },
 	{ "region-crcs", check_region_crcs },
 	{ "cds-enabled", check_cds_enabled, TEST_LAYERING },
-	{ "kind", check_origin, TEST_KIND },
-	{ "platform", check_origin, TEST_PLATFORM },
-	{ "format", check_origin, TEST_FORMAT },
-	{ "jvm-build", check_origin, TEST_BUILD },
+	{ "kind", check_dumper, TEST_KIND },
+	{ "platform", check_dumper, TEST_PLATFORM },
+	{ "format", check_dumper, TEST_FORMAT },
+	{ "jvm-build", check_dumper, TEST_BUILD },
 	{ "base-archive", check_base, TEST_BASE },
 	{ "region-alignment", check_region_alignment, TEST_REGION_ALIGNMENT },
 	{ "compact-headers", check_setting, TEST_COMPACT_HEADERS },
@@ -157,6 +157,55 @@ static bool is_usable(const struct scenario *scenario, const struct findings *fi
 	return scenario_maps_all(scenario);
 }
 
+size_t gate_count(const struct gate *gate, enum check_result result)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < gate->check_count; i++)
+		count += gate->checks[i].result == result;
+	return count;
+}
+
+static const char *archive_name(const struct scenario *scenario)
+{
+	if (scenario->request.archive_size.set)
+		return "the planned archive";
+	const char *path = scenario->archives.top.path ?: scenario->archives.base.path;
+
+	return path ? file_display_name(path) : scenario->start.cds.config.path ?: "a default archive";
+}
+
+static bool refuses_flags(const struct scenario *scenario)
+{
+	const struct message *fatal = messages_fatal(&scenario->start.messages);
+
+	return fatal && (fatal->kind == MESSAGE_BAD_FLAG || fatal->kind == MESSAGE_UNKNOWN_FLAG);
+}
+
+static char *word_verdict(const struct scenario *scenario, const struct gate *gate)
+{
+	const struct start *start = &scenario->start;
+	struct label target = target_label(scenario_target(scenario));
+	const char *name = archive_name(scenario);
+
+	if (!gate->usable)
+		return xformat("%s will not use %s", target.text, name);
+	if (start->split.applied && !split_in_effect(&start->split))
+		return xformat("the proposed split layout %s %s on %s",
+			       start->split.fits == TRI_NO ? "cannot hold" : "may not hold", name,
+			       target.text);
+	if (refuses_flags(scenario))
+		return xformat("%s does not start with these flags", target.text);
+	if (start->probability == 0)
+		return xformat("%s does not start with %s", target.text, name);
+	if (split_in_effect(&start->split))
+		return xformat("%s would, if it had the proposed split mode, load %s", target.text,
+			       name);
+	if (gate_count(gate, CHECK_FAIL))
+		return xformat("%s suits %s, but does not pass the gate", name, target.text);
+	return xformat("%s should load %s", target.text, name);
+}
+
 void gate_run(struct gate *gate, const struct scenario *scenario,
 	      const struct gate_options *options)
 {
@@ -176,6 +225,7 @@ void gate_run(struct gate *gate, const struct scenario *scenario,
 		run_step(&context, step);
 	advise_on_heap(&context);
 	run_step(&context, &(struct step){ "jvm-start", check_start });
+	gate->verdict = word_verdict(scenario, gate);
 }
 
 static void skip_steps(struct gate *gate, const struct step *step)
@@ -211,6 +261,7 @@ void gate_deinit(struct gate *gate)
 	findings_deinit(&gate->findings);
 	strings_deinit(&gate->assumptions);
 	free(gate->heap_advice);
+	free(gate->verdict);
 	*gate = (struct gate){ 0 };
 }
 

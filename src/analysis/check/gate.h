@@ -37,7 +37,8 @@ struct gate {
 	struct findings findings;
 	struct strings assumptions;
 
-	bool usable; /* Nothing was found for which the JVM would turn the archive down. */
+	char *verdict; /* "JDK 25 on linux-x86_64 should load app.jsa"; NULL for a damaged one. */
+	bool usable;   /* Nothing was found for which the JVM would turn the archive down. */
 	struct optional size, dump_limit, class_space;
 	struct optional
 		max_heap;  /* The largest -Xmx for the archive; unset if there is no limit. */
@@ -56,5 +57,8 @@ void gate_run(struct gate *gate, const struct scenario *scenario,
 bool gate_run_damaged(struct gate *gate, const struct archive_set *archives, struct target *target);
 
 void gate_deinit(struct gate *gate);
+
+/* How many of its checks have this result. */
+size_t gate_count(const struct gate *gate, enum check_result result);
 
 const char *check_result_name(enum check_result result);

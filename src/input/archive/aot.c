@@ -9,7 +9,8 @@ enum {
 	CODE_VERSION = 1,
 };
 
-/* The early data is a word of ones, and then for each option the offset of a string, or 0. */
+/* Modules::serialize_archived_module_info(): the early data is a word of ones, and then for each
+ * option the offset of a string, or 0. */
 struct error *module_options_read(const struct file *file, const struct archive_header *header,
 				  struct module_options *options)
 {
@@ -50,7 +51,8 @@ static void read_profile_flags(struct reader *reader, uint64_t at, uint64_t *fla
 	flags[PROFILE_WIDTH] = reader_word(reader, align_up(at, reader->word_bytes));
 }
 
-/* Updates add settings and keep the version, so one that is known must be found in its place. */
+/* AOTCodeCache::Config::record(). Updates add settings and keep the version, so one that is known
+ * must be found in its place. */
 static void read_code_settings(struct reader *reader, const struct archive_header *header,
 			       struct aot_code *code)
 {

@@ -107,6 +107,7 @@ static void find_stamp(struct table *table, struct reader *first_entry)
 	table->mtime_at = max_u64(start, table->size_at - 8);
 }
 
+/* A SharedClassPathEntry. */
 static struct error *read_entry(struct table *table, struct reader *reader, size_t index,
 				struct path_entry *entry)
 {
@@ -131,6 +132,7 @@ static struct error *read_entry(struct table *table, struct reader *reader, size
 	return peek_string(&table->peek, add_saturated(name, ARRAY_LENGTH_BYTES), &entry->path);
 }
 
+/* An AOTClassLocation. */
 static struct error *read_location(struct table *table, struct reader *reader, size_t index,
 				   uint64_t offset, struct path_entry *entry)
 {

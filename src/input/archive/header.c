@@ -207,6 +207,7 @@ static struct error *read_geometry(struct reader *reader, struct archive_header 
 	return NULL;
 }
 
+/* FileMapHeader::populate() writes them. */
 static struct error *read_fields(struct reader *reader, struct archive_header *header)
 {
 	const struct archive_format *format = header->format;

@@ -125,6 +125,7 @@ void klass_layout_derive(const struct census *census, const struct archive_set *
 			only_field(&known, layout->fixed_size, is_prototype_header);
 }
 
+/* InstanceKlass::size() and ArrayKlass::static_size() */
 struct error *klass_measure(const struct klass_layout *layout, const struct archive_set *archive,
 			    uint64_t room, struct klass *klass)
 {

@@ -2,6 +2,7 @@
 
 #include "input/archive/archive_set.h"
 
+/* CppVtables::serialize() */
 struct error *vtables_read(const struct archive_set *archive, struct vtables *vtables)
 {
 	const struct archive_file *file = &archive->base;
@@ -34,6 +35,7 @@ enum metadata_kind vtables_kind(const struct vtables *vtables, uint64_t first_wo
 	return METADATA_OTHER;
 }
 
+/* The bitmap that FileMapInfo::relocate_pointers_in_core_regions() walks. */
 struct error *pointer_map_read(const struct archive_file *file, struct pointer_map *map)
 {
 	const struct header_fields *at = &file->header.format->at;

@@ -40,6 +40,7 @@ static uint64_t early_header_size(const struct archive_header *header)
 	return 0;
 }
 
+/* FileMapHeader::compute_crc() */
 struct crc_check archive_verify_header(const struct archive_header *header)
 {
 	bool early = header->version < FIRST_COMMON_VERSION;
