@@ -40,22 +40,18 @@ static struct error *check_archive(struct request request, struct gate_options g
 {
 	AUTO_SCENARIO struct scenario *scenario = NULL;
 	AUTO_GATE struct gate gate = { 0 };
-	struct target target = { 0 };
 	struct progress_bar bar;
+	AUTO_ERROR struct error *error = scenario_create(&request, &scenario);
 
-	struct error *error = scenario_create(&request, &scenario);
-
-	if (error && error->kind == ERROR_INPUT && request.archive &&
-	    gate_run_damaged(&gate, &scenario->archives, &target)) {
-		error_destroy(error);
-		*report = report_check_damaged(request.archive, &target, &gate);
-		return NULL;
+	if (!error) {
+		progress_bar_init(&bar, archive_set_highest(&scenario->archives)->path ?: "");
+		gate_options.progress = &bar.progress;
+		gate_run(&gate, scenario, &gate_options);
+		progress_bar_clear(&bar);
+	} else if (error->kind != ERROR_INPUT || !request.archive ||
+		   !gate_run_damaged(&gate, scenario)) {
+		return error_copy(error);
 	}
-	TRY(error);
-	progress_bar_init(&bar, archive_set_highest(&scenario->archives)->path ?: "");
-	gate_options.progress = &bar.progress;
-	gate_run(&gate, scenario, &gate_options);
-	progress_bar_clear(&bar);
 	*report = report_check(scenario, &gate);
 	return NULL;
 }

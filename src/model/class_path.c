@@ -55,7 +55,7 @@ void class_path_list_moved(const struct class_path *recorded, const struct run_f
 		class_path_list(recorded, group, SIZE_MAX, &old);
 		strings_add_all(&new, &run->paths[group]);
 	}
-	size_t removed = run->knows_order ? paths_common_prefix(&old, old.count) : 0;
+	size_t removed = paths_common_prefix(&old, old.count);
 	size_t added = removed ? paths_common_prefix(&new, new.count) : 0;
 
 	for (size_t i = 0; i < recorded->count; i++) {

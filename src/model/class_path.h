@@ -53,7 +53,7 @@ struct run_facts {
 	bool knows_flags;   /* They are the user's, and not taken from the archive. */
 	bool knows_command; /* They come with the class path, the module path and the program. */
 	bool knows_module_options;
-	bool knows_order; /* Of the class path; a wildcard may hide it. */
+	bool knows_order; /* Of the class path. If a wildcard hides it, it is the dump's. */
 	bool knows_files; /* Else they are on another machine, and only names can be compared. */
 
 	char separator; /* os::path_separator() */

@@ -17,7 +17,7 @@ void messages_add_about(struct messages *messages, const struct jvm_option *opti
 {
 	va_list args;
 
-	if (kind != MESSAGE_UNKNOWN_FLAG && messages_fatal(messages))
+	if (!messages || (kind != MESSAGE_UNKNOWN_FLAG && messages_fatal(messages)))
 		return;
 	va_start(args, format);
 	char *text = xvformat(format, args);

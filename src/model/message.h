@@ -19,7 +19,7 @@ struct message {
 	const struct jvm_option *option; /* The one that it is about, or NULL. */
 };
 
-/* A zeroed list is empty. */
+/* A zeroed list is empty. What is added to NULL is not kept. */
 struct messages {
 	struct message *items;
 	size_t count;

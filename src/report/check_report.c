@@ -3,14 +3,14 @@
 #include "base/alloc.h"
 #include "report/start_report.h"
 
-static void put_verdict(struct value *report, const struct gate *gate, const char *sentence)
+static void put_verdict(struct value *report, const struct gate *gate)
 {
 	size_t failed = gate_count(gate, CHECK_FAIL);
 
 	value_put_bool(report, "passed", !failed);
 	value_put_format(report, "verdict",
 			 "%s: %s. Of %zu checks, %zu failed and %zu could not be made.",
-			 failed ? "FAIL" : "PASS", sentence, gate->check_count, failed,
+			 failed ? "FAIL" : "PASS", gate->verdict, gate->check_count, failed,
 			 gate_count(gate, CHECK_NOT_CHECKED));
 	value_put_bool(report, "usable", gate->usable);
 }
@@ -61,26 +61,17 @@ static void put_gate(struct value *report, const struct gate *gate)
 
 struct value *report_check(const struct scenario *scenario, const struct gate *gate)
 {
-	struct value *report = report_create(
-		"check", scenario->request.archive ?: scenario->archives.top.path ?: scenario->archives.base.path);
+	struct value *report =
+		report_create("check", scenario->request.archive
+					       ?: archive_set_highest(&scenario->archives)->path);
 
-	put_verdict(report, gate, gate->verdict);
+	put_verdict(report, gate);
 	put_gate(report, gate);
-	report_put_start(report, scenario);
-	report_finish(report, &gate->findings, &gate->assumptions);
-	return report;
-}
-
-struct value *report_check_damaged(const char *input, const struct target *target,
-				   const struct gate *gate)
-{
-	struct value *report = report_create("check", input);
-	AUTO_FREE char *sentence = xformat("%s is cut short or damaged", file_display_name(input));
-
-	put_verdict(report, gate, sentence);
-	put_gate(report, gate);
-	report_put_no_start(report, target);
-	report_finish(report, &gate->findings, NULL);
+	if (gate->damaged)
+		report_put_no_start(report, &gate->damaged->target);
+	else
+		report_put_start(report, scenario);
+	report_finish(report, &gate->findings, &scenario->assumptions);
 	return report;
 }
 

@@ -6,12 +6,10 @@
 #include "analysis/check/gate.h"
 #include "report/value.h"
 
+/* With an archive too damaged to plan a start, it has the same keys, and null for what is not
+ * known. */
 struct value *report_check(const struct scenario *scenario, const struct gate *gate)
 	__attribute__((returns_nonnull));
-
-/* For an archive too damaged to plan a start with: the same keys, and null where there is none. */
-struct value *report_check_damaged(const char *input, const struct target *target,
-				   const struct gate *gate) __attribute__((returns_nonnull));
 
 /* "pass", "FAIL", "not checked", or "warning" for a pass with one. */
 const char *check_status_word(const struct value *check);

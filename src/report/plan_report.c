@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/plan/size_findings.h"
+#include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 #include "base/number.h"
 #include "report/budget_report.h"

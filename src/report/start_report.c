@@ -1,6 +1,5 @@
 #include "report/start_report.h"
 
-#include "analysis/plan/obstruction.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 #include "report/budget_report.h"

@@ -157,8 +157,6 @@ static void infer_page_size(struct scenario *scenario)
 
 struct error *find_archives(struct scenario *scenario)
 {
-	/* The start itself will come to the same messages. */
-	CLEANUP(messages_deinit) struct messages unheard = { 0 };
 	const struct launch *launch = &scenario->input.launch;
 	const char *default_archive = scenario->request.default_archive;
 	struct cds_files *files = &scenario->input.files;
@@ -167,8 +165,8 @@ struct error *find_archives(struct scenario *scenario)
 
 	scenario->origin.base = ORIGIN_GIVEN;
 	name_archive_by_flag(scenario);
-	ergonomics_apply(launch, &settings, &unheard);
-	cds_config_init(launch, &config, &unheard);
+	ergonomics_apply(launch, &settings, NULL);
+	cds_config_init(launch, &config, NULL);
 	if (!config.off_because)
 		TRY(load_configured(scenario, &config, &settings));
 	/* A mistyped option is an error even where it has no effect. */

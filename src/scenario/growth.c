@@ -2,30 +2,24 @@
 #include "base/alloc.h"
 #include "scenario/steps.h"
 
-static struct error *take_census(struct archive_set *archives, struct optional *klass_region)
-{
-	TRY(archive_set_find_base(archives, &(struct base_search){ 0 }));
-	TRY(archive_set_take_census(archives, NULL));
-	*klass_region = census_klass_region(&archives->census);
-	return klass_region->set ? NULL
-				 : error_input("%s: the sizes of its Klasses are not known",
-					       archive_set_highest(archives)->path);
-}
-
 /* The census reads the whole archive, so it is taken only where it is asked for. */
 static void measure_klass_region(struct scenario *scenario)
 {
 	const struct request *request = &scenario->request;
+	struct archive_set *archives = &scenario->archives;
 	struct optional *klass_region = &scenario->input.split.klass_region;
 
-	if (klass_region->set || !archive_file_archive(&scenario->archives.base) ||
+	if (klass_region->set || !archive_file_archive(&archives->base) ||
 	    (request->split.choice == SPLIT_OFF && request->growth == 0))
 		return;
-	AUTO_ERROR struct error *error = take_census(&scenario->archives, klass_region);
+	AUTO_ERROR struct error *error = archive_set_find_base(archives, &(struct base_search){ 0 })
+						 ?: archive_set_take_census(archives, NULL);
 
-	if (error)
+	if (!error)
+		*klass_region = census_klass_region(&archives->census);
+	if (!klass_region->set)
 		strings_add(&scenario->notes, "The Klass region could not be measured (%s).",
-			    error->message);
+			    error ? error->message : "the sizes of its Klasses are not known");
 }
 
 static uint64_t grown(uint64_t bytes, double growth)

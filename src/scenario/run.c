@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/live/process.h"
 #include "input/sysroot/path_list.h"
 #include "scenario/steps.h"
 
@@ -102,7 +103,11 @@ void describe_run(struct scenario *scenario)
 						    : &archives->base.class_path;
 	struct sysroot sysroot = scenario->sysroot, at_root = sysroot;
 	struct run_facts *run = &scenario->run;
+	AUTO_FREE char *started_in =
+		scenario->request.pid.set ? process_directory((unsigned)scenario->request.pid.value)
+					  : NULL;
 
+	sysroot.workdir = sysroot.workdir ?: started_in;
 	/* Without WORKDIR, a container starts in its root. */
 	at_root.workdir = "/";
 	if (sysroot.root && !sysroot.workdir && finds_any(&at_root, recorded, true))
@@ -117,5 +122,11 @@ void describe_run(struct scenario *scenario)
 	bool wildcard = list_paths(scenario, &sysroot, run);
 
 	run->knows_order = run->knows_command && (!wildcard || (run->knows_files && !sysroot.root));
+	if (!run->knows_order) {
+		strings_deinit(&run->paths[PATH_APP]);
+		class_path_list(recorded, PATH_APP, SIZE_MAX, &run->paths[PATH_APP]);
+	}
+	if (!run->knows_command && !run->paths[PATH_BOOT].count)
+		class_path_list(recorded, PATH_BOOT, SIZE_MAX, &run->paths[PATH_BOOT]);
 	look_at_files(archives, &sysroot, run);
 }

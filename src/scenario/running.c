@@ -1,7 +1,6 @@
 /* --pid and --core: a start that repeats that of a real JVM, unless other options say otherwise. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "input/live/process.h"
@@ -82,26 +81,12 @@ static void add_own_option(const struct scenario *scenario, const struct jvm_opt
 	options_add(options, opened ? word : option->text, option->origin);
 }
 
-static bool has_relative_entry(const char *path)
-{
-	for (; *path == '/'; path++) {
-		path = strchr(path, ':');
-		if (!path)
-			return false;
-	}
-	return true;
-}
-
-/* The JVM does not keep it among its options. A relative one means the same only where it runs. */
+/* The JVM does not keep it among its options. */
 static void take_class_path(struct scenario *scenario, unsigned pid)
 {
 	CLEANUP(command_line_deinit) struct command_line own = { 0 };
-	AUTO_FREE char *theirs = process_directory(pid);
-	AUTO_FREE char *ours = getcwd(NULL, 0);
-	bool same_place = !scenario->sysroot.root && theirs && ours && !strcmp(theirs, ours);
 
-	if (succeeded(process_command_line(pid, &own)) && own.launcher && own.class_path &&
-	    (same_place || !has_relative_entry(own.class_path)))
+	if (succeeded(process_command_line(pid, &own)) && own.launcher && own.class_path)
 		scenario->command_line.class_path = xstrdup(own.class_path);
 }
 
@@ -136,11 +121,10 @@ void prepend_running_options(struct scenario *scenario)
 
 static struct settings settings_with(struct launch launch, uint64_t memory)
 {
-	CLEANUP(messages_deinit) struct messages unheard = { 0 };
 	struct settings settings;
 
 	launch.machine.memory = memory;
-	ergonomics_apply(&launch, &settings, &unheard);
+	ergonomics_apply(&launch, &settings, NULL);
 	return settings;
 }
 

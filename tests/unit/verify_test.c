@@ -16,12 +16,12 @@ static void judge(const struct tiny_archive *tiny, size_t size, struct progress 
 		  struct findings *findings)
 {
 	AUTO_ARCHIVE_SET struct archive_set archive;
-	AUTO_ERROR struct error *fault = tiny_archive_open(tiny, size, &archive);
 	struct verification verification;
 
+	error_destroy(tiny_archive_open(tiny, size, &archive));
 	assert_success(
 		archive_verify(&archive.base.file, &archive.base.header, progress, &verification));
-	bool damaged = judge_damage("tiny", &archive.base.header, fault, &verification, findings);
+	bool damaged = judge_damage(&archive.base, &verification, findings);
 
 	ck_assert(damaged == (findings->count > 0));
 }

@@ -40,8 +40,7 @@ bool check_damage(const struct archive_file *file, struct findings *findings)
 {
 	struct verification verification = { .header = archive_verify_header(&file->header) };
 
-	return file->path &&
-	       judge_damage(file->file.name, &file->header, file->error, &verification, findings);
+	return file->path && judge_damage(file, &verification, findings);
 }
 
 static void check_readable(struct check_context *context, const struct archive_file *file)
@@ -82,7 +81,7 @@ void check_region_crcs(struct check_context *context)
 		if (error)
 			findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.", error->message);
 		else
-			judge_damage(file->file.name, &file->header, NULL, &verification, findings);
+			judge_damage(file, &verification, findings);
 		check_pass(context, "every region has the CRC that it was dumped with");
 	}
 }

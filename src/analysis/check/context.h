@@ -21,8 +21,10 @@ struct check_context {
 	     at_ < (context)->files + (context)->file_count && (file = *at_); at_++)
 
 /* A check is listed if it calls one of these two, or has a finding. A skip outranks a pass. */
-void check_pass(struct check_context *context, const char *format, ...) PRINTF(2, 3);
-void check_skip(struct check_context *context, const char *format, ...) PRINTF(2, 3);
+#define check_pass(context, ...) check_conclude(&(context)->check, CHECK_PASS, __VA_ARGS__)
+#define check_skip(context, ...) check_conclude(&(context)->check, CHECK_NOT_CHECKED, __VA_ARGS__)
+void check_conclude(struct check *check, enum check_result result, const char *format, ...)
+	PRINTF(3, 4);
 
 /* Adds a finding if the file is cut short or its header is damaged, and says whether it did. */
 bool check_damage(const struct archive_file *file, struct findings *findings);
@@ -51,4 +53,5 @@ void check_max_size(struct check_context *context);
 void check_klass_range(struct check_context *context);
 void check_class_space(struct check_context *context);
 void check_reservation(struct check_context *context);
+void check_start(struct check_context *context);
 void advise_on_heap(struct check_context *context);

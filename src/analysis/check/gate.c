@@ -6,12 +6,12 @@
 #include "base/alloc.h"
 
 struct step {
-	const char *id; /* NULL ends a table. */
+	const char *id;
 	void (*describe)(struct check_context *context);
 	enum cds_test test; /* Whose mismatches are its findings. */
 };
 
-static const struct step archive_steps[] = {
+static const struct step steps[] = {
 	{ "integrity", check_integrity },
 	{ "region-crcs", check_region_crcs },
 	{ "cds-enabled", check_cds_enabled, TEST_LAYERING },
@@ -37,47 +37,25 @@ static const struct step archive_steps[] = {
 	{ "profile-flags", check_profile_flags, TEST_PROFILE_FLAGS },
 	{ "aot-code-settings", check_code_settings, TEST_AOT_CODE },
 	{ "aot-code-processor", check_code_processor },
-	{ 0 },
+	{ "dump-limit", check_dump_limit },
+	{ "max-size", check_max_size },
+	{ "klass-range", check_klass_range },
+	{ "class-space", check_class_space },
+	{ "reservation", check_reservation },
+	{ "jvm-start", check_start },
 };
 
-static const struct step size_steps[] = {
-	{ "dump-limit", check_dump_limit },   { "max-size", check_max_size },
-	{ "klass-range", check_klass_range }, { "class-space", check_class_space },
-	{ "reservation", check_reservation }, { 0 },
-};
-
-static PRINTF(3, 0) void conclude(struct check *check, enum check_result result, const char *format,
-				  va_list args)
+void check_conclude(struct check *check, enum check_result result, const char *format, ...)
 {
+	va_list args;
+
 	if (check->result == CHECK_NOT_CHECKED)
 		return;
 	free(check->detail);
+	va_start(args, format);
 	check->detail = xvformat(format, args);
+	va_end(args);
 	check->result = result;
-}
-
-void check_pass(struct check_context *context, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	conclude(&context->check, CHECK_PASS, format, args);
-	va_end(args);
-}
-
-void check_skip(struct check_context *context, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	conclude(&context->check, CHECK_NOT_CHECKED, format, args);
-	va_end(args);
-}
-
-static void check_start(struct check_context *context)
-{
-	judge_launch(context->scenario, &context->gate->findings);
-	check_pass(context, "the JVM accepts the flags that bear on its layout");
 }
 
 static void word_mismatch(struct check_context *context, const struct mismatch *mismatch)
@@ -170,7 +148,7 @@ static const char *archive_name(const struct scenario *scenario)
 {
 	if (scenario->request.archive_size.set)
 		return "the planned archive";
-	const char *path = scenario->archives.top.path ?: scenario->archives.base.path;
+	const char *path = archive_set_highest(&scenario->archives)->path;
 
 	return path ? file_display_name(path) : scenario->start.cds.config.path ?: "a default archive";
 }
@@ -213,43 +191,36 @@ void gate_run(struct gate *gate, const struct scenario *scenario,
 	struct check_context context = { gate, scenario, options, &scenario->run };
 
 	*gate = (struct gate){ 0 };
-	strings_add_all(&gate->assumptions, &scenario->assumptions);
 	for (size_t i = 0; i < ARRAY_LENGTH(layers); i++) {
 		if (archive_file_archive(layers[i]))
 			context.files[context.file_count++] = layers[i];
 	}
-	for (const struct step *step = archive_steps; step->id; step++)
-		run_step(&context, step);
+	for (size_t i = 0; i < ARRAY_LENGTH(steps); i++)
+		run_step(&context, &steps[i]);
 	gate->usable = is_usable(scenario, &gate->findings);
-	for (const struct step *step = size_steps; step->id; step++)
-		run_step(&context, step);
 	advise_on_heap(&context);
-	run_step(&context, &(struct step){ "jvm-start", check_start });
 	gate->verdict = word_verdict(scenario, gate);
 }
 
-static void skip_steps(struct gate *gate, const struct step *step)
+bool gate_run_damaged(struct gate *gate, const struct scenario *scenario)
 {
-	for (; step->id; step++)
-		*APPEND(gate->checks, gate->check_count) =
-			(struct check){ step->id, CHECK_NOT_CHECKED,
-					xstrdup("the archive is not whole") };
-}
+	const struct archive_set *archives = &scenario->archives;
 
-bool gate_run_damaged(struct gate *gate, const struct archive_set *archives, struct target *target)
-{
 	*gate = (struct gate){ 0 };
 	if (check_damage(&archives->base, &gate->findings))
-		*target = archives->base.header.archive.target;
+		gate->damaged = &archives->base.header.archive;
 	if (check_damage(&archives->top, &gate->findings))
-		*target = archives->top.header.archive.target;
-	if (!gate->findings.count)
+		gate->damaged = &archives->top.header.archive;
+	if (!gate->damaged)
 		return false;
 	*APPEND(gate->checks, gate->check_count) =
-		(struct check){ archive_steps->id, CHECK_FAIL,
-				.finding_count = gate->findings.count };
-	skip_steps(gate, archive_steps + 1);
-	skip_steps(gate, size_steps);
+		(struct check){ steps[0].id, CHECK_FAIL, .finding_count = gate->findings.count };
+	for (size_t i = 1; i < ARRAY_LENGTH(steps); i++)
+		*APPEND(gate->checks, gate->check_count) =
+			(struct check){ steps[i].id, CHECK_NOT_CHECKED,
+					xstrdup("the archive is not whole") };
+	gate->verdict =
+		xformat("%s is cut short or damaged", file_display_name(scenario->request.archive));
 	return true;
 }
 
@@ -259,7 +230,6 @@ void gate_deinit(struct gate *gate)
 		free(gate->checks[i].detail);
 	free(gate->checks);
 	findings_deinit(&gate->findings);
-	strings_deinit(&gate->assumptions);
 	free(gate->heap_advice);
 	free(gate->verdict);
 	*gate = (struct gate){ 0 };

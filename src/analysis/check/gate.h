@@ -35,10 +35,10 @@ struct gate {
 	struct check *checks;
 	size_t check_count;
 	struct findings findings;
-	struct strings assumptions;
 
-	char *verdict; /* "JDK 25 on linux-x86_64 should load app.jsa"; NULL for a damaged one. */
-	bool usable;   /* Nothing was found for which the JVM would turn the archive down. */
+	char *verdict;		       /* "JDK 25 on linux-x86_64 should load app.jsa" */
+	const struct archive *damaged; /* The one that kept a start from being planned, or NULL. */
+	bool usable; /* Nothing was found for which the JVM would turn the archive down. */
 	struct optional size, dump_limit, class_space;
 	struct optional
 		max_heap;  /* The largest -Xmx for the archive; unset if there is no limit. */
@@ -51,10 +51,10 @@ void gate_run(struct gate *gate, const struct scenario *scenario,
 	      const struct gate_options *options);
 
 /*
- * For archives that make no scenario. If that is because one is cut or damaged, fills the
- * gate with what can be said, sets `target` as far as it is known, and returns true.
+ * For a scenario that failed. If that is because an archive that was named is cut or damaged, fills
+ * the gate with what can be said, and returns true.
  */
-bool gate_run_damaged(struct gate *gate, const struct archive_set *archives, struct target *target);
+bool gate_run_damaged(struct gate *gate, const struct scenario *scenario);
 
 void gate_deinit(struct gate *gate);
 

@@ -1,6 +1,5 @@
 /* The size gates, the reservation, and how large a heap the archive allows. */
 #include "analysis/check/context.h"
-#include "analysis/plan/size_findings.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 
@@ -131,16 +130,21 @@ void check_reservation(struct check_context *context)
 			   size_label(shape_size_at(&scenario->start.with_cds, 0)).text);
 }
 
+void check_start(struct check_context *context)
+{
+	judge_launch(context->scenario, &context->gate->findings);
+	check_pass(context, "the JVM accepts the flags that bear on its layout");
+}
+
 /* This run's settings, but with the object alignment that the archive needs. */
 static struct settings settings_for(const struct check_context *context,
 				    const struct archive *archive)
 {
-	CLEANUP(messages_deinit) struct messages unheard = { 0 };
 	struct launch launch = context->scenario->start.launch;
 	struct settings settings;
 
 	flags_give(&launch.flags, FLAG_OBJECT_ALIGNMENT, archive->object_alignment);
-	ergonomics_apply(&launch, &settings, &unheard);
+	ergonomics_apply(&launch, &settings, NULL);
 	return settings;
 }
 

@@ -88,13 +88,15 @@ static void judge_extent(const char *name, const struct archive_header *header,
 			cut_fix);
 }
 
-bool judge_damage(const char *name, const struct archive_header *header, const struct error *fault,
-		  const struct verification *verification, struct findings *findings)
+bool judge_damage(const struct archive_file *file, const struct verification *verification,
+		  struct findings *findings)
 {
+	const struct archive_header *header = &file->header;
+	const char *name = file->file.name;
 	size_t before = findings->count;
 
 	if (header_is_damaged(header))
-		judge_unread_header(name, header, fault, findings);
+		judge_unread_header(name, header, file->error, findings);
 	if (header->stage != HEADER_SOUND)
 		return findings->count > before;
 	judge_crc(name, "the header", verification->header, findings);

@@ -10,8 +10,7 @@ static struct error *examine(const struct archive_file *file, bool verify,
 {
 	if (verify)
 		TRY(archive_verify(&file->file, &file->header, progress, verification));
-	if (judge_damage(file->file.name, &file->header, file->error, verification,
-			 &inspection->findings))
+	if (judge_damage(file, verification, &inspection->findings))
 		inspection->intact = TRI_NO;
 	return NULL;
 }

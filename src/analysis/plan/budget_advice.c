@@ -95,12 +95,11 @@ static void candidate_init(struct candidate *candidate, const struct scenario *s
 /* Gives the candidate this heap, and says whether it fits then. */
 static bool candidate_fits(struct candidate *candidate, uint64_t heap)
 {
-	CLEANUP(messages_deinit) struct messages unheard = { 0 };
 
 	flags_give(&candidate->launch.flags, FLAG_MAX_HEAP, heap);
 	flags_give(&candidate->launch.flags, FLAG_INITIAL_HEAP, 0);
 	flags_give(&candidate->launch.flags, FLAG_MIN_HEAP, 0);
-	ergonomics_apply(&candidate->launch, &candidate->settings, &unheard);
+	ergonomics_apply(&candidate->launch, &candidate->settings, NULL);
 	struct optional spare = budget_spare(&candidate->budget_input,
 					     candidate->launch.machine.address_limit.value);
 

@@ -1,4 +1,5 @@
-#include "analysis/plan/obstruction.h"
+/* Puts into words what keeps the Klass reservation away from an address. */
+#include "analysis/plan/start_findings.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,4 @@
 /* An archive's size against the release's limits, the Klass range, and split mode. */
-#include "analysis/plan/size_findings.h"
-
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 

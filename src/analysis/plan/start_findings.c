@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "analysis/plan/obstruction.h"
 #include "base/alloc.h"
 
 static void mend_unknown_option(const struct target *target, const struct jvm_option *option,

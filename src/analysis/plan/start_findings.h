@@ -22,6 +22,18 @@ struct finding *judge_mismatch(const struct mismatch *mismatch, const char *sequ
 /* The archive's size against the release's limits and the Klass range (size_findings.c). */
 void judge_archive_size(const struct scenario *scenario, struct findings *findings);
 
+/* Its parts, for a caller that keeps them apart. `size` is mapped bytes. */
+void judge_dump_limit(const struct start *start, uint64_t size, struct findings *findings);
+
+/* A class space that is trimmed, or that reaches beyond the Klass range. */
+void judge_class_space(const struct start *start, struct findings *findings);
+
+/* Whether split mode is needed and, if it was asked for, whether it fits. */
+void judge_split(const struct split *split, uint64_t size, struct findings *findings);
+
+/* The start in both layouts. False unless split mode fits, and is applied or needed. */
+bool split_alternatives(const struct start *start, struct shape *normal, struct shape *proposed);
+
 /* What `ulimit -v` denies, and the flags that fit it (budget_findings.c). */
 void judge_address_limit(const struct scenario *scenario, struct findings *findings);
 
@@ -36,6 +48,12 @@ void judge_start(const struct scenario *scenario, struct findings *findings);
 
 /* " in 12% of starts", or nothing for what is certain. */
 struct label how_often(double probability);
+
+/* What lowers the odds of an attempt; NULL if nothing does. The caller frees it. */
+char *attempt_obstruction(const struct start *start, const struct attempt *attempt);
+
+/* Why no attempt of this start gives `address`. The caller frees it. */
+char *address_obstruction(const struct start *start, uint64_t address);
 
 /* The outcome in one sentence. The caller frees it. */
 char *start_verdict(const struct scenario *scenario);

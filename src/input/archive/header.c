@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "input/archive/foreign.h"
+#include "input/archive/verify.h"
 #include "model/encoding.h"
 
 enum { LEAST_HEADER_BYTES = 1100 }; /* Enough to recognise any layout. */
@@ -281,8 +282,7 @@ struct error *archive_check_extent(const struct archive_header *header, const ch
 	for (unsigned i = 0; i < header->region_count; i++) {
 		const struct region *region = &header->regions[i];
 
-		if (region->used &&
-		    add_saturated(region->file_offset, region->used) > header->file_size &&
+		if (archive_missing_bytes(header, region) &&
 		    (!first || region->file_offset < first->file_offset))
 			first = region;
 	}

@@ -17,7 +17,7 @@ struct comparison {
 	const struct class_path *recorded;
 	const struct run_facts *run;
 	const struct path_traits *rules;
-	struct strings boot, app; /* The run's, or where those are not known the dump's. */
+	const struct strings *boot, *app; /* The run's. */
 
 	enum cds_test test;
 	enum loss loss; /* What a difference comes to. */
@@ -190,14 +190,14 @@ static void compare_old_order(struct comparison *comparison)
 
 	class_path_list(recorded, PATH_BOOT, SIZE_MAX, &boot);
 	class_path_list(recorded, PATH_APP, recorded->last_used, &app);
-	keep_existing(comparison, &comparison->boot, &run_boot);
-	keep_existing(comparison, &comparison->app, &run_app);
+	keep_existing(comparison, comparison->boot, &run_boot);
+	keep_existing(comparison, comparison->app, &run_app);
 	/* FileMapInfo::validate_boot_class_paths() overlooks one that is left out altogether. */
-	if (comparison->boot.count)
+	if (comparison->boot->count)
 		compare_order(comparison, PATH_BOOT, &boot,
 			      boot.count || comparison->rules->ignores_absent_boot
 				      ? &run_boot
-				      : &comparison->boot,
+				      : comparison->boot,
 			      recorded->has_app_classes);
 	if (!is_copy(comparison, &app, &run_app))
 		compare_order(comparison, PATH_APP, &app, &run_app, false);
@@ -263,8 +263,8 @@ static void compare_group(struct comparison *comparison, enum path_group group,
 {
 	AUTO_STRINGS struct strings moved = { 0 }, expected = { 0 }, actual = { 0 };
 
-	if (!has_entry_in_place(comparison, PATH_BOOT, &comparison->boot) &&
-	    !has_entry_in_place(comparison, PATH_APP, &comparison->app))
+	if (!has_entry_in_place(comparison, PATH_BOOT, comparison->boot) &&
+	    !has_entry_in_place(comparison, PATH_APP, comparison->app))
 		class_path_list_moved(comparison->recorded, comparison->run, &moved);
 	for (size_t i = 0; i < comparison->recorded->count; i++) {
 		const struct path_entry *entry = &comparison->recorded->entries[i];
@@ -295,11 +295,11 @@ static void compare_by_new_rules(struct comparison *comparison)
 
 	if (recorded->count == 1)
 		return;
-	compare_group(comparison, PATH_BOOT, &comparison->boot,
+	compare_group(comparison, PATH_BOOT, comparison->boot,
 		      app_used || class_path_count(recorded, PATH_MODULE));
 	comparison->loss = app_used ? LOSS_ARCHIVE : LOSS_UNNOTICED;
 	if (app_used || overlooked)
-		compare_group(comparison, PATH_APP, &comparison->app, false);
+		compare_group(comparison, PATH_APP, comparison->app, false);
 }
 
 /* The module path. */
@@ -393,25 +393,17 @@ void validate_paths(struct validator *validator)
 		.validator = validator,
 		.recorded = validator->archive->class_path,
 		.run = run,
+		.boot = &run->paths[PATH_BOOT],
+		.app = &run->paths[PATH_APP],
 		.rules = &target_traits(&validator->archive->target)->paths,
 		.test = TEST_CLASS_PATH,
 		.loss = LOSS_ARCHIVE,
 	};
 
-	if (run->knows_command || run->paths[PATH_BOOT].count)
-		strings_add_all(&comparison.boot, &run->paths[PATH_BOOT]);
-	else
-		class_path_list(comparison.recorded, PATH_BOOT, SIZE_MAX, &comparison.boot);
-	if (run->knows_order)
-		strings_add_all(&comparison.app, &run->paths[PATH_APP]);
-	else
-		class_path_list(comparison.recorded, PATH_APP, SIZE_MAX, &comparison.app);
 	compare_modules_file(validator);
 	if (comparison.rules->uses_class_locations)
 		compare_by_new_rules(&comparison);
 	else
 		compare_by_old_rules(&comparison);
 	compare_module_path(&comparison);
-	strings_deinit(&comparison.boot);
-	strings_deinit(&comparison.app);
 }
