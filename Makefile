@@ -33,9 +33,13 @@ PYTHON ?= python3
 CFLAGS ?= -O2 -g
 FUZZ_SECONDS ?= 600
 
-PACKAGES := gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdeflate-dev check python3 \
+PACKAGES := gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdeflate-dev libyaml-dev \
+	libarchive-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev nettle-dev check python3 \
 	default-jre-headless bash-completion zsh jq
-LIBRARIES := libelf jansson libdeflate
+LIBRARIES := libelf jansson libdeflate zlib
+# Loading the shared libarchive and all that it needs takes longer than a whole plan. So these are
+# linked statically, which takes only the readers that are used: tar, zip, gzip and zstd.
+STATIC_LIBS ?= -Wl,--push-state,-Bstatic -larchive -lzstd -llzma -lbz2 -lnettle -lyaml -Wl,--pop-state
 
 # Asked for only when a recipe needs them, so that `make deps` runs before they exist.
 KP_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DVERSION='"$(VERSION)"' \
@@ -43,7 +47,7 @@ KP_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DVERSION='"$
 KP_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wwrite-strings -Wcast-qual -Wno-missing-field-initializers \
 	$(SANITIZE)
-KP_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+KP_LIBS = $(STATIC_LIBS) $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 
 PROGRAM := $(BUILDDIR)/klassplan
 SOURCES := $(sort $(wildcard cpu/*.c src/*/*.c src/*/*/*.c))
