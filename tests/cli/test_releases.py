@@ -8,7 +8,7 @@ import shutil
 from typing import Any
 
 from tests.cli import test_check
-from tests.support import CommandTest
+from tests.support import CommandTest, finding_ids
 
 M = 1 << 20
 
@@ -81,3 +81,10 @@ class ClassPath(CommandTest):
 
     def test_a_boot_jar_that_is_not_there_does_no_harm_from_21(self) -> None:
         self.assert_loads_from_21("-Xbootclasspath/a:none.jar -jar lib/main.jar")
+
+    def test_a_jar_that_gave_an_aot_cache_no_class_may_change(self) -> None:
+        """In 25 a cache can look like this one although it holds classes, which is worth a warning."""
+        self.lay_out_jars(self.archive("x86_64-27/unused.aot"))
+        (self.folder / "lib/b.jar").touch()
+        report = self.check("x86_64-27/unused.aot", "-cp lib/a.jar:lib/b.jar A", 0)
+        self.assertNotIn("stale-classes", finding_ids(report))

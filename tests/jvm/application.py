@@ -71,6 +71,7 @@ RECIPES = {
     "layered.top": f"-XX:SharedArchiveFile=jdk.jsa {APP}",
     "app.aot": APP,
     "module.aot": MODULE,
+    "unused.aot": "-cp lib/a.jar:lib/b.jar -version",
     "options.aot": f"--add-modules java.sql,java.xml --enable-native-access=ALL-UNNAMED {APP}",
     "asserting.aot": f"-ea -XX:+UseSerialGC -Xmx1g {APP}",
     "anyheap.aot": f"{UNLOCK} -XX:+AOTCompatibleOopCompression {APP}",

@@ -20,6 +20,7 @@ ARCHIVES = {
     "arm32-21 x86-21 arm32-27",
     "options.aot": "x86_64-24 x86_64-25 x86_64-27",
     "module.aot": "x86_64-27",
+    "unused.aot": "x86_64-27",
 }
 
 

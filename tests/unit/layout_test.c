@@ -50,6 +50,7 @@ PLAN_TEST(protection_zone_is_in_the_klass_range_only_from_26,
 	  "vminfo", "Protection zone: [0x000000006c000000 - 0x000000006c001000), (4096 bytes)" })
 
 PLAN_TEST(pointers_of_32_bits_are_ids_from_26,
+	{ "21.0.13 --cpu arm32 -- -Xshare:off -Xmx64m", "vminfo", "" },
 	{ "26.0.2.1 --cpu arm32 -- -Xshare:off",
 	  "vminfo", "Narrow klass pointer bits 32, Max shift 0" })
 
