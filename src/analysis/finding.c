@@ -47,6 +47,15 @@ void finding_set_fix(struct finding *finding, const char *format, ...)
 	free(previous);
 }
 
+bool findings_has(const struct findings *findings, enum finding_id id)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		if (findings->items[i].id == id)
+			return true;
+	}
+	return false;
+}
+
 const char *finding_name(enum finding_id id)
 {
 	return catalogue[id].name;

@@ -38,5 +38,7 @@ struct finding *findings_add(struct findings *findings, enum finding_id id, cons
 	PRINTF(3, 4) __attribute__((returns_nonnull));
 void finding_set_fix(struct finding *finding, const char *format, ...) PRINTF(2, 3);
 
+bool findings_has(const struct findings *findings, enum finding_id id);
+
 const char *finding_name(enum finding_id id);
 const char *severity_name(enum severity severity);

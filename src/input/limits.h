@@ -10,6 +10,13 @@ enum {
 	LIMIT_ARGFILE_BYTES = 16 << 20, /* However it is cut into lines. */
 	LIMIT_MAPPINGS = 1 << 21,	/* Twice the highest vm.max_map_count in common use. */
 
+	LIMIT_SHELL_BYTES = 128 << 10, /* Linux passes no longer argument to a shell. */
+	LIMIT_LAUNCH_WORK = 16 << 20,  /* Bytes that a launch's words and variables expand to. */
+	LIMIT_PATTERN_NAMES = 1 << 18, /* File names that its wildcards are held against. */
+	LIMIT_LAUNCH_DEPTH = 32,       /* Shells within shells, and ${...} within ${...}. */
+	LIMIT_LAUNCH_GAPS = 8,	   /* Reading stops after so many things that it cannot follow. */
+	LIMIT_SCRIPT_SECONDS = 10, /* For --run-script. */
+
 	LIMIT_PIPED_BYTES = 1 << 30, /* Of a binary file, which is then held in memory. */
 	LIMIT_FIFO_SECONDS = 3,	     /* Until a writer has opened it. */
 

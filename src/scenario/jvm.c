@@ -6,6 +6,9 @@
 #include "input/host.h"
 #include "scenario/steps.h"
 
+/* What a container runtime sets if the image has no PATH. */
+#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 static struct error *unknown_name(const char *option, const char *name, char *(*list)(void))
 {
 	AUTO_FREE char *names = list();
@@ -86,12 +89,14 @@ static bool names_target(const struct request *request)
 	return request->release || request->cpu || request->os;
 }
 
-/* The JDK of the command line's `java`, or NULL. An image or another target has its own PATH. */
+/* The JDK of the command line's `java`, or NULL. Start scripts look in JAVA_HOME first. */
 static struct location *launcher_jdk(const struct scenario *scenario)
 {
 	const struct request *request = &scenario->request;
 	const struct launcher *launcher = &scenario->launcher;
 	const struct archive *archive = named_archive(scenario);
+	const char *path = launcher_variable(launcher, "PATH");
+	const char *home = launcher_variable(launcher, "JAVA_HOME");
 
 	if (launcher->word && strchr(launcher->word, '/')) {
 		AUTO_FREE struct location *file =
@@ -99,10 +104,17 @@ static struct location *launcher_jdk(const struct scenario *scenario)
 
 		return jdk_of_launcher(file);
 	}
-	if (!launcher->word || scenario->sysroot.root || request->variant ||
-	    names_target(request) || (archive && !runs_here(&archive->target)))
+	if (request->variant || names_target(request))
 		return NULL;
-	return jdk_on_path(&sysroot_host, launcher_variable(launcher, "PATH") ?: getenv("PATH"));
+	if (scenario->sysroot.root)
+		return jdk_on_path(&scenario->sysroot, path ?: USUAL_PATH);
+	if (archive && !runs_here(&archive->target))
+		return NULL;
+	if (request->run_script && !launcher->word && home && *home)
+		return sysroot_locate(&scenario->sysroot, home);
+	return launcher->word || request->run_script
+		       ? jdk_on_path(&scenario->sysroot, path ?: getenv("PATH"))
+		       : NULL;
 }
 
 /*
@@ -216,7 +228,6 @@ static struct error *choose_target(struct scenario *scenario, struct target *tar
 
 struct error *choose_jvm(struct scenario *scenario)
 {
-	TRY(launcher_init(&scenario->launcher, &scenario->request.args));
 	scenario->launcher_home = launcher_jdk(scenario);
 	return choose_target(scenario, &scenario->input.launch.target);
 }

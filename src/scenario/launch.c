@@ -31,6 +31,8 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 	machine->page_size = resolve(request->page_size, machine->page_size, &origin->page_size);
 	machine->memory = resolve(request->memory, machine->memory, &origin->memory);
 	machine->cores = (unsigned)resolve(request->cores, machine->cores, &origin->cores);
+	*limit = optional_of(resolve(scenario->launcher.process.address_limit,
+				     optional_or(*limit, UINT64_MAX), &origin->address_limit));
 	*limit = optional_of(resolve(request->address_limit, optional_or(*limit, UINT64_MAX),
 				     &origin->address_limit));
 	if (limit->value == UINT64_MAX || launch->target.system->lacks_address_limit)
@@ -68,12 +70,8 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 {
 	const struct request *request = &scenario->request;
 	const struct sysroot *sysroot = &scenario->sysroot;
-	bool use_environment = request->environment == ENVIRONMENT_ALWAYS ||
-			       (request->environment == ENVIRONMENT_IF_LOCAL && scenario->local &&
-				!scenario->running && !sysroot->root);
 
-	TRY(command_line_parse(&scenario->launcher, sysroot, use_environment,
-			       &scenario->command_line));
+	TRY(command_line_parse(&scenario->launcher, sysroot, &scenario->command_line));
 	if (scenario->running)
 		prepend_running_options(scenario);
 	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, sysroot));
@@ -92,10 +90,7 @@ static void describe_budget_env(struct scenario *scenario)
 {
 	struct budget_env *budget_env = &scenario->input.budget_env;
 	struct sysroot_file modules = jdk_modules_file(&scenario->jdk);
-	const char *inherited =
-		scenario->local && !scenario->sysroot.root ? getenv("MALLOC_ARENA_MAX") : NULL;
-	const char *arenas =
-		launcher_variable(&scenario->launcher, "MALLOC_ARENA_MAX") ?: inherited;
+	const char *arenas = launcher_variable(&scenario->launcher, "MALLOC_ARENA_MAX");
 
 	if (arenas)
 		budget_env->arena_max.set =

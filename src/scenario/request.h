@@ -34,5 +34,7 @@ struct request {
 	enum environment_choice environment;
 	bool has_args; /* There was a "--", even with nothing after it. */
 	struct strings args;
+	struct strings variables; /* NAME=value, as the command finds them. The last counts. */
+	bool run_script;
 	struct strings extra_flags; /* These outrank `args`. */
 };

@@ -20,6 +20,9 @@ static struct error *check_request(const struct request *request)
 			"--klass-region is a part of --archive-size and cannot be larger");
 	if (request->pid.set && request->core)
 		return error_usage("--pid and --core each name the JVM: give one of them");
+	if (request->run_script && (request->sysroot.root || !request->args.count))
+		return error_usage("--run-script runs the command after --, and only on this host: "
+				   "never in a root or an image");
 	if (request->free_jvm && !request->maps)
 		return error_usage("--free-jvm says how to read --maps, which is missing");
 	return NULL;
@@ -66,7 +69,9 @@ static struct error *build(struct scenario *scenario)
 	TRY(find_directories(request));
 	TRY(read_running_jvm(scenario));
 	TRY(read_named_archive(scenario));
+	read_command(scenario);
 	TRY(choose_jvm(scenario));
+	TRY(settle_command(scenario));
 	scenario->sysroot.windows = !strcmp(scenario_target(scenario)->system->name, "windows");
 	TRY(describe_launch(scenario));
 	review_other_flags(scenario);
@@ -105,6 +110,7 @@ void scenario_destroy(struct scenario *scenario)
 	archive_set_deinit(&scenario->archives);
 	free(scenario->launcher_home);
 	launcher_deinit(&scenario->launcher);
+	strings_deinit(&scenario->directories);
 	messages_deinit(&scenario->flag_messages);
 	command_line_deinit(&scenario->command_line);
 	jdk_deinit(&scenario->jdk);

@@ -36,6 +36,7 @@ struct scenario {
 	struct jdk jdk;		  /* Its home is NULL if the target was only named. */
 	bool local;		  /* The JDK can run here, so the machine is this one. */
 	struct launcher launcher;
+	struct strings directories; /* Each that `sysroot` has worked in; locations borrow them. */
 	struct location *launcher_home; /* The JDK of the command line's `java`, or NULL. */
 	struct command_line command_line;
 	struct messages flag_messages;

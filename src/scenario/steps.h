@@ -16,6 +16,14 @@ MUST_USE struct error *read_named_archive(struct scenario *scenario);
 /* The highest archive that --archive names, or NULL. */
 const struct archive *named_archive(const struct scenario *scenario);
 
+/*
+ * command.c: the words up to `java` may name the JDK, and the JDK decides whether this host's
+ * variables count in them. So the first reads them as if they did, and the second has the last
+ * word.
+ */
+void read_command(struct scenario *scenario);
+MUST_USE struct error *settle_command(struct scenario *scenario);
+
 /* jvm.c: the target, and the JDK if there is one. */
 MUST_USE struct error *choose_jvm(struct scenario *scenario);
 

@@ -240,9 +240,6 @@ class Inputs(CommandTest):
 
     def test_words_that_are_passed_over_are_among_the_assumptions(self) -> None:
         for words, saying in (
-            ("-jar app.jar -v -Xmx40g", "follows app.jar goes to the program, and not to the JVM: -Xmx40g."),
-            ("-Xms1g \N{EN DASH}Xmx40g", "Xmx40g is no flag"),
-            ("java $JAVA_OPTS Main", "$JAVA_OPTS is no flag"),
             ("-XX:+AlwaysPreTouch -XX:+UseG1GC", "on the layout: AlwaysPreTouch."),
             ("--archive-size 1g -- -XX:SharedArchiveFile=a.jsa", "The flags name a.jsa, and"),
             ("--archive x86_64-25/serial.jsa -- -XX:SharedArchiveFile=/typo/serial.jsa", "name /typo/serial.jsa"),
@@ -380,14 +377,14 @@ class InstalledJdk(CommandTest):
         self.assertEqual(plain["input"], str(self.home))
         for line in (
             f"nice -n 5 {java} -Xmx40g Main",
-            f"taskset -c 0 tini -- {java} -Xmx40g Main",
+            f"timeout -k 1 60 tini -- {java} -Xmx40g Main",
             f"sh -c 'exec {java} -Xmx40g Main'",
             f"env PATH=/gone:{java.parent} java -Xmx40g Main",
             f"{java} -Xmx40g Main -zero -c 'a \"' java",
         ):
             self.assertEqual(self.report("plan", "--", *shlex.split(line), env=bare), plain, line)
 
-    def test_a_launcher_lends_its_release_to_another_target(self) -> None:
+    def test_another_target_takes_the_release_of_the_launcher(self) -> None:
         java = self.home / "bin/java"
         own = self.report("plan", "--", java)
         self.assertEqual(self.report("plan", "--os", "linux", "--", java), own)

@@ -35,6 +35,10 @@ exec java @args -XX:VMOptionsFile=args "-Da=b\\tc\\
   d" --add-modules x -p mod.jar -cp app.jar:* -XX:MaxRAMPercentage=75.5 -Xbootclasspath/a:b.jar # Why
 -XX:SharedArchiveFile=classes.jsa -XX:AOTCache=a.aot -XX:AOTMode=on -javaagent:a.jar -jar app.jar x
 """
+SHELL = [
+    "set -u; cd . && export B=\"${A:-x} $1\"; C=${D:=~/a} exec nice java $B \"$@\" -cp '*':*.jar \\\n M 2>&1 # $(x)",
+    'ENV A=1 B="c $A"\nWORKDIR /jdk\nENTRYPOINT ["env", "-u", "A", \\\n "sh", "-c"]\nCMD ["ulimit -v 9; java `a` M"]',
+]
 
 
 def blocks_of(data: bytes) -> dict[int, bytes]:
@@ -125,5 +129,6 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
             b"+UseSerialGC\nMaxHeapSize=1g\n",
             *(" ".join(start["flags"]).encode() for start in starts),
         ],
+        "shell": [text.encode() for text in (COMMAND_LINE, *SHELL)],
         "values": [PASTED.encode(), b"1\r\n0x1400\n5120\n"],
     }

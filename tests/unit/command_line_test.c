@@ -15,9 +15,9 @@ static void parse(const char *text, bool use_environment, struct command_line *l
 	CLEANUP(launcher_deinit) struct launcher launcher = { 0 };
 
 	assert_success(words_split(text, "the test", &args));
-	assert_success(launcher_init(&launcher, &args));
-	assert_success(
-		command_line_parse(&launcher, &(struct sysroot){ 0 }, use_environment, line));
+	launcher_init(&launcher, &args, &(struct environment){ .inherits = use_environment },
+		      &sysroot_host);
+	assert_success(command_line_parse(&launcher, &sysroot_host, line));
 }
 
 /* The options that `text` comes to, with "|" between them. */

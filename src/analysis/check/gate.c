@@ -5,6 +5,13 @@
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 
+static void check_launch(struct check_context *context)
+{
+	judge_command(context->scenario, &context->gate->findings);
+	if (context->scenario->request.args.count && !context->scenario->launcher.gap_count)
+		check_pass(context, "every word up to the JVM's options is understood");
+}
+
 struct step {
 	const char *id;
 	void (*describe)(struct check_context *context);
@@ -42,6 +49,7 @@ static const struct step steps[] = {
 	{ "klass-range", check_klass_range },
 	{ "class-space", check_class_space },
 	{ "reservation", check_reservation },
+	{ "launch", check_launch },
 	{ "jvm-start", check_start },
 };
 
@@ -88,9 +96,13 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 static bool fails_the_gate(const struct finding *finding, bool strict)
 {
 	static const enum finding_id fatal[] = {
-		FINDING_FLAG_FILE_UNREADABLE, FINDING_ARCHIVE_UNREADABLE,
-		FINDING_ARCHIVE_REJECTED,     FINDING_CDS_OFF,
-		FINDING_NO_ROOM_FOR_ARCHIVE,  FINDING_OVER_DUMP_LIMIT,
+		FINDING_LAUNCH_NOT_READ,
+		FINDING_FLAG_FILE_UNREADABLE,
+		FINDING_ARCHIVE_UNREADABLE,
+		FINDING_ARCHIVE_REJECTED,
+		FINDING_CDS_OFF,
+		FINDING_NO_ROOM_FOR_ARCHIVE,
+		FINDING_OVER_DUMP_LIMIT,
 		FINDING_NEEDS_SPLIT_MODE,
 	};
 
@@ -128,11 +140,7 @@ static void run_step(struct check_context *context, const struct step *step)
 /* The JVM maps every layer that it looks for, and none is damaged in a way that it would miss. */
 static bool is_usable(const struct scenario *scenario, const struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++) {
-		if (findings->items[i].id == FINDING_ARCHIVE_DAMAGED)
-			return false;
-	}
-	return scenario_maps_all(scenario);
+	return !findings_has(findings, FINDING_ARCHIVE_DAMAGED) && scenario_maps_all(scenario);
 }
 
 size_t gate_count(const struct gate *gate, enum check_result result)
@@ -166,6 +174,9 @@ static char *word_verdict(const struct scenario *scenario, const struct gate *ga
 	struct label target = target_label(scenario_target(scenario));
 	const char *name = archive_name(scenario);
 
+	if (findings_has(&gate->findings, FINDING_LAUNCH_NOT_READ))
+		return xformat(
+			"the launch was not read whole, so it is not known what the JVM loads");
 	if (!gate->usable)
 		return xformat("%s will not use %s", target.text, name);
 	if (start->split.applied && !split_in_effect(&start->split))

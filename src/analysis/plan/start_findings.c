@@ -209,6 +209,7 @@ void judge_reservation(const struct scenario *scenario, struct findings *finding
 
 void judge_start(const struct scenario *scenario, struct findings *findings)
 {
+	judge_command(scenario, findings);
 	judge_launch(scenario, findings);
 	judge_archives(scenario, findings);
 	judge_archive_size(scenario, findings);

@@ -57,3 +57,6 @@ char *address_obstruction(const struct start *start, uint64_t address);
 
 /* The outcome in one sentence. The caller frees it. */
 char *start_verdict(const struct scenario *scenario);
+
+/* command_findings.c: the words before and after the JVM's options. */
+void judge_command(const struct scenario *scenario, struct findings *findings);

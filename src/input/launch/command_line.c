@@ -10,7 +10,6 @@ struct parser {
 	struct command_line *line;
 	const struct sysroot *sysroot;
 	const struct launcher *launcher;
-	bool use_environment;
 	char *awaiting;	 /* The option whose value comes next. */
 	bool jar;	 /* The first word that is no option names one. */
 	bool literal_at; /* --disable-@files */
@@ -32,16 +31,9 @@ void command_line_deinit(struct command_line *line)
 	*line = (struct command_line){ 0 };
 }
 
-static const char *variable(const struct parser *parser, const char *name)
-{
-	const char *inherited = parser->use_environment ? getenv(name) : NULL;
-
-	return launcher_variable(parser->launcher, name) ?: inherited;
-}
-
 static struct error *split_variable(struct parser *parser, const char *name, struct strings *words)
 {
-	const char *value = variable(parser, name);
+	const char *value = launcher_variable(parser->launcher, name);
 
 	if (!value || !*value)
 		return NULL;
@@ -111,6 +103,8 @@ static void take_program(struct parser *parser, const char *word, struct option_
 		set_class_path(line, word);
 	else if (has_suffix(word, ".java") || options_last(&line->options, OPTION_SOURCE))
 		add_option(line, "--add-modules=ALL-DEFAULT", origin); /* The launcher adds it. */
+	else
+		line->names_class = true;
 }
 
 /* ParseArguments() in libjli */
@@ -196,16 +190,16 @@ static void prepend_flags_file(struct parser *parser)
 }
 
 struct error *command_line_parse(const struct launcher *launcher, const struct sysroot *sysroot,
-				 bool use_environment, struct command_line *line)
+				 struct command_line *line)
 {
-	CLEANUP(parser_deinit) struct parser parser = { line, sysroot, launcher, use_environment };
+	CLEANUP(parser_deinit) struct parser parser = { line, sysroot, launcher };
 	struct option_origin before = { SOURCE_VARIABLE, "JDK_JAVA_OPTIONS" };
 	AUTO_STRINGS struct strings prepended = { 0 };
 
 	if (launcher->word)
 		line->launcher = xstrdup(launcher->word);
-	if (variable(&parser, "CLASSPATH"))
-		set_class_path(line, variable(&parser, "CLASSPATH"));
+	if (launcher_variable(launcher, "CLASSPATH"))
+		set_class_path(line, launcher_variable(launcher, "CLASSPATH"));
 
 	TRY(take_jvm_variable(&parser, "JAVA_TOOL_OPTIONS"));
 	TRY(split_variable(&parser, before.name, &prepended));
@@ -222,8 +216,8 @@ struct error *command_line_extend(struct command_line *line, const struct string
 	CLEANUP(command_line_deinit) struct command_line more = { 0 };
 	CLEANUP(launcher_deinit) struct launcher launcher;
 
-	TRY(launcher_init(&launcher, args));
-	TRY(command_line_parse(&launcher, sysroot, false, &more));
+	launcher_init(&launcher, args, &(struct environment){ 0 }, sysroot);
+	TRY(command_line_parse(&launcher, sysroot, &more));
 	options_add_all(&line->options, &more.options);
 	strings_add_all(&line->variables, &more.variables);
 	strings_add_all(&line->unread, &more.unread);

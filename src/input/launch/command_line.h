@@ -15,17 +15,14 @@ struct command_line {
 	struct strings unread;	  /* A message for each options file that a flag names in vain. */
 	char *class_path;	  /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
 	struct strings program;	  /* The main class, jar or module, if any, and its arguments. */
+	bool names_class;	  /* The first of those is to be a class. */
 };
 
 void command_line_deinit(struct command_line *line);
 
-/*
- * With `use_environment`, the option variables that the launcher's words do not set are taken from
- * this process. Files of options are read in `sysroot`.
- */
+/* Files of options are read in `sysroot`. */
 MUST_USE struct error *command_line_parse(const struct launcher *launcher,
-					  const struct sysroot *sysroot, bool use_environment,
-					  struct command_line *line);
+					  const struct sysroot *sysroot, struct command_line *line);
 
 /* Appends the options of a second command line. */
 MUST_USE struct error *command_line_extend(struct command_line *line, const struct strings *args,

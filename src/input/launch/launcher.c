@@ -1,11 +1,51 @@
 #include "input/launch/launcher.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/launch/shell.h"
 #include "input/launch/words.h"
+#include "input/limits.h"
+
+#define SAME_RIGHTS "The user that %s changes to can read the same files."
+#define SAME_CORES "%s leaves the JVM as many processors (--cores)."
+
+/* Programs that run the command which follows their own options and operands. */
+static const struct wrapper {
+	const char *name;
+	const char *valued; /* The short options that take a value. */
+	unsigned operands;
+	bool takes_variables; /* NAME=value words come before the command. */
+	bool drops_variables;
+	enum { CHANGES_NOTHING, CHANGES_USER, CHANGES_CORES } changes;
+} wrappers[] = {
+	{ "env", "uCS", .takes_variables = true },
+	{ "sudo", "ugCDpRT", .takes_variables = true, .drops_variables = true,
+	  .changes = CHANGES_USER },
+	{ "gosu", "", .operands = 1, .changes = CHANGES_USER },
+	{ "su-exec", "", .operands = 1, .changes = CHANGES_USER },
+	{ "taskset", "", .operands = 1, .changes = CHANGES_CORES },
+	{ "numactl", "CimNp", .changes = CHANGES_CORES },
+	{ "timeout", "ks", .operands = 1 },
+	{ "chrt", "", .operands = 1 },
+	{ "exec", "a" },
+	{ "command", "" },
+	{ "busybox", "" },
+	{ "nice", "n" },
+	{ "ionice", "cn" },
+	{ "nohup", "" },
+	{ "setsid", "" },
+	{ "stdbuf", "eio" },
+	{ "time", "fo" },
+	{ "tini", "ep" },
+	{ "tini-static", "ep" },
+	{ "dumb-init", "r" },
+	{ "catatonit", "" },
+};
+
+static const char *const shells[] = { "sh", "bash", "dash", "ash", NULL };
+static const char *const launchers[] = { "java", "javaw", "java.exe", "javaw.exe", NULL };
 
 /* Or an @argfile, or the empty word that an unset "$OPTS" leaves. */
 static bool is_option(const char *word)
@@ -13,93 +53,291 @@ static bool is_option(const char *word)
 	return strchr("-@", *word);
 }
 
-static bool is_assignment(const char *word)
-{
-	size_t length = 0;
-
-	while (isalnum((unsigned char)word[length]) || word[length] == '_')
-		length++;
-	return length && word[length] == '=';
-}
-
-static bool is_launcher(const char *word)
+static const char *program_name(const char *word)
 {
 	const char *name = word + strlen(word);
 
 	while (name > word && !strchr("/\\", name[-1]))
 		name--;
-	return !is_option(word) && !is_assignment(word) &&
-	       (!strcmp(name, "java") || !strcmp(name, "javaw") || !strcmp(name, "java.exe") ||
-		!strcmp(name, "javaw.exe"));
+	return name;
 }
 
-/* Whether the only argument holds several options, as from "$JAVA_OPTS". */
-static bool holds_options(const struct strings *args)
+static bool names_one_of(const char *word, const char *const *names)
+{
+	while (*names && strcmp(program_name(word), *names) != 0)
+		names++;
+	return *names && !is_option(word) && !is_assignment(word);
+}
+
+static const struct wrapper *find_wrapper(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(wrappers); i++) {
+		if (!strcmp(program_name(word), wrappers[i].name))
+			return &wrappers[i];
+	}
+	return NULL;
+}
+
+/* Borrows the words from `first` on. */
+static struct strings words_from(const struct strings *words, size_t first)
+{
+	return first < words->count ? (struct strings){ words->items + first, words->count - first }
+				    : (struct strings){ 0 };
+}
+
+static void process_init_copy(struct process_state *process, const struct process_state *other)
+{
+	environment_init_copy(&process->environment, &other->environment);
+	process->directory = other->directory ? xstrdup(other->directory) : NULL;
+	process->address_limit = other->address_limit;
+}
+
+static void process_deinit(struct process_state *process)
+{
+	environment_deinit(&process->environment);
+	free(process->directory);
+}
+
+void process_change_directory(struct process_state *process, const char *directory)
+{
+	AUTO_FREE char *before = process->directory;
+
+	process->directory = before && *directory != '/' ? xformat("%s/%s", before, directory)
+							 : xstrdup(directory);
+}
+
+static void drop_variables(struct process_state *process)
+{
+	environment_deinit(&process->environment);
+	process->environment = (struct environment){ 0 };
+}
+
+/* The options of `env`, which alone among the wrappers' change what the command finds. */
+static void apply_env_option(struct launcher *launcher, struct process_state *process,
+			     const char *option, const char *value)
+{
+	const char *name = after_prefix(option, "--unset="),
+		   *path = after_prefix(option, "--chdir=");
+
+	if (!strcmp(option, "-i") || !strcmp(option, "-") ||
+	    !strcmp(option, "--ignore-environment"))
+		drop_variables(process);
+	else if (name || option[1] == 'u')
+		strings_add(&process->environment.entries, "%s", name ?: value);
+	else if (path || option[1] == 'C')
+		process_change_directory(process, path ?: value);
+	else
+		launcher_add_gap(launcher, option, FIX_GIVE_JAVA,
+				 "is an option of env that is not read");
+}
+
+/* Returns how many of the words are the wrapper's own. */
+static size_t unwrap(struct launcher *launcher, struct process_state *process,
+		     const struct wrapper *wrapper, const struct strings *words)
+{
+	bool drops = wrapper->drops_variables;
+	size_t next = 1;
+
+	while (next < words->count && *words->items[next] == '-') {
+		const char *option = words->items[next++];
+		const char *value =
+			option[1] && strchr(wrapper->valued, option[1]) ? option + 2 : NULL;
+
+		if (!strcmp(option, "--"))
+			break;
+		if (value && !*value && next < words->count)
+			value = words->items[next++];
+		if (wrapper == wrappers)
+			apply_env_option(launcher, process, option, value);
+		drops &= strcmp(option, "-E") != 0;
+	}
+	if (drops)
+		drop_variables(process);
+	if (wrapper->changes)
+		launcher_note(&launcher->assumptions,
+			      wrapper->changes == CHANGES_USER ? SAME_RIGHTS : SAME_CORES,
+			      wrapper->name);
+	for (; wrapper->takes_variables && next < words->count && strchr(words->items[next], '=');
+	     next++)
+		strings_add(&process->environment.entries, "%s", words->items[next]);
+	next += wrapper->operands;
+	return next + (next < words->count && !strcmp(words->items[next], "--"));
+}
+
+/* `word` is NULL before bare JVM flags. Of several, the last is taken for the application. */
+static void reach_java(struct launcher *launcher, const struct process_state *process,
+		       const char *word, struct strings after)
+{
+	if (launcher->word)
+		launcher_add_gap(launcher, launcher->word, "give each java command on its own",
+				 "is started more than once, and only the last start is judged");
+	free(launcher->word);
+	strings_deinit(&launcher->after);
+	process_deinit(&launcher->process);
+	launcher->word = word ? xstrdup(word) : NULL;
+	strings_add_all(&launcher->after, &after);
+	process_init_copy(&launcher->process, process);
+}
+
+/* A script may do anything with its arguments. If `java` is among them, that is the best guess. */
+static void reach_unknown(struct launcher *launcher, const struct process_state *process,
+			  const struct strings *words)
+{
+	AUTO_FREE char *text = strings_join(words, " ");
+	size_t at = 1;
+
+	if (has_suffix(words->items[0], ".jsa") || has_suffix(words->items[0], ".aot"))
+		launcher_add_gap(launcher, text,
+				 "put the archive before --, or name it in a JVM flag",
+				 "begins with an archive, and not with java");
+	else
+		launcher_add_gap(launcher, text, FIX_RUN_SCRIPT,
+				 "runs a script or program that is not followed");
+	while (at < words->count && !names_one_of(words->items[at], launchers))
+		at++;
+	if (at < words->count)
+		reach_java(launcher, process, words->items[at], words_from(words, at + 1));
+}
+
+static void execute(const struct shell *parent, struct process_state *process, struct strings words)
+{
+	struct launcher *launcher = parent->launcher;
+	const struct wrapper *wrapper;
+
+	while (words.count && (wrapper = find_wrapper(words.items[0])))
+		words = words_from(&words, unwrap(launcher, process, wrapper, &words));
+	if (!words.count)
+		return;
+	if (names_one_of(words.items[0], launchers))
+		reach_java(launcher, process, words.items[0], words_from(&words, 1));
+	else if (!names_one_of(words.items[0], shells) || !shell_run(parent, process, &words))
+		reach_unknown(launcher, process, &words);
+}
+
+void launcher_spawn(const struct shell *parent, const struct environment *assignments,
+		    const struct strings *words)
+{
+	CLEANUP(process_deinit) struct process_state child;
+
+	process_init_copy(&child, parent->process);
+	strings_add_all(&child.environment.entries, &assignments->entries);
+	for (size_t i = 0; i < child.environment.entries.count; i++)
+		parent->launcher->work += strlen(child.environment.entries.items[i]);
+	execute(parent, &child, *words);
+}
+
+/*
+ * Whether the only argument is a whole line, as from "$COMMAND" or "$JAVA_OPTS". A path to `java`,
+ * a single option and the value of a variable may hold blanks too.
+ */
+static bool is_line(const struct strings *args)
 {
 	const char *only = args->count == 1 ? args->items[0] : "";
 
-	return strstr(only, " -") || strstr(only, " @") || strstr(only, "\n-");
+	if (is_option(only) || names_one_of(only, launchers))
+		return strstr(only, " -") || strstr(only, " @") || strstr(only, "\n-");
+	if (is_assignment(only))
+		return strstr(only, "java ") || strstr(only, "java\" ");
+	return strpbrk(only, " \t\n");
 }
 
-/* Splits that, and the script of a wrapper such as `sh -c`. */
-static struct error *unquote(const struct strings *args, struct strings *words)
+/* JVM flags and Windows commands are no text for a POSIX shell: only quotes count in them. */
+static void split_line(struct launcher *launcher, const char *line, struct strings *words)
 {
-	bool wrapped = args->count && !is_option(args->items[0]);
+	AUTO_ERROR struct error *error = words_split(line, "the command line", words);
 
-	if (holds_options(args))
-		return words_split(args->items[0], "the command line", words);
-	for (size_t i = 0; i < args->count; i++) {
-		wrapped &= !is_launcher(args->items[i]);
-		if (wrapped && i && !strcmp(args->items[i - 1], "-c"))
-			TRY(words_split(args->items[i], "the command line", words));
-		else
-			strings_add(words, "%s", args->items[i]);
+	if (words->count && (is_option(words->items[0]) || strstr(words->items[0], ":\\") ||
+			     has_suffix(words->items[0], ".exe"))) {
+		if (error)
+			launcher_add_gap(launcher, line, "close it", "lacks its closing quote");
+		return;
 	}
-	return NULL;
+	strings_deinit(words);
+	strings_add(words, "sh");
+	strings_add(words, "-c");
+	strings_add(words, "%s", after_prefix(line, "$ ") ?: line);
 }
 
-struct error *launcher_init(struct launcher *launcher, const struct strings *args)
+void launcher_init(struct launcher *launcher, const struct strings *args,
+		   const struct environment *environment, const struct sysroot *sysroot)
 {
-	AUTO_STRINGS struct strings words = { 0 };
-	size_t first = 0;
+	struct shell shell = { launcher, sysroot, &launcher->first };
+	struct strings *command = &launcher->command;
+	struct strings words = *args;
 
 	*launcher = (struct launcher){ 0 };
-	TRY(unquote(args, &words));
-	while (first < words.count && is_assignment(words.items[first]))
-		first++;
-	/* After bare JVM flags, a "java" can only be the program's argument. */
-	size_t at = first < words.count && is_option(words.items[first]) ? words.count : first;
+	environment_init_copy(&launcher->first.environment, environment);
+	if (sysroot->workdir)
+		process_change_directory(&launcher->first, sysroot->workdir);
+	for (; words.count && !is_line(&words) && is_assignment(words.items[0]);
+	     words = words_from(&words, 1))
+		strings_add(&launcher->first.environment.entries, "%s", words.items[0]);
+	if (is_dockerfile(&words))
+		dockerfile_read(&shell, &words, command);
+	else if (is_line(&words))
+		split_line(launcher, words.items[0], command);
+	else
+		strings_add_all(command, &words);
 
-	while (at < words.count && !is_launcher(words.items[at]))
-		at++;
-	if (at < words.count) {
-		launcher->word = xstrdup(words.items[at]);
-		first = at + 1;
-	}
-	for (size_t i = 0; i < words.count; i++) {
-		if (i != at)
-			strings_add(i < first ? &launcher->before : &launcher->after, "%s",
-				    words.items[i]);
-	}
-	return NULL;
+	bool bare = !words.count || (command->count && is_option(command->items[0]));
+
+	reach_java(launcher, &launcher->first, NULL, bare ? *command : (struct strings){ 0 });
+	if (!bare)
+		launcher_spawn(&shell, &(struct environment){ 0 }, command);
+	AUTO_FREE char *text = strings_join(&words, " ");
+
+	if (launcher->work > LIMIT_LAUNCH_WORK)
+		launcher_add_gap(launcher, text, FIX_GIVE_JAVA,
+				 "is longer, or nests or expands further, than is read");
+	if (!bare && !launcher->word && !launcher->gap_count)
+		launcher_add_gap(launcher, text, FIX_GIVE_JAVA, "starts no java");
 }
 
 void launcher_deinit(struct launcher *launcher)
 {
-	strings_deinit(&launcher->before);
-	free_indirect(&launcher->word);
+	for (size_t i = 0; i < launcher->gap_count; i++) {
+		free(launcher->gaps[i].words);
+		free(launcher->gaps[i].reason);
+	}
+	free(launcher->gaps);
+	strings_deinit(&launcher->command);
+	process_deinit(&launcher->first);
+	free(launcher->word);
 	strings_deinit(&launcher->after);
+	process_deinit(&launcher->process);
+	strings_deinit(&launcher->unset);
+	strings_deinit(&launcher->assumptions);
+	*launcher = (struct launcher){ 0 };
 }
 
 const char *launcher_variable(const struct launcher *launcher, const char *name)
 {
-	const char *value = NULL;
+	return environment_get(&launcher->process.environment, name);
+}
 
-	for (size_t i = 0; i < launcher->before.count; i++) {
-		const char *rest = after_prefix(launcher->before.items[i], name);
+void launcher_add_gap(struct launcher *launcher, const char *words, const char *fix,
+		      const char *reason, ...)
+{
+	va_list args;
 
-		if (rest && *rest == '=')
-			value = rest + 1;
+	if (launcher->gap_count == LIMIT_LAUNCH_GAPS)
+		return;
+	va_start(args, reason);
+	*APPEND(launcher->gaps, launcher->gap_count) =
+		(struct launch_gap){ xstrdup(words), xvformat(reason, args), fix };
+	va_end(args);
+}
+
+void launcher_note(struct strings *notes, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	AUTO_FREE char *note = xvformat(format, args);
+	va_end(args);
+	for (size_t i = 0; i < notes->count; i++) {
+		if (!strcmp(notes->items[i], note))
+			return;
 	}
-	return value;
+	strings_add(notes, "%s", note);
 }

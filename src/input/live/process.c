@@ -185,15 +185,16 @@ static char *read_link(unsigned pid, const char *link)
 struct error *process_command_line(unsigned pid, struct command_line *line)
 {
 	AUTO_STRINGS struct strings args = { 0 };
+	CLEANUP(environment_deinit) struct environment environment = { 0 };
 	CLEANUP(launcher_deinit) struct launcher launcher;
 	AUTO_FREE char *top = read_link(pid, "root"), *cwd = read_link(pid, "cwd");
 	struct label root = proc_path(pid, "root");
 	struct sysroot sysroot = { root.text, top && cwd ? after_prefix(cwd, top) ?: cwd : "/" };
 
-	read_words(proc_path(pid, "environ").text, &args);
+	read_words(proc_path(pid, "environ").text, &environment.entries);
 	read_words(proc_path(pid, "cmdline").text, &args);
-	TRY(launcher_init(&launcher, &args));
-	return command_line_parse(&launcher, &sysroot, false, line);
+	launcher_init(&launcher, &args, &environment, &sysroot);
+	return command_line_parse(&launcher, &sysroot, line);
 }
 
 char *process_directory(unsigned pid)

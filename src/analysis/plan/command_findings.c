@@ -1,0 +1,144 @@
+/* What is amiss in the words of a launch, before the JVM ever sees them. */
+#include <ctype.h>
+#include <string.h>
+
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+
+enum { QUOTED_BYTES = 200 };
+
+static char *quote(const char *words)
+{
+	return xformat("`%.*s%s`", QUOTED_BYTES, words, strlen(words) > QUOTED_BYTES ? " ..." : "");
+}
+
+/* The first gap may be the cause of the others, so they share its finding. */
+static void report_gaps(const struct launcher *launcher, struct findings *findings)
+{
+	AUTO_STRINGS struct strings later = { 0 };
+	AUTO_FREE char *first = quote(launcher->gaps[0].words);
+
+	for (size_t i = 1; i < launcher->gap_count; i++)
+		*APPEND(later.items, later.count) = quote(launcher->gaps[i].words);
+	AUTO_FREE char *list = strings_join(&later, ", ");
+
+	finding_set_fix(findings_add(findings, FINDING_LAUNCH_NOT_READ,
+				     "The launch was not read whole: %s %s.%s%s%s", first,
+				     launcher->gaps[0].reason,
+				     later.count ? " Also not read: " : "", list,
+				     later.count ? "." : ""),
+			"%s", launcher->gaps[0].fix);
+}
+
+static void report_unset(const struct strings *names, struct findings *findings)
+{
+	AUTO_FREE char *list = strings_join(names, ", $");
+
+	finding_set_fix(findings_add(findings, FINDING_UNSET_VARIABLE,
+				     "Not set, and so taken to be empty: $%s.", list),
+			"put NAME=value before the command, or NAME= if it is empty");
+}
+
+/* Java's identifiers, and the dots or slashes between them. Any letter beyond ASCII may follow. */
+static bool may_name_class(const char *word)
+{
+	static const char *const files[] = { ".jar", ".war", ".jsa", ".aot", ".class" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(files); i++) {
+		if (has_suffix(word, files[i]))
+			return false;
+	}
+	for (const char *at = word; *at; at++) {
+		if (!isalnum((unsigned char)*at) && !strchr("_$./", *at) && isascii(*at))
+			return false;
+	}
+	/* A typographic dash, or a variable that no shell has expanded, is likelier than a class.
+	 */
+	return !isdigit((unsigned char)*word) && *word != '$' && !after_prefix(word, "\xe2\x80");
+}
+
+/* An option of the JVM's that no application has, also with its dash lost or typographic. */
+static bool is_jvm_option(const char *word)
+{
+	const char *name = word;
+
+	while (*name && !isalnum((unsigned char)*name))
+		name++;
+	AUTO_FREE char *dashed = xformat("-%s", name);
+
+	switch (option_rule_of(*name == 'X' ? dashed : word)->id) {
+	case OPTION_FLAG:
+	case OPTION_OPTIONS_FILE:
+	case OPTION_SHARE:
+	case OPTION_BOOT_APPEND:
+	case OPTION_JAVA_AGENT:
+	case OPTION_NATIVE_AGENT:
+	case OPTION_JDWP_AGENT:
+	case OPTION_ADD_MODULES:
+	case OPTION_ADD_OPENS:
+	case OPTION_ADD_EXPORTS:
+	case OPTION_PREVIEW:
+		return true;
+	case OPTION_SIZE:
+		return *name == 'X';
+	default:
+		return false;
+	}
+}
+
+/* The first word that is no option ends the JVM's options, whatever it is. */
+static void review_program(const struct command_line *line, struct findings *findings)
+{
+	const struct strings *program = &line->program;
+	AUTO_STRINGS struct strings flags = { 0 };
+	AUTO_FREE char *name = quote(program->items[0]);
+
+	if (line->names_class &&
+	    (!may_name_class(program->items[0]) || is_jvm_option(program->items[0]))) {
+		finding_set_fix(
+			findings_add(
+				findings, FINDING_LAUNCH_NOT_READ,
+				"%s is no option, so java takes it for the main class, and all "
+				"that follows for the program's arguments.",
+				name),
+			*program->items[0] == '$'
+				? "only a shell expands variables: use sh -c, or write the value "
+				  "out"
+				: "correct or remove it; a jar follows -jar, and an archive "
+				  "-XX:SharedArchiveFile= or -XX:AOTCache=");
+		return;
+	}
+	for (size_t i = 1; i < program->count; i++) {
+		if (is_jvm_option(program->items[i]))
+			strings_add(&flags, "%s", program->items[i]);
+	}
+	AUTO_FREE char *list = strings_join(&flags, " ");
+
+	if (flags.count)
+		finding_set_fix(
+			findings_add(findings, FINDING_FLAG_AFTER_PROGRAM,
+				     "What follows %s goes to the program, and not to the JVM: %s.",
+				     program->items[0], list),
+			"put the JVM's options before the main class, -jar or -m");
+}
+
+void judge_command(const struct scenario *scenario, struct findings *findings)
+{
+	const struct launcher *launcher = &scenario->launcher;
+
+	if (launcher->gap_count)
+		report_gaps(launcher, findings);
+	else if (launcher->word && scenario->jdk.home && scenario->origin.jdk == ORIGIN_HOST)
+		finding_set_fix(
+			findings_add(
+				findings, FINDING_LAUNCH_NOT_READ,
+				"`%s` is missing, or a script and not a JDK's own launcher, so "
+				"it is not known which JVM runs.",
+				launcher->word),
+			"name the JDK with --jdk");
+	if (launcher->unset.count)
+		report_unset(&launcher->unset, findings);
+	/* A JVM that runs has found its program, and gaps may have left any word in its place. */
+	if (scenario->command_line.program.count && !scenario->running && !launcher->gap_count)
+		review_program(&scenario->command_line, findings);
+}

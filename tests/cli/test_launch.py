@@ -1,0 +1,198 @@
+"""Launches as people write them. Where a shell can tell the right words, a real one does."""
+
+import os
+import subprocess
+from typing import Any
+
+from tests.support import ENVIRONMENT, CommandTest, Word, finding_ids, klassplan
+
+X25 = ("--release", "25.0.2", "--cpu", "x86_64")
+G = 1 << 30
+
+
+class LaunchTest(CommandTest):
+    def judged(self, command: str, *words: Word, options: tuple[Word, ...] = X25, **env: str) -> tuple[int, Any]:
+        done = klassplan(command, "-f", "json", *options, "--", *words, cwd=self.folder, env=env)
+        self.assertEqual(done.err, "")
+        return done.status, done.reports[0]
+
+    def heap(self, *words: Word, options: tuple[Word, ...] = X25, **env: str) -> int:
+        """Of a launch that is read whole."""
+        status, report = self.judged("plan", *words, options=options, **env)
+        self.assertEqual((status, report["findings"]), (0, []), words)
+        return report["heap"]["size"]
+
+    def assert_not_read(self, *words: Word, quoting: str, options: tuple[Word, ...] = X25) -> None:
+        for command, expected, severity in (("plan", 0, "warning"), ("check", 1, "error")):
+            status, report = self.judged(command, *words, options=options)
+            (finding,) = [each for each in report["findings"] if each["id"] == "launch-not-read"]
+            self.assertEqual((status, finding["severity"]), (expected, severity), words)
+            self.assertIn(quoting, finding["message"])
+            self.assertTrue(finding["fix"])
+
+
+class Shells(LaunchTest):
+    def test_the_heap_is_the_one_that_a_real_shell_would_pass(self) -> None:
+        java = self.write("bin/java", '#!/bin/sh\nprintf "%s\\n" $JAVA_TOOL_OPTIONS "$@" >&9\n')
+        java.chmod(0o755)
+        for name in ("-Xmx5g", "-Xmx6g", "sub/-Xmx7g"):
+            self.write(name, "")
+        for text in (
+            "exec java $A -version",
+            'java "$A" -version',
+            "java ${NONE:--Xmx3g} ${A:+-Xms1g} -version",
+            'java "${NONE-"-Xmx3g"}" ${NONE+-Xmx4g} -version',
+            "E=; java ${E--Xmx4g} ${E:--Xmx3g} ${E+-Xmx9g} -version",
+            ": ${B:=-Xmx3g -Xmx4g}; java $B -version",
+            "A=-Xmx3g java $A -version",
+            "B=3 C=-Xmx${B}g; java $C -version",
+            "JAVA_TOOL_OPTIONS=-Xmx3g; java -version",
+            "JAVA_TOOL_OPTIONS=-Xmx3g; export JAVA_TOOL_OPTIONS; java -version",
+            "set -a; JAVA_TOOL_OPTIONS=-Xmx3g; java -version",
+            "export JAVA_TOOL_OPTIONS=-Xmx3g && unset JAVA_TOOL_OPTIONS && java -version",
+            "export JAVA_TOOL_OPTIONS=$A; env -u JAVA_TOOL_OPTIONS java -version",
+            "B=-Xmx3g; sh -c 'java ${B:-$A} -version'",
+            "java -Xm''x\\3\"g\" \\\n -version # -Xmx4g",
+            "java -Xmx3g >/dev/null 2>&1 </dev/null -Xmx4g -version",
+            'java "$@" -version',
+            'set -- -Xmx8g "$1"; java "$2" $1 -version',
+            "java -Xmx?g -Xlog:gc* -version",
+            "cd sub && java -Xmx[0-9]g -version",
+            "echo hello; nice -n 5 timeout 9 java $A -version; exit $?",
+        ):
+            with self.subTest(text):
+                words = ["A=-Xmx2g", "sh", "-ec", text, "sh", "-Xmx10g", "-Xmx11g"]
+                real = subprocess.run(["sh", "-c", 'exec env "$@" 9>&1', "sh", *words], cwd=self.folder,
+                                      env=ENVIRONMENT | {"PATH": f"{java.parent}:{os.environ['PATH']}"},
+                                      capture_output=True, text=True, check=True)
+                sizes = [int(word[4:-1]) for word in real.stdout.split() if word.startswith("-Xmx")]
+                self.assertEqual(self.heap(*words), (sizes or [4])[-1] * G)
+
+    def test_any_cluster_of_options(self) -> None:
+        for shell in ("bash -euo pipefail -c", "/bin/dash -e -xc", "bash --norc -lc --", "busybox sh -ce", "sh +e -c"):
+            self.assertEqual(self.heap(*shell.split(), "java -Xmx3g -version"), 3 * G)
+
+    def test_a_whole_line_in_one_word(self) -> None:
+        for line in ("A=-Xmx3g; java $A Main", "$ java -Xmx3g Main", "-Xmx3g -Da=b;c",
+                     r"C:\jdk\bin\java.exe -Xmx3g -cp a.jar;b.jar Main"):
+            self.assertEqual(self.heap(line), 3 * G)
+
+    def test_ulimit_is_the_address_limit(self) -> None:
+        status, report = self.judged("plan", "sh", "-c", "ulimit -v 1048576; java -Xmx3g")
+        self.assertEqual((status, report["address_budget"]["limit"]), (1, G))
+
+    def test_an_unset_variable_is_a_warning(self) -> None:
+        status, report = self.judged("check", "sh", "-c", "java $OPTS $OPTS ${MORE} ${LAST:-} Main")
+        self.assertEqual((status, finding_ids(report)), (0, ["unset-variable"]))
+        self.assertIn("$OPTS, $MORE.", report["findings"][0]["message"])
+
+    def test_variables_of_this_host_count_only_for_its_own_jdk(self) -> None:
+        words = ("sh", "-c", "java -Xmx1g ${OPTS:-} -version")
+        self.assertEqual(self.heap(*words, options=(), OPTS="-Xmx3g"), 3 * G)
+        self.assertEqual(self.heap(*words, options=(*X25, "--env"), OPTS="-Xmx3g"), 3 * G)
+        self.assertEqual(self.heap(*words, options=("--no-env",), OPTS="-Xmx3g"), G)
+        self.assertEqual(self.heap(*words, OPTS="-Xmx3g"), G)
+
+    def test_what_cannot_be_read_is_quoted(self) -> None:
+        for text, quoting in (
+            ("java $(cat options) Main", "$(cat options)"),
+            ("java `cat options` Main", "`cat options`"),
+            ("java ${A%g}m Main", "${A%g}"),
+            ("java -Xmx$((2 * 3))g Main", "$((2 * 3))"),
+            ("java Main | tee log", "|"),
+            ("java Main &", "&"),
+            (". ./env.sh; java Main", ". ./env.sh"),
+            ("if true; then java Main; fi", "if true"),
+            ("echo -Xmx1g >args; java Main", "echo -Xmx1g >args"),
+            ("java 'Main", "'Main"),
+            ("java -D{a,b} Main", "{a,b}"),
+            ("IFS=:; java Main", "IFS=:"),
+            ("set -u; java $NONE Main", "$NONE"),
+            ("java ${NONE:?} Main", "${NONE:?}"),
+            ("cd nowhere && java Main", "nowhere"),
+            ("java One; java Two", "more than once"),
+            ("exec true; java Main", "true"),
+            ("echo java", "starts no java"),
+            ("A=xx;" + "A=$A$A$A$A;" * 40 + "java Main", "expands further"),
+            ("java " + "${A:-" * 9000, "nests"),
+        ):
+            with self.subTest(text[:40]):
+                self.assert_not_read("bash", "-c", text, quoting=quoting)
+
+
+class Commands(LaunchTest):
+    def test_scripts_and_archives_are_not_java(self) -> None:
+        for words in ("./start.sh", "mvn package", "sh start.sh", "app.jsa", "./entry.sh java -Xmx3g Main"):
+            self.assert_not_read(*words.split(), quoting=words)
+        self.assertEqual(self.judged("plan", "./entry.sh", "java", "-Xmx3g")[1]["heap"]["size"], 3 * G)
+
+    def test_a_word_that_is_no_main_class_would_end_the_options(self) -> None:
+        for word in ("14-:-XX:+UseG1GC", "$JAVA_OPTS", "\N{EN DASH}Xmx1g", "app.jsa", "app.jar"):
+            self.assert_not_read("java", word, "-Xmx3g", "-jar", "app.jar", quoting=word)
+        for program in ("a.b.Main$Inner", "a/b/Main", "src/my-app/Main.java", "-jar my-app.jar", "-m a.b/a.Main"):
+            self.assertEqual(self.heap("java", "-Xmx3g", *program.split()), 3 * G)
+
+    def test_flags_after_the_program_are_a_warning(self) -> None:
+        status, report = self.judged("check", "java", "-jar", "app.jar", "-v", "-Xmx40g", "-javaagent:a.jar")
+        self.assertEqual((status, finding_ids(report)), (0, ["flag-after-program"]))
+        self.assertIn("-Xmx40g -javaagent:a.jar", report["findings"][0]["message"])
+
+
+class Dockerfiles(LaunchTest):
+    def test_forms_of_entrypoint_and_cmd(self) -> None:
+        for words in (
+            ['["java", "-Xmx3g", "Main"]'],
+            ['[ "java", "-Xmx3g", "Main" ]'],
+            ['ENTRYPOINT ["java", \\\r\n  # The heap.\r\n  "-Xmx\\u0033g", "Main"]\r\n'],
+            ['ENTRYPOINT ["java", "-Xmx1g"]', 'CMD ["-Xmx3g", "Main"]'],
+            ['ENTRYPOINT java -Xmx3g\nCMD ["-Xmx1g"]'],
+            ['ENV A=3 B="-Xms1g -Xmx1g"\nENV C $B -Xmx${A}g\nEXPOSE 80\nCMD exec java $C Main'],
+            ["ENTRYPOINT", "[java,", "-Xmx3g,", "Main]"],
+            ["CMD", "java", "-Xmx3g", "Main"],
+        ):
+            self.assertEqual(self.heap(*words), 3 * G)
+
+    def test_workdir_is_where_files_are_found(self) -> None:
+        self.write("image/app/args", "-Xmx3g")
+        self.assertEqual(self.heap('WORKDIR /app\nCMD ["java", "@args"]', options=(*X25, "--root", "image")), 3 * G)
+
+    def test_slips(self) -> None:
+        self.assert_not_read("CMD ['java', 'Main']", quoting="no JSON list")
+        self.assert_not_read('CMD ["java", "$OPTS", "Main"]', quoting="$OPTS")
+        self.assert_not_read("FROM base\nCMD java Main", quoting="FROM base")
+
+
+class Scripts(LaunchTest):
+    RUN = (*X25, "--run-script")
+
+    def script(self, text: str) -> str:
+        self.write("start.sh", f"#!/bin/sh\n{text}\n").chmod(0o755)
+        return "./start.sh"
+
+    def test_the_launch_comes_with_its_variables_and_directory(self) -> None:
+        self.write("sub/args", "-Xmx3g")
+        for text in (
+            'exec "$JAVA_HOME/bin/java" -Xmx1g "$@" Main',
+            "cd sub; java @args Main '' x",
+            "JAVA_TOOL_OPTIONS=$OPTS java Main",
+            "(sleep 0.1; java $OPTS Main) >/dev/null 2>&1 &",
+            'case $(java -version 2>&1) in *\\"25.0.2\\"*64-Bit*) java $OPTS Main; java -version ;; esac',
+        ):
+            with self.subTest(text):
+                self.assertEqual(self.heap("OPTS=-Xmx3g", self.script(text), "-Xmx3g", options=self.RUN), 3 * G)
+
+    def test_a_script_that_starts_no_one_program_is_not_read(self) -> None:
+        for text, quoting in (
+            ("java -version; echo no config >&2; exit 3", "a Java program; its last line was: no config"),
+            ("java $(java Options) Main", "2 Java programs"),
+        ):
+            self.assert_not_read(self.script(text), quoting=quoting, options=self.RUN)
+        self.assert_not_read("./gone.sh", quoting="No such file", options=self.RUN)
+
+    def test_nothing_runs_without_the_option_and_nothing_is_left(self) -> None:
+        script = self.script("touch ran; java Main")
+        self.judged("plan", script)
+        self.assertFalse((self.folder / "ran").exists())
+        self.judged("plan", script, options=self.RUN, TMPDIR=str(self.folder))
+        self.assertEqual(sorted(os.listdir(self.folder)), ["ran", "start.sh"])
+        self.refused("plan", *self.RUN, "--root", self.folder, "--", script, status=64, saying="--run-script")
