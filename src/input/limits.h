@@ -20,6 +20,10 @@ enum {
 	LIMIT_PIPED_BYTES = 1 << 30, /* Of a binary file, which is then held in memory. */
 	LIMIT_FIFO_SECONDS = 3,	     /* Until a writer has opened it. */
 
+	LIMIT_MANIFEST_BYTES =
+		16 << 20, /* More than the JDK reads: jdk.jar.maxSignatureFileSize. */
+	LIMIT_NESTED_JAR_BYTES = 1 << 29,
+
 	LIMIT_PATH_ENTRIES = 32767,   /* A Klass keeps its index in 16 bits. */
 	LIMIT_STRING_BYTES = 1 << 20, /* One path or option in an archive. */
 	LIMIT_NAMES_BYTES = 1 << 28,  /* All the paths of an archive, or class names of a JVM. */
