@@ -44,7 +44,7 @@
 #define JDK_24 JDK_23, \
 	.warns_of_adjusted_class_space = true, .checks_requested_base = true, \
 	.default_heap_fits_old_size = false, .refuses_alignment_above_card = true, \
-	.prints_ranges = true, .prints_class_pointers_flag = true
+	.prints_ranges = true
 
 #define JDK_25 JDK_24, \
 	.g1_default_alignment_32m = true, .heap_search_reaches_lowest = true, \
@@ -64,7 +64,7 @@
 #define JDK_27 JDK_26, \
 	.dump_limit = MIB(3584), .compact_headers_by_default = true, .always_g1 = true, \
 	.shenandoah_alignment_64m = false, .exits_over_aot_code = true, \
-	.prints_class_pointers_flag = false, \
+	.omits_class_pointers_flag = true, \
 	.budget.module_image = MIB(139), .budget.g1_defers_mark_stack = true
 
 #define JDK_28 JDK_27, \

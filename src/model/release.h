@@ -214,8 +214,8 @@ struct release_traits {
 	 * "Narrow klass range".
 	 */
 	bool prints_ranges;
-	/* CompressedKlassPointers::print_mode(): "UseCompressedClassPointers 1, ". */
-	bool prints_class_pointers_flag;
+	/* CompressedKlassPointers::print_mode(): no more "UseCompressedClassPointers 1, ". */
+	bool omits_class_pointers_flag;
 	/* Universe::reserve_heap(): "1024 KB object heap", not "1024KB object heap". */
 	bool prints_space_before_kb;
 

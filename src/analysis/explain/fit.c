@@ -107,7 +107,8 @@ static bool has_form(const struct observation *observation, const struct target 
 	/* This line changed while JDK 27 was in the making, so it only serves to guess a release.
 	 */
 	return observation->target.release.feature || block->names_class_pointers == TRI_UNKNOWN ||
-	       block->names_class_pointers == tristate_of(traits->prints_class_pointers_flag);
+	       (traits->prints_ranges &&
+		block->names_class_pointers == tristate_of(!traits->omits_class_pointers_flag));
 }
 
 static uint64_t page_like(uint64_t size, uint64_t fallback)

@@ -44,7 +44,7 @@ static void add_ranges(struct strings *lines, const struct layout *layout)
 	struct range zone = range_at(layout->encoding.base, range_size(layout->protection_zone));
 
 	strings_add(lines, "%sUseCompactObjectHeaders %d",
-		    traits->prints_class_pointers_flag ? "UseCompressedClassPointers 1, " : "",
+		    traits->omits_class_pointers_flag ? "" : "UseCompressedClassPointers 1, ",
 		    layout->shape.compact_headers);
 	strings_add(lines, "Narrow klass pointer bits %u, Max shift %u", layout->encoding.bits,
 		    layout->max_shift);
