@@ -36,11 +36,12 @@ void assert_plan(const struct plan_case *plan)
 		"klassplan plan --get %s%s%s --cpu x86_64 --memory 16g --cores 2 --release %s",
 		plan->key, occupied ? " --maps " : "",
 		occupied ? temporary_file(occupied, strlen(occupied)) : "", plan->words);
+	bool is_list = !strcmp(plan->key, "vminfo") || !strcmp(plan->key, "findings");
 	char output[3000];
 
 	run(line, output, sizeof(output));
-	ck_assert_msg(strchr(plan->expected, ' ') ? strstr(output, plan->expected) != NULL
-						  : !strcmp(output, plan->expected),
+	ck_assert_msg(is_list && *plan->expected ? strstr(output, plan->expected) != NULL
+						 : !strcmp(output, plan->expected),
 		      "%s: %s should be '%s', but is '%s'", plan->words, plan->key, plan->expected,
 		      output);
 }

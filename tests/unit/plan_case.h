@@ -8,7 +8,8 @@ struct plan_case {
 	/* What follows `plan --cpu x86_64 --memory 16g --cores 2 --release`. */
 	const char *words;
 	const char *key; /* For --get. */
-	/* The whole value; if it has a space, a part of it. */
+	/* The whole value. Of the lists "vminfo" and "findings", a part; or "" if they are empty.
+	 */
 	const char *expected;
 	const char *occupied; /* For --maps; NULL for none. */
 };
