@@ -53,7 +53,7 @@ class Subject:
                 words += ["--" + key.replace("_", "-"), self.start[key]]
         maps = "".join(f"{low}-{high}\n" for low, high in self.start["occupied"])
         words += ["--maps", "-"] if maps else []
-        words += [*options, "--", *self.start["flags"], *program]
+        words += [*options, "--", *["MALLOC_ARENA_MAX=1"] * ("limit" in self.start), *self.start["flags"], *program]
         return klassplan(command, *words, stdin=maps.encode(), cwd=self.folder or recorded_archives())
 
 

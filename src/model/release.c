@@ -28,6 +28,7 @@
 #define JDK_21 JDK_20, \
 	.paths.ignores_absent_boot = true, .paths.allows_other_directory = true, \
 	.budget.libraries = MIB(27), .budget.module_image = MIB(134), .budget.service_threads = 7, \
+	.budget.starts_watcher_early = true, \
 	.reserve_alignment = MIB(16), .budget.g1_card_tables = 2, .budget.g1_bitmaps = 1
 
 #define JDK_21_0_9 JDK_21, .refuses_alignment_above_card = true

@@ -43,6 +43,8 @@ struct budget_traits {
 	 * Threads::create_vm(): the threads with a Java stack, apart from main and the compilers.
 	 */
 	unsigned service_threads;
+	/* Threads::create_vm(): the WatcherThread starts before the first metaspace is reserved. */
+	bool starts_watcher_early;
 	/*
 	 * G1CollectedHeap::initialize(): tables of one byte for each card. Beside the card table
 	 * and the block offset table there were hot card counts (until JDK-8225409), and there is a

@@ -256,16 +256,12 @@ struct budget_input start_budget_input(const struct start *start)
 
 struct shortfall start_shortfall(const struct start *start, const struct attempt *attempt)
 {
-	struct optional limit = start->launch.machine.address_limit;
-
-	if (!limit.set)
-		return (struct shortfall){ 0 };
 	struct budget_input budget_input =
 		budget_input_of(start, attempt ? attempt->shape : &start->without_cds);
 
 	if (attempt && attempt->method == METHOD_OS)
 		budget_input.klass_slack = attempt->alignment;
-	return budget_shortfall(&budget_input, limit.value);
+	return budget_shortfall(&budget_input, machine_address_room(&start->launch.machine));
 }
 
 bool start_limit_denies(const struct start *start, const struct attempt *attempt)

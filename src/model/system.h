@@ -65,3 +65,10 @@ uint64_t system_granularity(const struct system *system, const struct machine *m
 /* MetaspaceShared::core_region_alignment() in the usual build. */
 uint64_t system_archive_alignment(const struct system *system, const struct cpu *cpu,
 				  const struct machine *machine);
+
+/* How many addresses a process may hold: `ulimit -v`, or all that there are. */
+static inline uint64_t machine_address_room(const struct machine *machine)
+{
+	return min_u64(optional_or(machine->address_limit, UINT64_MAX),
+		       machine->va_bits < 64 ? BIT(machine->va_bits) : UINT64_MAX);
+}

@@ -49,13 +49,14 @@ static void put_failure(struct value *parent, const struct start *start)
 	value_put_text(record, "item", shortfall->item.name);
 	value_put_size(record, "size", shortfall->item.size);
 	value_put_size(record, "reserved_before", shortfall->reserved);
+	value_put_size(record, "arenas", shortfall->arenas);
 	value_put_real(record, "probability", start->over_limit);
 	value_put_text(record, "message", words);
 }
 
 static void put_advice(struct value *parent, const struct scenario *scenario)
 {
-	if (!scenario->start.launch.machine.address_limit.set || scenario->start.refused > 0) {
+	if (!is_limited(&scenario->start) || scenario->start.refused > 0) {
 		value_put_null(parent, "advice");
 		return;
 	}
@@ -119,6 +120,7 @@ void report_put_budget(struct value *report, const struct scenario *scenario)
 			       budget.items[i].rule);
 	value_put_size(record, "total", budget.total);
 	value_put_size(record, "least_limit", budget_least_limit(&budget_input));
+	value_put_size(record, "needed_limit", budget_needed_limit(&budget_input));
 	put_growth(record, &growth);
 	value_put_size(record, "total_with_growth", budget_floor_with_growth(&budget_input));
 	value_put_bool(record, "measured", budget_is_measured(&start->launch.target));
@@ -135,8 +137,9 @@ void text_budget_line(FILE *out, const struct value *report)
 	struct label classes = label_format("; about %" PRIu64 " classes fit",
 					    value_number(budget, "class_capacity.classes"));
 
-	text_paragraph(out, "Budget:      ", "%s to start, %s with arenas and threads%s%s",
-		       text_size(budget, "total").text, text_size(budget, "total_with_growth").text,
+	text_paragraph(out, "Budget:      ", "%s to start, %s with an application%s%s",
+		       text_size(budget, "needed_limit").text,
+		       text_size(budget, "total_with_growth").text,
 		       value_number(budget, "measured") ? "" : " (unmeasured)",
 		       value_has(budget, "class_capacity") ? classes.text : "");
 }
@@ -181,7 +184,8 @@ static void print_command(FILE *out, const struct value *advice)
 
 static void print_advice(FILE *out, const struct value *advice)
 {
-	if (!value_number(advice, "fits") || !value_number(advice, "flags"))
+	if (!value_number(advice, "fits") ||
+	    (!value_number(advice, "flags") && !value_has(advice, "environment")))
 		return;
 	fputc('\n', out);
 	text_paragraph(out, "", "Flags that fit, to follow the present ones: %s to start, and %s",
@@ -210,11 +214,11 @@ void text_budget(FILE *out, const struct value *report)
 	if (value_has(budget, "limit"))
 		print_row(out, ' ', "limit", value_number(budget, "limit"),
 			  denied ? "ulimit -v; it denies the item marked with !" : "ulimit -v");
-	if (value_number(budget, "least_limit") != value_number(budget, "total"))
+	if (value_number(budget, "needed_limit") != value_number(budget, "total"))
 		text_paragraph(out, "  ",
-			       "Without -Xmx the heap follows the limit, and the least that will "
-			       "do is %s.",
-			       text_size(budget, "least_limit").text);
+			       "With its malloc arenas, and any default heap grown with the limit, "
+			       "the JVM always starts from %s on.",
+			       text_size(budget, "needed_limit").text);
 	if (value_has(budget, "class_capacity"))
 		text_paragraph(out, "  ", "The class space holds about %" PRIu64 " classes: %s.",
 			       value_number(budget, "class_capacity.classes"),

@@ -1,5 +1,5 @@
 """The address budget in reports, and --address-limit. The figures of real JVMs are from
-x86_64 builds on two cores with MALLOC_ARENA_MAX=1; tests/jvm/test_budget.py takes them anew."""
+x86_64 builds on two cores; tests/jvm/test_budget.py takes them anew."""
 
 import resource
 import subprocess
@@ -12,14 +12,18 @@ TARGET = ("--release", "25.0.2", "--cpu", "x86_64", "--cores", "2")
 
 
 class BudgetTest(CommandTest):
+    arena_max = "0"
+
     def plan(self, *args: Word, status: int = 0) -> Any:
-        return self.report("plan", *TARGET, *args, status=status)
+        return self.report("plan", *TARGET, "--env", *args, status=status, env={"MALLOC_ARENA_MAX": self.arena_max})
 
     def limited(self, limit: str, *args: Word, status: int = 0) -> Any:
         return self.plan("--address-limit", limit, *args, status=status)
 
 
 class Items(BudgetTest):
+    arena_max = "1"
+
     def test_items_have_rules_and_add_up(self) -> None:
         for cpu in ("x86_64", "aarch64", "ppc64le", "s390x", "riscv64", "arm32"):
             for collector in ("Serial", "Parallel", "G1"):
@@ -38,7 +42,7 @@ class Items(BudgetTest):
         budget = self.plan()["address_budget"]
         self.assertEqual([budget[key] for key in ("limit", "failure", "advice")], [None] * 3)
         text = self.run_ok("plan", *TARGET).out
-        self.assertRegex(text, r"\nBudget: +5.6G to start.* classes fit\n")
+        self.assertRegex(text, r"\nBudget: +3.1G to start.* classes fit\n")
         self.assertNotIn("code cache", text)
 
     def test_default_heap_follows_the_limit(self) -> None:
@@ -59,6 +63,8 @@ class Items(BudgetTest):
 
 
 class Limit(BudgetTest):
+    arena_max = "1"
+
     def test_first_denial_is_named_in_the_jvms_words(self) -> None:
         for limit, item, words in (
             ("20m", "libraries", "failed to map segment from shared object"),
@@ -99,11 +105,6 @@ class Limit(BudgetTest):
         required = self.limited("2g", *args, "-Xshare:on", status=1)
         self.assertIn("Unable to use shared archive", required["findings"][0]["message"])
 
-    def test_start_without_room_for_arenas_is_a_warning(self) -> None:
-        self.assertEqual(finding_ids(self.limited("2g", "--", "-Xmx64m")), ["address-limit-tight"])
-        ample = self.limited("4g", "--", "-Xmx64m")
-        self.assertEqual((ample["findings"], ample["address_budget"]["advice"]["flags"]), ([], []))
-
     def test_limit_of_this_shell_counts_only_for_a_local_jdk(self) -> None:
         def limit_seen(*target: str) -> str:
             return subprocess.run(
@@ -117,6 +118,48 @@ class Limit(BudgetTest):
 
         self.assertEqual(limit_seen(), str(1 << 46))
         self.assertEqual(limit_seen(*TARGET), "")
+
+
+class Arenas(BudgetTest):
+    def test_the_arenas_of_earlier_threads_decide(self) -> None:
+        """With glibc's defaults. Each row is what that JDK did; None is a start."""
+        for release, megabytes, flags, denied in (
+            ("21.0.10", 3328, "", "class space"),
+            ("21.0.10", 4608, "", None),
+            ("21.0.10", 1926, "-Xmx256m", "class space"),
+            ("21.0.10", 2166, "-Xmx256m", "metaspace"),
+            ("21.0.10", 2296, "-Xmx256m", None),
+            ("21.0.10", 2332, "-Xmx256m", "JVM threads"),
+            ("21.0.10", 2350, "-Xmx256m", None),
+            ("17.0.18", 1787, "-Xmx256m -XX:+UseSerialGC", "metaspace"),
+            ("17.0.18", 1847, "-Xmx256m -XX:+UseSerialGC", None),
+            ("25.0.2", 3738, "-Xmx3g -XX:+UseParallelGC -XX:CompressedClassSpaceSize=16m", "metaspace"),
+            ("21.0.10", 1860, "-Xmx256m -XX:+UseSerialGC", None),
+            ("21.0.10", 2226, "-Xmx256m", "metaspace"),
+            ("17.0.18", 2220, "-Xmx256m", None),
+        ):
+            with self.subTest(release, limit=megabytes, flags=flags):
+                words = ("--release", release, "--", *flags.split())
+                report = self.limited(f"{megabytes}m", *words, status=int(bool(denied)))
+                self.assertEqual((report["address_budget"]["failure"] or {}).get("item"), denied)
+
+    def test_every_limit_from_the_needed_one_will_do(self) -> None:
+        budget = self.plan("--", "-Xmx256m")["address_budget"]
+        self.assertEqual(budget["needed_limit"] - budget["total"], 15 * 64 * M)
+        for more in range(0, 64, 8):
+            self.limited(str(budget["needed_limit"] + more * M), "--", "-Xmx256m")
+        message = self.limited("2g", "--", "-Xmx256m", status=1)["findings"][0]["message"]
+        self.assertIn(f"need a limit of {-(-budget['needed_limit'] // M)}M", message)
+
+    def test_start_without_room_to_grow_is_a_warning(self) -> None:
+        self.assertEqual(finding_ids(self.limited("2296m", "--", "-Xmx256m")), ["address-limit-tight"])
+        ample = self.limited("4g", "--", "-Xmx64m")
+        self.assertEqual((ample["findings"], ample["address_budget"]["advice"]["flags"]), ([], []))
+
+    def test_a_narrow_address_space_is_a_limit(self) -> None:
+        report = self.plan("--va-bits", 32, "--", "-Xmx1500m", "-XX:ReservedCodeCacheSize=1500m", status=1)
+        self.assertIn("32 address bits", report["verdict"])
+        self.assertTrue(report["address_budget"]["advice"]["fits"])
 
 
 class Advice(BudgetTest):
@@ -140,6 +183,15 @@ class Advice(BudgetTest):
         advice = self.advice("2700m", "--", "-Xmx1000m", "-XX:CompressedClassSpaceSize=2g")
         self.assertEqual((advice["environment"], advice["heap"]), (None, 1000 * M))
         self.assertEqual(self.advice("1g")["environment"], "MALLOC_ARENA_MAX=1")
+
+    def test_only_what_changes_is_named(self) -> None:
+        advice = self.advice("2g", "--", "-Xmx256m", "-XX:ReservedCodeCacheSize=32m")
+        self.assertEqual(advice["flags"], ["-XX:CompressedClassSpaceSize=256m"])
+
+    def test_the_heap_stays_usable_when_the_collector_changes(self) -> None:
+        advice = self.advice("512m", "--release", "21.0.10", "--", "-XX:+UseZGC")
+        self.assertIn("-XX:+UseSerialGC", advice["flags"])
+        self.assertGreater(advice["heap"], 100 * M)
 
     def test_class_space_that_is_wanted_stays(self) -> None:
         advice = self.advice("1g", "--min-class-space", "400m")

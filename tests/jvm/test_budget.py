@@ -1,8 +1,11 @@
 """Real JVMs under `ulimit -v`: the floor, what fails first, and the flags that are suggested."""
 
 import os
+import random
 import re
 import subprocess
+import sys
+from collections import Counter
 from typing import Any, Mapping, Sequence
 
 from tests.jvm.lab import Jvm, features, jvm
@@ -61,8 +64,6 @@ class Limited(CommandTest):
     def measured_features(self) -> list[int]:
         return [n for n in features() if self.plan(jvm(f"x86_64-{n}"), [])["address_budget"]["measured"]]
 
-
-class Advice(Limited):
     def assert_advice_works(
         self, vm: Jvm, limit: int, flags: Sequence[str], main: str = "-version"
     ) -> Any:
@@ -72,10 +73,12 @@ class Advice(Limited):
         run = self.java(vm, limit, [*flags, *advice["flags"]], env, main)
         self.assertEqual(run.returncode, 0, f"{advice}\n{run.stdout}")
         self.assertNotIn("warning", run.stdout)
-        if "-Xshare:off" not in advice["flags"]:
+        if "-Xshare:off" not in [*flags, *advice["flags"]]:
             self.assertIn("sharing", run.stdout)
         return advice
 
+
+class Advice(Limited):
     def test_jvm_starts_with_the_suggested_flags(self) -> None:
         for label in LTS:
             for words in ("", "-Xms2g -Xmx6g -XX:+UseParallelGC"):
@@ -120,6 +123,35 @@ class Advice(Limited):
             for more in (1, 20, 50, 100, 150):
                 with self.subTest(label, more=more):
                     self.assert_advice_works(jvm(label), floor + more * M, [])
+
+
+class Arenas(Limited):
+    def test_verdict_with_the_c_librarys_defaults(self) -> None:
+        """Half of the limits lie where the arenas decide: between the floor and the needed limit."""
+        seed = os.environ.get("SEED") or str(random.randrange(10**6))
+        dice, tally = random.Random(seed), Counter()
+        choices = (
+            ["", "", "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseShenandoahGC", "-XX:+UseZGC"],
+            ["", "", "-Xmx64m", "-Xmx256m", "-Xmx1g"],
+            ["", "", "-XX:CompressedClassSpaceSize=64m", "-XX:MaxMetaspaceSize=256m"],
+            ["", "", "", "-XX:ReservedCodeCacheSize=64m", "-Xint", "-Xss4m", "-Xshare:off"],
+        )
+        for _ in range(int(os.environ.get("COUNT", 240))):
+            vm, flags = jvm(dice.choice(LTS)), [flag for flag in map(dice.choice, choices) if flag]
+            budget = self.plan(vm, flags)["address_budget"]
+            low, high = dice.choice([(512 * M, 8192 * M), (budget["least_limit"], budget["needed_limit"] + M)])
+            limit = dice.randrange(low, high) // M * M
+            predicted = self.plan(vm, flags, limit)["start_probability"] > 0.5
+            started = self.java(vm, limit, flags, {}).returncode == 0
+            tally[predicted, started] += 1
+            with self.subTest(vm.label, limit=limit // M, flags=flags):
+                self.assertTrue(started or limit < budget["needed_limit"])
+                if not started:
+                    self.assert_advice_works(vm, limit, flags)
+            if predicted != started:
+                print(f"\n{vm.label} {limit // M}M {flags}: {'started' if started else 'died'}", file=sys.stderr)
+        print(f"\nSEED={seed}: (predicted, started): {dict(tally)}", file=sys.stderr)
+        self.assertGreaterEqual(tally[True, True] + tally[False, False], 0.95 * tally.total())
 
 
 class Floor(Limited):

@@ -122,6 +122,7 @@ START_TEST(floor_is_the_least_limit_that_denies_nothing)
 	uint64_t sum = 0;
 
 	fixture_init(&fixture, "21", &cpu_x86_64, launches[_i]);
+	fixture.budget_input.budget_env.arena_max = optional_of(1);
 	budget_floor(&fixture.budget_input, &budget);
 	for (size_t i = 0; i < budget.count; i++)
 		sum += budget.items[i].size;

@@ -6,6 +6,7 @@
 
 #define WHOLE UINT64_MAX
 #define SMALLEST_HEAP MIB(4)
+#define USABLE_HEAP MIB(32)
 
 /* One way of making the JVM smaller. Sizes that are smaller already stay as they are. */
 struct rung {
@@ -95,22 +96,32 @@ static void candidate_init(struct candidate *candidate, const struct scenario *s
 /* Gives the candidate this heap, and says whether it fits then. */
 static bool candidate_fits(struct candidate *candidate, uint64_t heap)
 {
-
 	flags_give(&candidate->launch.flags, FLAG_MAX_HEAP, heap);
 	flags_give(&candidate->launch.flags, FLAG_INITIAL_HEAP, 0);
 	flags_give(&candidate->launch.flags, FLAG_MIN_HEAP, 0);
 	ergonomics_apply(&candidate->launch, &candidate->settings, NULL);
 	struct optional spare = budget_spare(&candidate->budget_input,
-					     candidate->launch.machine.address_limit.value);
+					     machine_address_room(&candidate->launch.machine));
 
 	return spare.set &&
 	       spare.value >= optional_or(candidate->rung->spare,
 					  budget_growth(&candidate->budget_input).total);
 }
 
-/* Leaves the candidate with the largest round heap that fits, or else with the rung's least. */
-static bool fit_heap(struct candidate *candidate, uint64_t wanted)
+/* The heap that the flags ask for. Without -Xmx, each collector has its own share of the limit. */
+static uint64_t wanted_heap(struct candidate *candidate)
 {
+	bool given = candidate->launch.flags.of[FLAG_MAX_HEAP].given;
+
+	ergonomics_apply(&candidate->launch, &candidate->settings, NULL);
+	return max_u64(candidate->settings.heap_size,
+		       given || candidate->rung->least_heap == WHOLE ? SMALLEST_HEAP : USABLE_HEAP);
+}
+
+/* Leaves the candidate with the largest round heap that fits, or else with the rung's least. */
+static bool fit_heap(struct candidate *candidate)
+{
+	uint64_t wanted = wanted_heap(candidate);
 	uint64_t fitting = min_u64(candidate->rung->least_heap, wanted), too_large = wanted;
 
 	if (!candidate_fits(candidate, fitting))
@@ -130,19 +141,17 @@ static bool fit_heap(struct candidate *candidate, uint64_t wanted)
 /* Leaves the candidate on the first rung that fits, or else on the last that it tried. */
 static bool descend(struct candidate *candidate, const struct scenario *scenario, bool one_arena)
 {
-	uint64_t wanted = max_u64(scenario->start.settings.heap_size, SMALLEST_HEAP);
-
 	for (size_t i = 0; i < ARRAY_LENGTH(ladder); i++) {
 		if (one_arena && ladder[i].spare.set) {
 			candidate_init(candidate, scenario, &as_it_is, one_arena);
-			if (fit_heap(candidate, wanted))
+			if (fit_heap(candidate))
 				return true;
 		}
 		candidate_init(candidate, scenario, &ladder[i], one_arena);
 		/* Room for arenas is not worth another collector, or the archive. */
 		if (!one_arena && (ladder[i].serial || ladder[i].drops_archive))
 			return false;
-		if (fit_heap(candidate, wanted))
+		if (fit_heap(candidate))
 			return true;
 	}
 	return false;
@@ -195,7 +204,7 @@ static void shrink_code_parts(const struct scenario *scenario, uint64_t size, st
 		strings_add(words, "-XX:-SegmentedCodeCache");
 }
 
-/* All three sizes are named, so that the flags also fit when they replace the present ones. */
+/* Only what the candidate changes. */
 static void list_flags(const struct scenario *scenario, const struct candidate *candidate,
 		       struct strings *words)
 {
@@ -204,19 +213,25 @@ static void list_flags(const struct scenario *scenario, const struct candidate *
 	enum flag_id collector = start->settings.collector->flag;
 	uint64_t heap = candidate->settings.heap_size;
 	uint64_t code_cache = budget_code_cache_size(&candidate->launch);
+	bool other_collector = candidate->settings.collector != start->settings.collector;
 
-	strings_add(words, "-Xmx%s", size_flag_label(heap).text);
+	if (heap != start->settings.heap_size ||
+	    (other_collector && !before->of[FLAG_MAX_HEAP].given))
+		strings_add(words, "-Xmx%s", size_flag_label(heap).text);
 	if (max_u64(before->of[FLAG_INITIAL_HEAP].number, before->of[FLAG_MIN_HEAP].number) > heap)
 		strings_add(words, "-Xms%s", size_flag_label(heap).text);
 	shrink_heap_parts(scenario, heap, words);
-	if (needs_wide_oops(scenario, candidate->rung))
+	if (words->count && needs_wide_oops(scenario, candidate->rung) &&
+	    !before->of[FLAG_COMPRESSED_OOPS].given)
 		strings_add(words, "-XX:-UseCompressedOops");
-	if (candidate->budget_input.class_space_size)
+	if (candidate->budget_input.class_space_size != start_budget_input(start).class_space_size)
 		strings_add(words, "-XX:CompressedClassSpaceSize=%s",
 			    size_flag_label(candidate->budget_input.class_space_size).text);
-	strings_add(words, "-XX:ReservedCodeCacheSize=%s", size_flag_label(code_cache).text);
+	if (code_cache != budget_code_cache_size(&start->launch))
+		strings_add(words, "-XX:ReservedCodeCacheSize=%s",
+			    size_flag_label(code_cache).text);
 	shrink_code_parts(scenario, code_cache, words);
-	if (candidate->settings.collector != start->settings.collector) {
+	if (other_collector) {
 		if (flag_on(before, FLAG_AGGRESSIVE_HEAP))
 			strings_add(words, "-XX:-AggressiveHeap");
 		if (flag_on(before, collector))
@@ -226,6 +241,22 @@ static void list_flags(const struct scenario *scenario, const struct candidate *
 	}
 	if (candidate->rung->drops_archive && start->cds.base)
 		strings_add(words, "%s", flag_for_no_archive(before));
+}
+
+bool is_limited(const struct start *start)
+{
+	return start->launch.machine.address_limit.set || start->over_limit > 0 ||
+	       start->archive_limited;
+}
+
+struct label limit_label(const struct start *start)
+{
+	const struct machine *machine = &start->launch.machine;
+	uint64_t room = machine_address_room(machine);
+
+	return machine->address_limit.value == room
+		       ? label_format("ulimit -v %s", size_label(room).text)
+		       : label_format("a limit of %u address bits", machine->va_bits);
 }
 
 void advice_init(struct advice *advice, const struct scenario *scenario)
@@ -247,8 +278,7 @@ void advice_init(struct advice *advice, const struct scenario *scenario)
 		.total = budget.total,
 		.one_arena_heap = frugal.settings.heap_size,
 	};
-	if (advice->needs_one_arena || (chosen->rung != &ladder[0] && chosen->rung != &as_it_is))
-		list_flags(scenario, chosen, &advice->flags);
+	list_flags(scenario, chosen, &advice->flags);
 }
 
 void advice_deinit(struct advice *advice)
@@ -260,7 +290,8 @@ char *advice_text(const struct advice *advice)
 {
 	AUTO_FREE char *flags = strings_join(&advice->flags, " ");
 
-	return xformat("%s%s", advice->needs_one_arena ? ONE_ARENA " java " : "", flags);
+	return xformat("%s%s", advice->needs_one_arena ? ONE_ARENA " java " : "",
+		       *flags ? flags : "...");
 }
 
 char *shortfall_text(const struct start *start)

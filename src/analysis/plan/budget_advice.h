@@ -15,7 +15,12 @@ struct advice {
 	uint64_t one_arena_heap; /* The heap that ONE_ARENA would allow. */
 };
 
-/* The scenario's machine has a limit. */
+/* Whether the budget matters: there is a limit, or the whole address space is too small. */
+bool is_limited(const struct start *start);
+
+/* "ulimit -v 2G", or "a limit of 32 address bits". */
+struct label limit_label(const struct start *start);
+
 void advice_init(struct advice *advice, const struct scenario *scenario);
 void advice_deinit(struct advice *advice);
 

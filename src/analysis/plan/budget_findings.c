@@ -23,7 +23,7 @@ static void advise(const struct advice *advice, struct finding *finding)
 			"), "
 			"with %s",
 			need_label(floor).text, floor / KIB(1), text);
-	else if (advice->flags.count)
+	else if (advice->flags.count || advice->needs_one_arena)
 		finding_set_fix(finding, "%s", text);
 	else
 		finding_set_fix(finding, "raise the limit");
@@ -39,6 +39,11 @@ static char *describe_need(const struct shortfall *shortfall, uint64_t limit)
 			       "bytes)");
 	if (need <= left)
 		return xstrdup("ZGC may take only half of the limit for it");
+	if (shortfall->arenas)
+		return xformat("it needs %s, and %s is left, since glibc has taken %s for the "
+			       "malloc arenas of threads",
+			       size_label(need).text, size_label(left).text,
+			       size_label(shortfall->arenas).text);
 	return xformat("it needs %s, and %s is left", size_label(need).text, size_label(left).text);
 }
 
@@ -51,9 +56,9 @@ static struct finding *report_end(const struct start *start, uint64_t limit,
 
 	return findings_add(
 		findings, FINDING_OVER_ADDRESS_LIMIT,
-		"These flags need a limit of %s. Under ulimit -v %s the JVM %sis "
+		"These flags need a limit of %s. Under %s the JVM %sis "
 		"denied its %s%s: %s. It %s%s",
-		need_label(budget_least_limit(&budget_input)).text, size_label(limit).text,
+		need_label(budget_needed_limit(&budget_input)).text, limit_label(start).text,
 		start->archive_limited && start->cds_dropped > 0 ? "silently drops CDS, and then "
 								 : "",
 		start->shortfall.item.name, how_often(start->over_limit).text, need,
@@ -77,9 +82,8 @@ static struct finding *report_tightness(const struct start *start, uint64_t limi
 				    size_label(growth.total).text);
 	return findings_add(
 		findings, FINDING_ADDRESS_LIMIT_TIGHT,
-		"Under ulimit -v %s the JVM starts with %s to spare if it has one malloc "
-		"arena. By default glibc takes up to %s for more, which can end the start "
-		"at random, and an application may add %s.",
+		"Under ulimit -v %s the JVM starts, but has only %s for more. As threads start, "
+		"glibc takes up to %s of that for malloc arenas, and an application may add %s.",
 		size_label(limit).text, size_label(spare.value).text,
 		size_label(growth.arenas).text, size_label(growth.total - growth.arenas).text);
 }
@@ -97,16 +101,18 @@ static struct finding *report_limit(const struct scenario *scenario, uint64_t li
 		return report_end(start, limit, findings);
 	if (start->archive_limited && start->cds_dropped > NEGLIGIBLE_RISK)
 		return findings_add(findings, FINDING_NO_ROOM_FOR_ARCHIVE,
-				    "Under ulimit -v %s the archive finds no room%s, and the JVM "
+				    "Under %s the archive finds no room%s, and the JVM "
 				    "silently goes on without CDS.",
-				    size_label(limit).text, how_often(start->cds_dropped).text);
+				    limit_label(start).text, how_often(start->cds_dropped).text);
 	return start->probability > 0 ? report_tightness(start, limit, findings) : NULL;
 }
 
 void judge_address_limit(const struct scenario *scenario, struct findings *findings)
 {
-	struct optional limit = scenario->start.launch.machine.address_limit;
-	struct finding *finding = limit.set ? report_limit(scenario, limit.value, findings) : NULL;
+	const struct start *start = &scenario->start;
+	uint64_t limit = machine_address_room(&start->launch.machine);
+	struct finding *finding =
+		is_limited(start) ? report_limit(scenario, limit, findings) : NULL;
 
 	if (!finding)
 		return;

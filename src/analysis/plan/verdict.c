@@ -1,6 +1,7 @@
 /* The sentence with which a report on a start opens. */
 #include <inttypes.h>
 
+#include "analysis/plan/budget_advice.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 
@@ -51,10 +52,8 @@ char *start_verdict(const struct scenario *scenario)
 	struct label target = target_label(scenario_target(scenario));
 
 	if (probability == 0 && start->over_limit > 0)
-		return xformat("%s does not start under ulimit -v %s: no room is left for the %s.",
-			       target.text,
-			       size_label(start->launch.machine.address_limit.value).text,
-			       start->shortfall.item.name);
+		return xformat("%s does not start under %s: no room is left for the %s.",
+			       target.text, limit_label(start).text, start->shortfall.item.name);
 	if (start->split.applied && !split_in_effect(&start->split))
 		return xformat("The proposed split layout %s the archive on %s.",
 			       start->split.fits == TRI_NO ? "cannot hold" : "may not hold",

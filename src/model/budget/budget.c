@@ -28,6 +28,11 @@ void budget_add(struct budget_builder *builder, const char *name, const char *ru
 	budget_add_aligned(builder, name, rule, size, failure, 0);
 }
 
+void budget_start_threads(struct budget_builder *builder, uint64_t count)
+{
+	builder->budget->items[builder->budget->count - 1].threads += count;
+}
+
 /*
  * Before the heap: the launcher's CallJavaMainInNewThread(), ClassLoader::lookup_vm_options() for
  * lib/modules, and CodeHeap::reserve().
@@ -42,6 +47,7 @@ static void add_program(struct budget_builder *builder)
 		   builder->traits->libraries, RESERVE_FAILURE_LOADER);
 	budget_add(builder, "main thread", "one stack of -Xss", builder->threads.java_stack,
 		   RESERVE_FAILURE_SILENT_CRASH);
+	budget_start_threads(builder, 1);
 	if (target_is_64_bit(&input->launch->target))
 		budget_add(builder, "module image",
 			   image.set ? "lib/modules, mapped whole"
@@ -69,6 +75,22 @@ static void add_klass_range(struct budget_builder *builder)
 		input->class_space_size, RESERVE_FAILURE_CLASS_SPACE, input->klass_slack);
 }
 
+/*
+ * Whether the kernel's next address lies right below an arena, and so is aligned like one. The
+ * Klass range goes elsewhere, and a little can go into the gaps between arenas.
+ */
+static bool follows_arena(const struct budget_builder *builder)
+{
+	const struct budget *budget = builder->budget;
+	uint64_t between = 0;
+
+	for (size_t i = budget->count; i-- && !budget->items[i].threads;) {
+		if (budget->items[i].stage != STAGE_KLASS_RANGE)
+			between = add_saturated(between, budget->items[i].size);
+	}
+	return between < arena_size(builder->input) / 4 * 3;
+}
+
 /* VirtualSpaceList::create_new_node(), and the threads that Threads::create_vm() starts. */
 static void add_runtime(struct budget_builder *builder)
 {
@@ -78,14 +100,19 @@ static void add_runtime(struct budget_builder *builder)
 	uint64_t stacks = builder->traits->service_threads * threads->java_stack +
 			  VM_THREADS * threads->vm_stack +
 			  threads->first_compilers * threads->compiler_stack;
+	uint64_t count = builder->traits->service_threads + VM_THREADS + threads->first_compilers;
+	/* Short of room to align an arena, a thread gets one at once only at such an address. */
+	bool early = builder->traits->starts_watcher_early && follows_arena(builder);
 
 	budget_add_aligned(builder, "metaspace", "the first node, for all metadata but Klasses",
 			   ROOT_CHUNK * (target_is_64_bit(target) ? ROOT_CHUNKS_PER_NODE : 1),
 			   RESERVE_FAILURE_METASPACE, target_traits(target)->reserve_alignment);
-	budget_add(builder, "JVM threads", "stacks of the VM, service and first compiler threads",
-		   stacks, RESERVE_FAILURE_THREAD);
+	budget_start_threads(builder, early);
 	budget_add(builder, "C heap", "the first malloc arena, as measured at start",
 		   input->archive_size ? MIB(4) : MIB(7), RESERVE_FAILURE_MALLOC);
+	budget_add(builder, "JVM threads", "stacks of the VM, service and first compiler threads",
+		   stacks, RESERVE_FAILURE_THREAD);
+	budget_start_threads(builder, count - early);
 }
 
 /* In the order of Threads::create_vm() and the init_globals() that it calls. */
@@ -147,7 +174,20 @@ void budget_floor(const struct budget_input *input, struct budget *budget)
 	budget->total = budget->kept += rest.size;
 }
 
-uint64_t budget_least_limit(const struct budget_input *input)
+/* The arenas of all the threads that start with the JVM. */
+static uint64_t first_arenas(const struct budget_input *input)
+{
+	struct budget budget;
+	uint64_t threads = 0;
+
+	itemise(input, UINT64_MAX, &budget);
+	for (size_t i = 0; i < budget.count; i++)
+		threads += budget.items[i].threads;
+	return min_u64(threads, arena_limit(input)) * arena_size(input);
+}
+
+/* As limit_leaving(), for a JVM that sizes its heap by the limit. */
+static uint64_t limit_with_heap(const struct budget_input *input, uint64_t spare)
 {
 	struct launch launch = *input->launch;
 	struct settings settings;
@@ -161,12 +201,39 @@ uint64_t budget_least_limit(const struct budget_input *input)
 
 		launch.machine.address_limit = optional_of(limit);
 		ergonomics_apply(&launch, &settings, &unheard);
-		uint64_t need = limit_leaving(&limited, 0, &budget);
+		uint64_t need = limit_leaving(&limited, spare, &budget);
 
 		if (need <= limit)
 			return limit;
 		limit = need;
 	}
+}
+
+uint64_t budget_least_limit(const struct budget_input *input)
+{
+	return limit_with_heap(input, 0);
+}
+
+uint64_t budget_needed_limit(const struct budget_input *input)
+{
+	return limit_with_heap(input, first_arenas(input));
+}
+
+/*
+ * arena_get2() in glibc: a thread's first malloc() reserves an arena if there is room, and does
+ * without if there is none. So an arena is never denied, but may leave too little for what follows.
+ */
+static void take_arenas(const struct budget_input *input, const struct budget_item *item,
+			uint64_t limit, struct shortfall *so_far)
+{
+	uint64_t arena = arena_size(input);
+	uint64_t stack =
+		item->reserve_failure == RESERVE_FAILURE_THREAD ? item->size / item->threads : 0;
+	uint64_t wanted = min_u64(item->threads, arena_limit(input) - so_far->arenas / arena);
+	uint64_t taken = min_u64(wanted, (limit - so_far->reserved) / add_saturated(stack, arena));
+
+	so_far->arenas += taken * arena;
+	so_far->reserved += taken * arena;
 }
 
 struct shortfall budget_shortfall(const struct budget_input *input, uint64_t limit)
@@ -180,6 +247,8 @@ struct shortfall budget_shortfall(const struct budget_input *input, uint64_t lim
 		bool starved = item->reserve_failure == RESERVE_FAILURE_Z_HEAP &&
 			       limit < budget_collector_least_limit(input);
 
+		if (item->threads)
+			take_arenas(input, item, limit, &shortfall);
 		if (starved ||
 		    add_saturated(item->size, item->slack) > limit - shortfall.reserved) {
 			shortfall.item = *item;

@@ -60,6 +60,8 @@ struct budget_item {
 	enum reserve_failure reserve_failure;
 	uint64_t slack; /* Reserved on top in order to align it, and given back at once. */
 	enum budget_stage stage;
+	uint64_t threads; /* Those that start with it, or just before. Each asks for a malloc arena.
+			   */
 };
 
 enum { MAX_BUDGET_ITEMS = 24 };
@@ -84,15 +86,22 @@ void budget_floor(const struct budget_input *input, struct budget *budget);
  */
 uint64_t budget_least_limit(const struct budget_input *input);
 
+/*
+ * The least limit from which on the JVM always starts, with the malloc arenas that it has. Below it
+ * glibc does without the arenas that it cannot get, so most limits down to the floor also do.
+ */
+uint64_t budget_needed_limit(const struct budget_input *input);
+
 /* The first reservation that a limit denies. */
 struct shortfall {
 	struct budget_item item; /* Its name is NULL if there is none. */
-	uint64_t reserved;	 /* What the items before it hold. */
+	uint64_t reserved;	 /* What the items before it hold, and the arenas. */
+	uint64_t arenas;	 /* The bytes of all malloc arenas but the first. */
 };
 
 struct shortfall budget_shortfall(const struct budget_input *input, uint64_t limit);
 
-/* What is left of `limit` at the peak of the start; unset if the JVM does not start. */
+/* What is left of `limit` at the peak of a start with one arena; unset if that does not fit. */
 struct optional budget_spare(const struct budget_input *input, uint64_t limit);
 
 /* What the JVM prints when `item` is denied; NULL if nothing. The caller frees it. */

@@ -21,6 +21,10 @@ struct threads {
 
 struct threads budget_threads(const struct budget_input *input);
 
+/* glibc's malloc arenas beyond the first: the size of one, and how many there can be. */
+uint64_t arena_size(const struct budget_input *input);
+uint64_t arena_limit(const struct budget_input *input);
+
 /* budget_code_cache_size(), and the padding that the JVM may add to its own default. */
 uint64_t budget_code_cache_reservation(const struct launch *launch);
 
@@ -41,6 +45,9 @@ void budget_add(struct budget_builder *builder, const char *name, const char *ru
 /* The same for one that is aligned by reserving `slack` more for a moment. */
 void budget_add_aligned(struct budget_builder *builder, const char *name, const char *rule,
 			uint64_t size, enum reserve_failure failure, uint64_t slack);
+
+/* These threads start with the item that was added last. */
+void budget_start_threads(struct budget_builder *builder, uint64_t count);
 
 /* The heap and the collector's structures, up to the Klass reservation, and those after it. */
 void budget_add_collector(struct budget_builder *builder);

@@ -63,6 +63,7 @@ static void add_collector_threads(struct budget_builder *builder)
 	budget_add(builder, "GC threads", "stacks of the control threads and the first workers",
 		   multiply_saturated(builder->threads.first_collectors, builder->threads.vm_stack),
 		   RESERVE_FAILURE_THREAD);
+	budget_start_threads(builder, builder->threads.first_collectors);
 }
 
 /* CardTable::initialize() */

@@ -142,23 +142,28 @@ struct threads budget_threads(const struct budget_input *input)
  * the machine's cores, whatever ActiveProcessorCount says. It applies that limit only once there
  * are more arenas than one core allows.
  */
-static uint64_t most_arenas(const struct budget_input *input)
+uint64_t arena_limit(const struct budget_input *input)
 {
 	uint64_t per_core = target_is_64_bit(&input->launch->target) ? 8 : 2;
+	uint64_t usual = max_u64(per_core * input->launch->machine.cores, per_core + 1);
 
-	return input->budget_env.arena_max.value
-		       ?: max_u64(per_core * input->launch->machine.cores, per_core + 1);
+	return (input->budget_env.arena_max.value ?: usual) - 1;
+}
+
+/* HEAP_MAX_SIZE in glibc's malloc. */
+uint64_t arena_size(const struct budget_input *input)
+{
+	return target_is_64_bit(&input->launch->target) ? MIB(64) : MIB(1);
 }
 
 struct growth budget_growth(const struct budget_input *input)
 {
 	const struct target *target = &input->launch->target;
 	struct threads threads = budget_threads(input);
-	uint64_t arena = target_is_64_bit(target) ? MIB(64) : MIB(1);
 	uint64_t thread_count = 1 + VM_THREADS + budget_traits(target)->service_threads +
 				threads.compilers + threads.collectors + APPLICATION_THREADS;
 	struct growth growth = {
-		.arena_count = min_u64(most_arenas(input) - 1, thread_count),
+		.arena_count = min_u64(arena_limit(input), thread_count),
 		.jvm_threads =
 			(threads.collectors - threads.first_collectors) * threads.vm_stack +
 			(threads.compilers - threads.first_compilers) * threads.compiler_stack,
@@ -168,7 +173,7 @@ struct growth budget_growth(const struct budget_input *input)
 	};
 
 	/* To align an arena, glibc reserves twice its size for a moment. */
-	growth.arenas = growth.arena_count ? (growth.arena_count + 1) * arena : 0;
+	growth.arenas = growth.arena_count ? (growth.arena_count + 1) * arena_size(input) : 0;
 	growth.total =
 		growth.arenas + growth.jvm_threads + growth.application_threads + growth.native;
 	return growth;
