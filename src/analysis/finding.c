@@ -18,6 +18,7 @@ void findings_deinit(struct findings *findings)
 	for (size_t i = 0; i < findings->count; i++) {
 		free(findings->items[i].message);
 		free(findings->items[i].fix);
+		free(findings->items[i].layer.path);
 	}
 	free(findings->items);
 	*findings = (struct findings){ 0 };

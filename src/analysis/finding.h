@@ -16,11 +16,20 @@ enum finding_id {
 #undef FINDING
 };
 
+/* The layer of an image that last changed or removed the file that a finding is about. */
+struct finding_layer {
+	unsigned number;	   /* From 1; 0 if there is none. */
+	const char *digest, *step; /* Borrowed from the image. `step` may be NULL. */
+	bool removed;
+	char *path;
+};
+
 struct finding {
 	enum finding_id id;
 	enum severity severity; /* The catalogue's, unless a command is stricter. */
 	char *message;
 	char *fix; /* NULL if there is nothing to do. */
+	struct finding_layer layer;
 };
 
 /* A zeroed list is empty. */

@@ -76,7 +76,7 @@ void command_check(struct command *command)
 		{ .help = "The gate:" },
 		{ "verify", NULL, "Also check the CRC of every region", .flag = &gate.verify },
 		{ "workdir", "DIR",
-		  "The JVM's working directory, for relative paths; within --root if that is given",
+		  "The JVM's working directory, for relative paths; within --root or --image",
 		  .text = &request.sysroot.workdir },
 		{ "max-size", "SIZE", "Fail if the archive maps more than this",
 		  .size = &gate.max_size, 1, TIB(1024) },
@@ -92,6 +92,8 @@ void command_check(struct command *command)
 		command, formats, "[ARCHIVE...] [-- JVM-FLAGS...]\n[ARCHIVE...] [-- java ARGS...]",
 		"Say whether a JVM will load a CDS archive or AOT cache, with every reason why "
 		"not, and whether the archive is within its limits. No JVM is started.");
+	if (!command_enter_container(command))
+		return;
 	if (request.archive || !command->operands.count)
 		check_one(command, &gate, request.archive);
 	for (size_t i = 0; i < command->operands.count; i++)

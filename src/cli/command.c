@@ -151,6 +151,8 @@ void command_parse(struct command *command, const struct format *formats, const 
 		{ 0 },
 	};
 
+	if (command->request)
+		command_add_image_options(command);
 	command_add_options(command, last);
 	for (size_t i = 0; i < command->option_count; i++) {
 		const struct cli_option *option = &command->options[i];

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "scenario/request.h"
+#include "scenario/deployment.h"
 
 /* A row has one destination. Without a name it is a heading in --help, and without help the end. */
 struct cli_option {
@@ -38,6 +38,8 @@ struct command {
 	struct request *request; /* Takes what follows "--", if the command describes a start. */
 	struct strings operands; /* Borrowed from `argv`. */
 	struct output output;
+	struct deployment deployment;
+	struct strings found; /* Operands that an image supplied. */
 };
 
 /* Runs a whole command line, and returns the exit status. Wrong usage and --help exit. */
@@ -57,6 +59,22 @@ void command_add_options(struct command *command, const struct cli_option *optio
 
 /* The options that describe a start, which mean the same in every command. */
 void command_add_start_options(struct command *command, struct request *request);
+
+/* --image and --platform. A command that describes a start has them anyway, and --pod too. */
+void command_add_image_options(struct command *command);
+
+/*
+ * After parsing: completes the request from --image and --pod. If that fails, it reports why, and
+ * the command returns. It is run again for each further platform of the image.
+ */
+MUST_USE bool command_enter_container(struct command *command);
+
+/*
+ * Likewise for a command that only reads files. With `wants_archive` and no operand, the archive
+ * that the image's command uses becomes one.
+ */
+MUST_USE bool command_enter_image(struct command *command, struct sysroot *sysroot,
+				  bool wants_archive);
 
 /* Whether any of those, or a "--", describes one. */
 bool start_is_described(const struct request *request);

@@ -169,6 +169,8 @@ void command_compare(struct command *command)
 	uint64_t count = 1;
 
 	parse(command, &matrix);
+	if (!command_enter_container(command))
+		return;
 	for (size_t i = 0; i < matrix.named_count; i++)
 		count = multiply_saturated(count, matrix.named[i]->values.count);
 	if (count > MOST_ROWS) {

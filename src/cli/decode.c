@@ -132,7 +132,8 @@ static void run(struct command *command, struct lookup_batch *batch, const char 
 	const char *input = request->log ?: request->start.core ?: request->start.archive;
 	struct lookup_report report;
 
-	if (output_fail(output, input, lookup_batch_open(batch, request)))
+	if (!command_enter_container(command) ||
+	    output_fail(output, input, lookup_batch_open(batch, request)))
 		return;
 	batch->complaints = (struct complaints){ complain, output };
 	lookup_report_begin(&report, output->get ? "" : output->format->name, output->command,

@@ -120,6 +120,7 @@ void command_explain(struct command *command)
 	};
 
 	command_add_options(command, options);
+	command_add_image_options(command);
 	command_parse(command, formats, "[FILE...]\n--pid PID",
 		      "Say what layout a JVM had, whether it follows the rules, and how it came "
 		      "about. A FILE is an hs_err file, `jcmd VM.info` output, an -Xlog file, an "
@@ -127,6 +128,8 @@ void command_explain(struct command *command)
 	if (live->pid.set && live->core)
 		command_require(command,
 				error_usage("--pid and --core each name a JVM; give one of them"));
+	if (!command_enter_image(command, &live->sysroot, false))
+		return;
 	if (live->pid.set)
 		explain_live(&arguments, label_format("pid %d", (int)live->pid.value).text, *live);
 	else if (live->core)

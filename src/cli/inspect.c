@@ -18,7 +18,7 @@ static struct error *prepare_search(const char *home, struct jdk *jdk, struct ba
 {
 	CLEANUP(archive_file_close) struct archive_file unused = { 0 };
 
-	if (search->sysroot.root && !file_exists(search->sysroot.root))
+	if (search->sysroot.root && !search->sysroot.image && !file_exists(search->sysroot.root))
 		return error_errno(search->sysroot.root);
 	if (search->default_archive && !strcmp(search->default_archive, "none"))
 		search->default_archive = NULL;
@@ -84,9 +84,12 @@ void command_inspect(struct command *command)
 	};
 
 	command_add_options(command, options);
+	command_add_image_options(command);
 	command_parse(command, formats, "[BASE:]ARCHIVE...",
 		      "Say what is in a CDS archive, AOT cache or AOT configuration of any CPU. No "
 		      "JVM is started.");
+	if (!command_enter_image(command, &request.search.sysroot, true))
+		return;
 	if (!command->operands.count)
 		command_require(command, error_usage("name an archive to inspect"));
 	request.census |= top.set || output_is(output, "tsv");

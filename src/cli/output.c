@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "cli/terminal.h"
 #include "report/common.h"
+#include "report/format/text.h"
 #include "report/format/unicode.h"
 
 char *output_format_names(const struct output *output)
@@ -77,6 +78,8 @@ void output_emit(struct output *output, struct value *report)
 
 	output_raise(output, report_has_error(report) ? STATUS_FINDING : STATUS_OK);
 	output->count++;
+	if (output->deployment)
+		report_put_deployment(report, output->deployment);
 	if (output->get) {
 		print_one_value(output, report);
 	} else if (format->all_at_once || format->single) {
@@ -86,6 +89,10 @@ void output_emit(struct output *output, struct value *report)
 	} else if (format->render) {
 		if (output->count > 1 && output_is(output, "text"))
 			putchar('\n');
+		if (output->deployment && output->deployment->saved.platform_count > 1 &&
+		    output_is(output, "text"))
+			text_paragraph(stdout, "Platform ", "%s",
+				       value_text(report, "image.platform"));
 		format->render(stdout, report);
 		if (output->map && output_is(output, "text"))
 			text_picture(stdout, report, terminal_of_stdout());

@@ -35,7 +35,8 @@ struct output {
 	const struct format *format;  /* The chosen one, after parsing. */
 	bool format_named;
 	const char *get;
-	bool map; /* A picture follows each text report. */
+	bool map;			     /* A picture follows each text report. */
+	const struct deployment *deployment; /* What each report is about. May be NULL. */
 	struct value *held;
 	size_t count;
 	enum status status;

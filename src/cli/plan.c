@@ -37,8 +37,8 @@ void command_plan(struct command *command)
 						     *command->operands.items));
 	if (budget && output_is(output, "text"))
 		output->format = &itemised_text;
-	if (output_fail(output, request.archive ?: request.jdk,
-			scenario_create(&request, &scenario)))
+	if (!command_enter_container(command) || output_fail(output, request.archive ?: request.jdk,
+							     scenario_create(&request, &scenario)))
 		return;
 	struct value *report = report_plan("plan", scenario);
 

@@ -49,10 +49,10 @@ static struct error *check_ids(struct command *command, const struct remap_reque
 	return NULL;
 }
 
-static struct error *check_request(const struct remap_request *request)
+static struct error *check_request(const struct remap_request *request, bool in_container)
 {
 	struct request start = request->start;
-	bool has_start = start_is_described(&start) || start.pid.set || start.core;
+	bool has_start = in_container || start_is_described(&start) || start.pid.set || start.core;
 
 	if (request->from.bits && start.archive)
 		return error_usage("--from conflicts with --archive, which has its own encoding");
@@ -136,7 +136,11 @@ void command_remap(struct command *command)
 		      "--archive FILE [--split on] [--at ADDRESS] [ID...]",
 		      "Say what narrow Klass IDs become under another encoding: those given, those "
 		      "on standard input, or all that an archive stores. No file is written.");
-	command_require(command, check_ids(command, &request) ?: check_request(&request));
-	output_fail(&command->output, request.start.archive,
-		    run(command, &request, (unsigned)threads.value));
+	command_require(command,
+			check_ids(command, &request)
+				?: check_request(&request, command->deployment.image ||
+								   command->deployment.pod_path));
+	if (command_enter_container(command))
+		output_fail(&command->output, request.start.archive,
+			    run(command, &request, (unsigned)threads.value));
 }

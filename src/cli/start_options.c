@@ -38,6 +38,11 @@ static struct error *parse_page_size(const char *text, void *context)
 	return is_power_of_two(size->value) ? NULL : error_usage("%s is not a power of two", text);
 }
 
+static struct error *parse_cores(const char *text, void *cores)
+{
+	return cores_parse(text, cores);
+}
+
 static struct error *parse_address_limit(const char *text, void *context)
 {
 	struct request *request = context;
@@ -101,7 +106,8 @@ void command_add_start_options(struct command *command, struct request *request)
 		  &request->page_size },
 		{ "memory", "SIZE", "RAM, or the container's limit", .size = &request->memory,
 		  MIB(1), BIT(62) },
-		{ "cores", "N", "Usable processors", .number = &request->cores, .least = 1, 65536 },
+		{ "cores", "N", "Usable processors, or a limit such as 1.5 or 500m",
+		  .parse = parse_cores, &request->cores },
 		{ "address-limit", "SIZE", "ulimit -v, whose N is Nk here; or 'unlimited'",
 		  .parse = parse_address_limit, request },
 

@@ -20,7 +20,7 @@ _klassplan_value() {
 		_klassplan_offer -P "$before" -W "${BASH_REMATCH[1]//[|,]/ }" -- "${cur#"$before"}"
 	elif [[ $1 == *=DIR\ * ]]; then
 		_filedir -d
-	elif [[ $1 == *[]=]FILE\ * ]]; then
+	elif [[ $1 == *[]=]FILE\ * || $1 == *=PATH* ]]; then
 		_filedir
 	elif [[ $1 == *=PID\ * ]]; then
 		_klassplan_offer -W "$(cd /proc && echo [0-9]*)" -- "$cur"

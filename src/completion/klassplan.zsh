@@ -29,7 +29,7 @@ for line in ${(f)"$(ARGP_HELP_FMT=rmargin=999,opt-doc-col=60 $command --help 2>/
 		fi
 		case $value in
 		DIR) action=_directories ;;
-		*FILE) action=_files ;;
+		*FILE|PATH*) action=_files ;;
 		PID) action=_pids ;;
 		esac
 		text="[${text//(#m)[][]/\\$MATCH}]${value:+:${value//:/\\:}:$action}"

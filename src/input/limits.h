@@ -30,4 +30,20 @@ enum {
 	LIMIT_TABLE_ENTRIES = 20000,  /* VMStructs, or flags. */
 	LIMIT_JVM_OPTIONS = 30000,
 	LIMIT_KLASSES = 1 << 23, /* A class space of 4G holds no more. */
+
+	LIMIT_LINKS = 40,	       /* In one path; Linux follows no more. */
+	LIMIT_PATH_BYTES = 4096,       /* Linux takes no more. */
+	LIMIT_LAYERS = 512,	       /* Docker takes 125. */
+	LIMIT_IMAGE_ENTRIES = 1 << 20, /* In all layers together. */
+	LIMIT_IMAGE_NAME_BYTES = 1 << 26,
+	LIMIT_UNPACKED_GIB = 64,
+	LIMIT_MANIFESTS = 4096,
+	LIMIT_IMAGE_JSON_BYTES = 4 << 20, /* Registries take no more. */
+
+	LIMIT_YAML_FILE_BYTES = 1 << 26,
+	LIMIT_YAML_BYTES =
+		1 << 23, /* One document with its aliases spelled out; etcd takes 1.5M. */
+	LIMIT_YAML_DEPTH = 200,
+	LIMIT_NAMES_LISTED = 20, /* Of containers to choose from; the rest are not shown. */
+	LIMIT_CORES = 65536,
 };

@@ -60,6 +60,7 @@ struct error *target_parse_ident(const char *ident, struct target *target)
 		if (strstr(ident, (*variant)->vm_name))
 			target->variant = *variant;
 	}
+	target->musl = strstr(platform, "-musl JRE");
 	target->system = system_by_name(system);
 	target->cpu = cpu_by_name(cpu);
 
@@ -100,7 +101,8 @@ enum evidence target_evidence(const struct target *target)
 {
 	if (release_is_extrapolated(&target->release))
 		return EVIDENCE_EXTRAPOLATED;
-	if (target->system->measured && release_is_measured(&target->release, target->cpu->name))
+	if (target->system->measured && !target->musl &&
+	    release_is_measured(&target->release, target->cpu->name))
 		return EVIDENCE_MEASURED;
 	return EVIDENCE_SOURCE;
 }

@@ -21,6 +21,7 @@ struct target {
 	const struct cpu *cpu;
 	const struct system *system;
 	const struct variant *variant;
+	bool musl; /* It is built for that C library, as for Alpine. */
 };
 
 /* How well the rules for a target are established. */

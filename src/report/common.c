@@ -4,6 +4,31 @@
 
 enum { SCHEMA = 1 };
 
+static void put_layer(struct value *finding, const struct finding_layer *layer)
+{
+	struct value *record = value_put_record(finding, "layer");
+
+	value_put_count(record, "number", layer->number);
+	value_put_text(record, "digest", layer->digest);
+	value_put_text(record, "step", layer->step);
+	value_put_text(record, "change", layer->removed ? "removed" : "changed");
+	value_put_text(record, "path", layer->path);
+}
+
+void report_put_deployment(struct value *report, const struct deployment *deployment)
+{
+	if (deployment->pod.name)
+		value_put_text(report, "container", deployment->pod.name);
+	if (!deployment->current)
+		return;
+	struct value *record = value_put_record(report, "image");
+
+	value_put_text(record, "path", deployment->saved.path);
+	value_put_text(record, "tag", deployment->saved.tag);
+	value_put_text(record, "platform", deployment->current->name.text);
+	value_put_count(record, "layers", deployment->layers.count);
+}
+
 struct value *report_create(const char *command, const char *input)
 {
 	struct value *report = value_create(VALUE_RECORD);
@@ -31,6 +56,8 @@ void report_finish(struct value *report, const struct findings *findings,
 			value_put_text(record, "severity", severity_name(finding->severity));
 			value_put_text(record, "message", finding->message);
 			value_put_text(record, "fix", finding->fix);
+			if (finding->layer.number)
+				put_layer(record, &finding->layer);
 		}
 	}
 	value_put_strings(report, "assumptions", assumptions ?: &(struct strings){ 0 });

@@ -4,6 +4,7 @@
 #include "analysis/finding.h"
 #include "model/layout.h"
 #include "report/value.h"
+#include "scenario/deployment.h"
 
 /* A report with `schema`, `command` and `input`, which may be NULL. */
 struct value *report_create(const char *command, const char *input)
@@ -12,6 +13,9 @@ struct value *report_create(const char *command, const char *input)
 /* `findings` and `assumptions`, with which every report ends. `assumptions` may be NULL. */
 void report_finish(struct value *report, const struct findings *findings,
 		   const struct strings *assumptions);
+
+/* `image` and `container`, as far as they were named. */
+void report_put_deployment(struct value *report, const struct deployment *deployment);
 
 bool report_has_error(const struct value *report);
 

@@ -1,4 +1,5 @@
 /* Finds the archives that a start opens, the way the JVM does. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,6 +118,28 @@ static void name_archive_by_flag(struct scenario *scenario)
 	*flag = (struct flag){ .given = true, .text = name };
 }
 
+static bool is_in_volume(const struct archive_file *file)
+{
+	return file->error && file->error->number == EREMOTE;
+}
+
+/* What a pod's volume holds is not known, so the start is planned with an archive that suits it. */
+static void stand_in_for_hidden(struct scenario *scenario, const struct cds_config *config,
+				const struct settings *settings)
+{
+	struct archive_set *archives = &scenario->archives;
+	const struct launch *launch = &scenario->input.launch;
+
+	if (!is_in_volume(&archives->base) && !is_in_volume(&archives->top))
+		return;
+	scenario->hidden_archive = config->path;
+	archive_set_deinit(archives);
+	archive_synthesize(launch, settings, archive_typical_size(&launch->target),
+			   &scenario->synthetic);
+	strings_add(&scenario->notes, "A volume of the pod holds %s, and it suits the run.",
+		    config->path);
+}
+
 static struct error *load_configured(struct scenario *scenario, const struct cds_config *config,
 				     const struct settings *settings)
 {
@@ -130,6 +153,9 @@ static struct error *load_configured(struct scenario *scenario, const struct cds
 	}
 	if (config->path && !request->archive) {
 		archive_set_open(&scenario->archives, &scenario->sysroot, config->path);
+		stand_in_for_hidden(scenario, config, settings);
+		if (scenario->hidden_archive)
+			return NULL;
 		forgive_missing_file(scenario);
 		files->named_unreadable = scenario->archives.base.error &&
 					  scenario->archives.base.header.stage != HEADER_SOUND &&

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "scenario/deployment.h"
 #include "scenario/steps.h"
 
 #define assume(scenario, ...) strings_add(&(scenario)->assumptions, __VA_ARGS__)
@@ -36,8 +37,9 @@ static void assume_jvm(struct scenario *scenario)
 		       target_label(target).text, word,
 		       own ? "is another JVM" : "is no JDK's launcher here");
 	if (target_evidence(target) == EVIDENCE_SOURCE)
-		assume(scenario, "The rules for %s are not measured: they follow OpenJDK's source.",
-		       target_label(target).text);
+		assume(scenario,
+		       "The rules for %s%s are not measured: they follow OpenJDK's source.",
+		       target_label(target).text, target->musl ? " with musl" : "");
 }
 
 static void assume_machine(struct scenario *scenario)
@@ -193,6 +195,8 @@ static void assume_flags(struct scenario *scenario)
 void list_assumptions(struct scenario *scenario)
 {
 	assume_jvm(scenario);
+	if (scenario->request.deployment)
+		strings_add_all(&scenario->assumptions, &scenario->request.deployment->notes);
 	strings_add_all(&scenario->assumptions, &scenario->notes);
 	assume_machine(scenario);
 	assume_flags(scenario);

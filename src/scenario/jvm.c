@@ -4,10 +4,8 @@
 
 #include "base/alloc.h"
 #include "input/host.h"
+#include "input/image/tree.h"
 #include "scenario/steps.h"
-
-/* What a container runtime sets if the image has no PATH. */
-#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 static struct error *unknown_name(const char *option, const char *name, char *(*list)(void))
 {
@@ -80,7 +78,8 @@ static struct error *adopt_jdk(struct scenario *scenario, struct target *target)
 		return error_usage("%s is %s, which conflicts with --release, --cpu or --os", path,
 				   target_label(actual).text);
 	*target = *actual;
-	scenario->local = runs_here(actual) && !scenario->request.core;
+	scenario->local =
+		runs_here(actual) && !scenario->request.core && !scenario->request.deployment;
 	return error_at(target_validate(target), "%s", path);
 }
 
@@ -104,7 +103,10 @@ static struct location *launcher_jdk(const struct scenario *scenario)
 
 		return jdk_of_launcher(file);
 	}
-	if (request->variant || names_target(request))
+	if (scenario->sysroot.image && !launcher->word && home &&
+	    sysroot_find(&scenario->sysroot, home).is_directory)
+		return sysroot_locate(&scenario->sysroot, home);
+	if ((request->variant || names_target(request)) && !scenario->sysroot.image)
 		return NULL;
 	if (scenario->sysroot.root)
 		return jdk_on_path(&scenario->sysroot, path ?: USUAL_PATH);
@@ -212,10 +214,11 @@ static struct error *choose_target(struct scenario *scenario, struct target *tar
 		return choose_running_target(scenario, target);
 	if (own && names_target(request) && open_if_target(scenario, target))
 		return adopt_jdk(scenario, target);
-	AUTO_FREE struct location *implied = names_target(request)	   ? NULL
-					     : own			   ? location_copy(own)
-					     : request->variant || archive ? NULL
-									   : jdk_of_host();
+	AUTO_FREE struct location *implied =
+		names_target(request)					 ? NULL
+		: own							 ? location_copy(own)
+		: request->variant || archive || scenario->sysroot.image ? NULL
+									 : jdk_of_host();
 
 	if (implied)
 		return error_at(open_named_jdk(scenario, implied, target),
@@ -228,6 +231,15 @@ static struct error *choose_target(struct scenario *scenario, struct target *tar
 
 struct error *choose_jvm(struct scenario *scenario)
 {
+	const struct user *user = scenario->sysroot.user;
+
+	/* What an image's user may not read of the JDK is a finding, so it is read all the same. */
+	scenario->sysroot.user = &user_root;
 	scenario->launcher_home = launcher_jdk(scenario);
-	return choose_target(scenario, &scenario->input.launch.target);
+	struct error *error = choose_target(scenario, &scenario->input.launch.target);
+
+	scenario->sysroot.user = user;
+	if (!error && scenario->jdk.home)
+		scenario->jdk.home->sysroot.user = scenario->jdk.vm_directory->sysroot.user = user;
+	return error;
 }

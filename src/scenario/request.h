@@ -31,6 +31,7 @@ struct request {
 
 	struct optional at, seed;
 
+	const struct deployment *deployment; /* If --image or --pod supplied some of the rest. */
 	enum environment_choice environment;
 	bool has_args; /* There was a "--", even with nothing after it. */
 	struct strings args;

@@ -1,4 +1,5 @@
 /* The paths that a launch names, and what is at those that the JVM holds against its archives. */
+#include <errno.h>
 #include <libgen.h>
 #include <string.h>
 
@@ -23,6 +24,10 @@ static bool finds_any(const struct sysroot *sysroot, const struct class_path *re
 static bool is_in_sight(const struct scenario *scenario, const struct sysroot *sysroot,
 			const struct class_path *recorded)
 {
+	for (size_t i = 1; sysroot->mounts && i < recorded->count; i++) {
+		if (sysroot_find(sysroot, recorded->entries[i].path).obstacle == EREMOTE)
+			return false;
+	}
 	if (sysroot->root || sysroot->workdir || recorded->count < 2 ||
 	    finds_any(sysroot, recorded, false))
 		return true;

@@ -33,6 +33,8 @@ static struct error *find_directories(const struct request *request)
 {
 	const char *root = request->sysroot.root, *workdir = request->sysroot.workdir;
 
+	if (request->sysroot.image || (request->deployment && !root))
+		return NULL;
 	if (root && !sysroot_find(&sysroot_host, root).is_directory)
 		return error_input("--root: %s is not a directory", root);
 	if (workdir && !sysroot_find(&request->sysroot, ".").is_directory)

@@ -41,8 +41,9 @@ struct scenario {
 	struct command_line command_line;
 	struct messages flag_messages;
 	struct archive_set archives;
-	struct archive synthetic; /* Stands for a base that is not at hand. */
-	struct archive grown;	  /* The highest archive, as --grow makes it. */
+	const char *hidden_archive; /* As the flag names it, if a volume of the pod covers it. */
+	struct archive synthetic;   /* Stands for a base that is not at hand. */
+	struct archive grown;	    /* The highest archive, as --grow makes it. */
 	struct run_facts run;
 	struct space obstacles;
 	struct strings notes; /* What a step left out or replaced, for the assumptions. */

@@ -91,7 +91,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
 	(void)argc;
 	(void)argv;
-	while (fuzz_target.commands[command_count])
+	while (fuzz_target.commands && fuzz_target.commands[command_count])
 		command_count++;
 	budget_input(dup2(memfd_create("input", 0), STDIN_FILENO) == STDIN_FILENO,
 		     "standard input");
@@ -104,6 +104,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = 0; i < size; i++)
 		bytes[i] = fuzz_target.names_files && data[i] == '/' ? '_' : data[i];
+	if (fuzz_target.call) {
+		fuzz_target.call((char *)bytes);
+		return 0;
+	}
 	budget_input(!ftruncate(STDIN_FILENO, 0), "ftruncate");
 	if (fuzz_target.sparse_bytes)
 		put_sparse(bytes, size);

@@ -20,6 +20,9 @@ struct fuzz_target {
 	uint32_t sparse_bytes;
 	/* If so, each slash is replaced, so that no path leads out of the directory. */
 	bool names_files;
+	/* In place of commands, for a module that they reach too seldom: it gets the input as text.
+	 */
+	void (*call)(char *text);
 };
 
 enum { FUZZ_BLOCK_BYTES = 128 };

@@ -1,6 +1,7 @@
 """What each fuzz target starts from, and the directory that it runs in."""
 
 import base64
+import gzip
 import json
 import os
 import struct
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, Iterable
 
 from tests import tiny_jvm
+from tests.images import File, Link, Saved, layer, platform, tag
 from tests.support import RECORDINGS, ROOT
 
 BLOCK = 128
@@ -80,6 +82,24 @@ def as_log(start: Any) -> str:
     return "\n".join([*lines, "Dynamic libraries:", as_map(start)])
 
 
+LAYERS = """d a\nf a/b/c\nl l /a/b\nh h a/b/c\nl up ../l/..\n
+f l/d\nf a/.wh..wh..opq\n? up/b/c\n\nf .wh.a\nf h/x\nl l l\n? l/c\n"""
+
+
+def saved_images() -> list[bytes]:
+    """Without the padding at their ends."""
+    layers = [layer(File("jdk/lib/server/libjvm.so", tiny_jvm.library(release="27.0.1+1")),
+                    File("jdk/bin/java", "\x7fELF", mode=0o755), Link("bin", "jdk/bin")),
+              layer(File("etc/passwd", "app:x:1000:1000::/:"), File("args", "-Xmx1g"), File(".wh.a"))]
+    config = {"Entrypoint": ["java", "@args"], "Cmd": ["-cp", "/*", "A"], "Env": ["PATH=/bin"],
+              "User": "app", "WorkingDir": "/"}
+    indexed = Saved()
+    image = platform(indexed.manifest(layers, config), "linux/amd64")
+    indexed.index(tag(indexed.nested_index(image), "app:1"))
+    forms = (indexed, Saved().docker(layers, config, compress=gzip.compress))
+    return [saved.tar().rstrip(b"\0") + bytes(1536) for saved in forms]
+
+
 def set_up(site: Path, tiny_seeds: Path) -> None:
     """The files that the targets' command lines name. `tiny_seeds` writes the tiny archives."""
     for folder in ("input", "tiny", "jdk/lib/server"):
@@ -91,6 +111,7 @@ def set_up(site: Path, tiny_seeds: Path) -> None:
     for cpu in tiny_jvm.CPUS:
         (site / cpu.name).mkdir()
         (site / cpu.name / "libjvm.so").write_bytes(tiny_jvm.library(cpu))
+    (site / "image.tar").write_bytes(saved_images()[0])
     (site / "args").write_text("-Xmx1g\n")
     for jar in ("app.jar", "mod.jar"):
         (site / jar).write_bytes(b"PK")
@@ -130,5 +151,8 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
             *(" ".join(start["flags"]).encode() for start in starts),
         ],
         "shell": [text.encode() for text in (COMMAND_LINE, *SHELL)],
+        "image": saved_images(),
+        "layers": [LAYERS.encode()],
+        "pod": [(ROOT / "tests/fixtures/pods/helm.yaml").read_bytes()],
         "values": [PASTED.encode(), b"1\r\n0x1400\n5120\n"],
     }

@@ -45,8 +45,13 @@ bool check_damage(const struct archive_file *file, struct findings *findings)
 
 static void check_readable(struct check_context *context, const struct archive_file *file)
 {
-	if (!check_damage(file, &context->gate->findings))
-		judge_unreadable(context->scenario, file, "", &context->gate->findings);
+	struct findings *findings = &context->gate->findings;
+
+	if (check_damage(file, findings))
+		finding_blame(&findings->items[findings->count - 1], &file->location->sysroot,
+			      file->location->path);
+	else
+		judge_unreadable(context->scenario, file, "", findings);
 }
 
 /* A base that cannot be read is left to check_base(). */
@@ -224,8 +229,9 @@ void check_class_path(struct check_context *context)
 		if (!needs_class_path(context, file) || !count)
 			check_pass(context, "none is recorded");
 		else if (!run->knows_files)
-			check_skip(context,
-				   "the jars are not here, for their sizes and times: give --root");
+			check_skip(context, "the jars are not here, for their sizes and times%s",
+				   context->scenario->sysroot.root ? ""
+								   : ": give --root or --image");
 		else if (!run->knows_command)
 			check_skip(context, "the jars were checked; for their order, give the java "
 					    "command line after --");

@@ -47,6 +47,12 @@ void check_profile_flags(struct check_context *context);
 void check_code_settings(struct check_context *context);
 void check_code_processor(struct check_context *context);
 
+/* container.c */
+void check_file_access(struct check_context *context);
+void check_pod_values(struct check_context *context);
+void check_pod_volumes(struct check_context *context);
+void check_node_size(struct check_context *context);
+
 /* sizes.c */
 void check_dump_limit(struct check_context *context);
 void check_max_size(struct check_context *context);

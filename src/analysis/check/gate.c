@@ -44,6 +44,10 @@ static const struct step steps[] = {
 	{ "profile-flags", check_profile_flags, TEST_PROFILE_FLAGS },
 	{ "aot-code-settings", check_code_settings, TEST_AOT_CODE },
 	{ "aot-code-processor", check_code_processor },
+	{ "file-access", check_file_access },
+	{ "pod-values", check_pod_values },
+	{ "pod-volumes", check_pod_volumes },
+	{ "node-size", check_node_size },
 	{ "dump-limit", check_dump_limit },
 	{ "max-size", check_max_size },
 	{ "klass-range", check_klass_range },
@@ -77,14 +81,15 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 		check_skip(context, "%s", mismatch->clause);
 	} else if (mismatch->loss == LOSS_AOT_CODE &&
 		   cds_exits_over_code(&start->launch, insists)) {
-		struct finding *finding = judge_mismatch(
-			mismatch, " With -XX:AOTMode=on the JVM exits instead.", findings);
+		struct finding *finding =
+			judge_mismatch(context->scenario, mismatch,
+				       " With -XX:AOTMode=on the JVM exits instead.", findings);
 
 		finding_set_fix(finding, "%s; -XX:AOTMode=auto does without the code",
 				finding->fix);
 		finding->severity = SEVERITY_ERROR;
 	} else {
-		judge_mismatch(mismatch,
+		judge_mismatch(context->scenario, mismatch,
 			       mismatch->loss == LOSS_UNNOTICED
 				       ? " This JVM does not notice, and runs the archived classes."
 				       : "",
@@ -177,6 +182,13 @@ static char *word_verdict(const struct scenario *scenario, const struct gate *ga
 	if (findings_has(&gate->findings, FINDING_LAUNCH_NOT_READ))
 		return xformat(
 			"the launch was not read whole, so it is not known what the JVM loads");
+	if (findings_has(&gate->findings, FINDING_COMMAND_NOT_FOUND))
+		return xformat("the container does not get as far as a JVM");
+	if (scenario->hidden_archive)
+		return xformat("%s was not checked, since a volume covers it",
+			       scenario->hidden_archive);
+	if (findings_has(&gate->findings, FINDING_FILE_UNREADABLE))
+		return xformat("the container's user cannot read all that %s needs", target.text);
 	if (!gate->usable)
 		return xformat("%s will not use %s", target.text, name);
 	if (start->split.applied && !split_in_effect(&start->split))

@@ -9,8 +9,8 @@ static const char *consequence(const struct scenario *scenario)
 					: " The JVM silently goes on without CDS.";
 }
 
-struct finding *judge_mismatch(const struct mismatch *mismatch, const char *sequel,
-			       struct findings *findings)
+struct finding *judge_mismatch(const struct scenario *scenario, const struct mismatch *mismatch,
+			       const char *sequel, struct findings *findings)
 {
 	static const enum finding_id ids[] = {
 		[LOSS_ARCHIVE] = FINDING_ARCHIVE_REJECTED,
@@ -24,6 +24,7 @@ struct finding *judge_mismatch(const struct mismatch *mismatch, const char *sequ
 
 	if (mismatch->remedy)
 		finding_set_fix(finding, "%s", mismatch->remedy);
+	blame_mismatch(finding, scenario, mismatch);
 	return finding;
 }
 
@@ -42,8 +43,11 @@ void judge_unreadable(const struct scenario *scenario, const struct archive_file
 	else if (location_find(file->location).exists)
 		finding_set_fix(finding, "name an archive, or dump this one again");
 	else
-		finding_set_fix(finding,
-				"put the file there, or name the unpacked image with --root");
+		finding_set_fix(
+			finding, "put the file there%s",
+			scenario->sysroot.root ? "" : ", or name the image with --image or --root");
+	if (file->location)
+		finding_blame(finding, &file->location->sysroot, file->location->path);
 }
 
 void judge_archives(const struct scenario *scenario, struct findings *findings)
@@ -67,9 +71,9 @@ void judge_archives(const struct scenario *scenario, struct findings *findings)
 	judge_unreadable(scenario, &scenario->archives.top, consequence(scenario), findings);
 	for_each_mismatch (mismatch, &cds->mismatches) {
 		if (mismatch->loss == LOSS_ARCHIVE)
-			judge_mismatch(mismatch, consequence(scenario), findings);
+			judge_mismatch(scenario, mismatch, consequence(scenario), findings);
 		else if (mismatch->loss == LOSS_AOT_CODE && cds->base &&
 			 scenario->start.refused > 0)
-			judge_mismatch(mismatch, "", findings);
+			judge_mismatch(scenario, mismatch, "", findings);
 	}
 }

@@ -13,8 +13,9 @@ static char *quote(const char *words)
 }
 
 /* The first gap may be the cause of the others, so they share its finding. */
-static void report_gaps(const struct launcher *launcher, struct findings *findings)
+static void report_gaps(const struct scenario *scenario, struct findings *findings)
 {
+	const struct launcher *launcher = &scenario->launcher;
 	AUTO_STRINGS struct strings later = { 0 };
 	AUTO_FREE char *first = quote(launcher->gaps[0].words);
 
@@ -27,7 +28,10 @@ static void report_gaps(const struct launcher *launcher, struct findings *findin
 				     launcher->gaps[0].reason,
 				     later.count ? " Also not read: " : "", list,
 				     later.count ? "." : ""),
-			"%s", launcher->gaps[0].fix);
+			"%s",
+			scenario->sysroot.image ? "nothing from an image is run: give the whole "
+						  "java command that it ends in after --"
+						: launcher->gaps[0].fix);
 }
 
 static void report_unset(const struct strings *names, struct findings *findings)
@@ -126,9 +130,13 @@ void judge_command(const struct scenario *scenario, struct findings *findings)
 {
 	const struct launcher *launcher = &scenario->launcher;
 
+	if (judge_container(scenario, findings))
+		return;
 	if (launcher->gap_count)
-		report_gaps(launcher, findings);
-	else if (launcher->word && scenario->jdk.home && scenario->origin.jdk == ORIGIN_HOST)
+		report_gaps(scenario, findings);
+	else if (launcher->word && scenario->origin.jdk == ORIGIN_HOST &&
+		 (scenario->jdk.home ||
+		  (scenario->sysroot.image && scenario->origin.release != ORIGIN_GIVEN)))
 		finding_set_fix(
 			findings_add(
 				findings, FINDING_LAUNCH_NOT_READ,

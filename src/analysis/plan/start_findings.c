@@ -65,12 +65,15 @@ void judge_launch(const struct scenario *scenario, struct findings *findings)
 			     release->feature,
 			     release->feature > release_newest() ? release_newest()
 								 : release_oldest());
-	for (size_t i = 0; i < unread->count; i++)
+	for (size_t i = 0; i < unread->count; i++) {
 		finding_set_fix(findings_add(findings, FINDING_FLAG_FILE_UNREADABLE,
 					     "%s. The JVM does not start without this file, and "
 					     "its flags are not in this plan.",
 					     unread->items[i]),
 				"correct the path, or give the file's flags after --");
+		finding_blame(&findings->items[findings->count - 1], &scenario->sysroot,
+			      scenario->command_line.unread_paths.items[i]);
+	}
 	for (size_t i = 0; i < scenario->start.messages.count; i++)
 		report_message(scenario_target(scenario), &scenario->start.messages.items[i],
 			       findings);

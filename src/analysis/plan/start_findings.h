@@ -16,8 +16,8 @@ void judge_archives(const struct scenario *scenario, struct findings *findings);
 /* Its parts. `sequel` is a sentence to follow the message, with a blank before it, or "". */
 void judge_unreadable(const struct scenario *scenario, const struct archive_file *file,
 		      const char *sequel, struct findings *findings);
-struct finding *judge_mismatch(const struct mismatch *mismatch, const char *sequel,
-			       struct findings *findings);
+struct finding *judge_mismatch(const struct scenario *scenario, const struct mismatch *mismatch,
+			       const char *sequel, struct findings *findings);
 
 /* The archive's size against the release's limits and the Klass range (size_findings.c). */
 void judge_archive_size(const struct scenario *scenario, struct findings *findings);
@@ -60,3 +60,13 @@ char *start_verdict(const struct scenario *scenario);
 
 /* command_findings.c: the words before and after the JVM's options. */
 void judge_command(const struct scenario *scenario, struct findings *findings);
+
+/* container_findings.c */
+
+/* If `path` is in an image, says in the finding which layer last changed or removed it. */
+void finding_blame(struct finding *finding, const struct sysroot *sysroot, const char *path);
+void blame_mismatch(struct finding *finding, const struct scenario *scenario,
+		    const struct mismatch *mismatch);
+
+/* Adds a finding if the container would not get to run its command, and says whether it did. */
+bool judge_container(const struct scenario *scenario, struct findings *findings);

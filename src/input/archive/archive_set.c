@@ -160,6 +160,20 @@ static bool try_default_archives(struct archive_set *set, const struct location 
 	return set->base.path;
 }
 
+static bool try_jdks_of_image(struct archive_set *set, const struct sysroot *sysroot)
+{
+	AUTO_STRINGS struct strings libraries = { 0 };
+
+	sysroot_search(sysroot, "libjvm.so", &libraries);
+	for (size_t i = 0; i < libraries.count && !set->base.path; i++) {
+		AUTO_FREE struct location *library = sysroot_locate(sysroot, libraries.items[i]);
+		AUTO_FREE struct location *directory = location_parent(library);
+
+		try_default_archives(set, directory);
+	}
+	return set->base.path;
+}
+
 static bool try_candidates(struct archive_set *set, const struct base_search *search)
 {
 	const char *name = archive_base_name(&set->top.header), *given = search->default_archive;
@@ -168,6 +182,7 @@ static bool try_candidates(struct archive_set *set, const struct base_search *se
 	return (name && try_base(set, sysroot_locate(&search->sysroot, name))) ||
 	       (name && try_base(set, location_join(beside, basename(name)))) ||
 	       (given && try_base(set, sysroot_locate_operand(&search->sysroot, given))) ||
+	       try_jdks_of_image(set, &search->sysroot) ||
 	       (search->vm_directory && try_default_archives(set, search->vm_directory)) ||
 	       try_default_archives(set, beside);
 }

@@ -1,5 +1,6 @@
 #include "input/launch/command_line.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ void command_line_deinit(struct command_line *line)
 	options_deinit(&line->options);
 	strings_deinit(&line->variables);
 	strings_deinit(&line->unread);
+	strings_deinit(&line->unread_paths);
+	strings_deinit(&line->hidden);
 	strings_deinit(&line->program);
 	*line = (struct command_line){ 0 };
 }
@@ -47,6 +50,18 @@ static void set_class_path(struct command_line *line, const char *path)
 	line->class_path = xstrdup(path);
 }
 
+/* Takes over `error`. */
+static void note_unread(struct command_line *line, const char *path, struct error *error)
+{
+	if (error && error->number == EREMOTE) {
+		strings_add(&line->hidden, "%s", path);
+	} else if (error) {
+		strings_add(&line->unread, "%s", error->message);
+		strings_add(&line->unread_paths, "%s", path);
+	}
+	error_destroy(error);
+}
+
 /* An argument file in the root may also be named as it is from here, and "-" is our input. */
 static struct error *read_argfile(const struct parser *parser, const char *path,
 				  struct strings *words)
@@ -54,8 +69,13 @@ static struct error *read_argfile(const struct parser *parser, const char *path,
 	AUTO_FREE struct location *theirs = sysroot_locate(parser->sysroot, path);
 	AUTO_FREE struct location *ours = sysroot_locate_operand(parser->sysroot, path);
 	bool is_ours = !strcmp(path, "-") || (ours->sysroot.root && !location_find(theirs).exists);
+	struct error *error = words_read_file(is_ours ? ours : theirs, COMMENTS_DROPPED, words);
 
-	return words_read_file(is_ours ? ours : theirs, COMMENTS_DROPPED, words);
+	/* What a container lacks is a fault of its own, and not of our input. */
+	if (!error || !error->number || (!parser->sysroot->image && error->number != EREMOTE))
+		return error;
+	note_unread(parser->line, path, error);
+	return NULL;
 }
 
 /* The words of a file that a JVM flag names. If it cannot be read, the start is planned without. */
@@ -63,10 +83,8 @@ static void read_flag_file(struct parser *parser, const char *path, enum comment
 			   struct strings *words)
 {
 	AUTO_FREE struct location *file = sysroot_locate(parser->sysroot, path);
-	AUTO_ERROR struct error *error = words_read_file(file, comments, words);
 
-	if (error)
-		strings_add(&parser->line->unread, "%s", error->message);
+	note_unread(parser->line, path, words_read_file(file, comments, words));
 }
 
 static void add_option(struct command_line *line, const char *word, struct option_origin origin)
@@ -221,6 +239,7 @@ struct error *command_line_extend(struct command_line *line, const struct string
 	options_add_all(&line->options, &more.options);
 	strings_add_all(&line->variables, &more.variables);
 	strings_add_all(&line->unread, &more.unread);
+	strings_add_all(&line->unread_paths, &more.unread_paths);
 	if (!line->program.count)
 		strings_add_all(&line->program, &more.program);
 	return NULL;

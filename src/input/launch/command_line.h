@@ -13,9 +13,11 @@ struct command_line {
 	struct jvm_options options;
 	struct strings variables; /* The option variables that added to them. */
 	struct strings unread;	  /* A message for each options file that a flag names in vain. */
-	char *class_path;	  /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
-	struct strings program;	  /* The main class, jar or module, if any, and its arguments. */
-	bool names_class;	  /* The first of those is to be a class. */
+	struct strings unread_paths; /* The path of each. */
+	struct strings hidden;	     /* The paths of those that a volume of the pod covers. */
+	char *class_path;	     /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
+	struct strings program;	     /* The main class, jar or module, if any, and its arguments. */
+	bool names_class;	     /* The first of those is to be a class. */
 };
 
 void command_line_deinit(struct command_line *line);

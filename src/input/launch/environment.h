@@ -3,6 +3,9 @@
 
 #include "base/strings.h"
 
+/* What container runtimes supply to an image that has none. */
+#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 /* A zeroed one is empty. */
 struct environment {
 	struct strings entries; /* "NAME=value", or "NAME" once it is unset. The last counts. */

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-
-enum { MOST_LINKS = 40 }; /* Linux follows no more in one path. */
+#include "input/image/layers.h"
+#include "input/limits.h"
 
 const struct sysroot sysroot_host = { 0 };
 
@@ -24,8 +24,10 @@ static bool is_rooted(const struct sysroot *sysroot, const char *path)
 
 static char *from_workdir(const struct sysroot *sysroot, const char *path)
 {
-	return *path != '/' && sysroot->workdir ? xformat("%s/%s", sysroot->workdir, path)
-						: xstrdup(path);
+	return *path != '/' && sysroot->workdir
+		       ? xformat("%s%s%s", sysroot->workdir,
+				 has_suffix(sysroot->workdir, "/") ? "" : "/", path)
+		       : xstrdup(path);
 }
 
 /*
@@ -63,7 +65,7 @@ static char *walk(const char *root, const char *path)
 			continue;
 		}
 		errno = ELOOP;
-		ssize_t size = ++links > MOST_LINKS ? -1 : readlink(real, target, sizeof(target));
+		ssize_t size = ++links > LIMIT_LINKS ? -1 : readlink(real, target, sizeof(target));
 
 		if (size < 0)
 			return NULL;
@@ -77,23 +79,74 @@ static char *walk(const char *root, const char *path)
 	return xstrdup(real);
 }
 
+/* For the image's own volumes, the tree knows better: it follows links. */
+static bool is_mounted(const struct sysroot *sysroot, const char *path)
+{
+	for (size_t i = 0; sysroot->mounts && i < sysroot->mounts->count; i++) {
+		const char *rest = after_prefix(path, sysroot->mounts->items[i]);
+
+		if (rest && (!*rest || *rest == '/' || rest[-1] == '/'))
+			return true;
+	}
+	return false;
+}
+
 /* What to hand to our kernel for `path`; NULL with errno set if it leads nowhere. */
 static char *reach(const struct sysroot *sysroot, const char *path)
 {
 	AUTO_FREE char *full = from_workdir(sysroot, path);
 
+	errno = EREMOTE;
+	if (is_mounted(sysroot, full))
+		return NULL;
 	return is_rooted(sysroot, path) ? walk(sysroot->root, full) : xstrdup(full);
+}
+
+static struct lookup look_in_image(const struct sysroot *sysroot, const char *path)
+{
+	AUTO_FREE char *full = from_workdir(sysroot, path);
+
+	return *path ? tree_find(&sysroot->image->tree, sysroot->user, full)
+		     : (struct lookup){ ENOENT };
+}
+
+static struct sysroot_file not_found(int error)
+{
+	return (struct sysroot_file){ .obstacle = error == ENOENT || error == ENOTDIR ? 0 : error };
+}
+
+static struct sysroot_file find_in_image(const struct sysroot *sysroot, const char *path)
+{
+	struct lookup found = look_in_image(sysroot, path);
+
+	if (found.error)
+		return not_found(found.error);
+	const struct inode *inode = &found.node->inode;
+	bool is_directory = S_ISDIR(inode->mode), is_regular = S_ISREG(inode->mode);
+
+	return (struct sysroot_file){
+		.exists = true,
+		.is_directory = is_directory,
+		.is_regular = is_regular,
+		.is_program = is_regular && node_permits(found.node, sysroot->user, X_OK),
+		.obstacle = node_permits(found.node, sysroot->user, R_OK) ? 0 : EACCES,
+		.size = is_directory ? KIB(4) : inode->bytes.size,
+		.mtime = inode->mtime,
+		/* No device of ours has such a number. A directory has no hard links, or entry. */
+		.device = UINT64_MAX - (is_directory ? 0 : inode->layer),
+		.inode = is_directory ? (uintptr_t)found.node : inode->entry,
+	};
 }
 
 struct sysroot_file sysroot_find(const struct sysroot *sysroot, const char *path)
 {
+	if (sysroot->image)
+		return find_in_image(sysroot, path);
 	AUTO_FREE char *local = reach(sysroot, path);
 	struct stat status;
 
 	if (!local || stat(local, &status))
-		return (struct sysroot_file){ .obstacle = errno == ENOENT || errno == ENOTDIR
-								  ? 0
-								  : errno };
+		return not_found(errno);
 	return (struct sysroot_file){
 		.exists = true,
 		.is_directory = S_ISDIR(status.st_mode),
@@ -109,6 +162,13 @@ struct sysroot_file sysroot_find(const struct sysroot *sysroot, const char *path
 
 void sysroot_list(const struct sysroot *sysroot, const char *directory, struct strings *names)
 {
+	if (sysroot->image) {
+		struct lookup found = look_in_image(sysroot, directory);
+
+		if (!found.error && node_permits(found.node, sysroot->user, R_OK))
+			node_list(found.node, names);
+		return;
+	}
 	AUTO_FREE char *local = reach(sysroot, directory);
 	DIR *stream = local ? opendir(local) : NULL;
 
@@ -119,6 +179,42 @@ void sysroot_list(const struct sysroot *sysroot, const char *directory, struct s
 			strings_add(names, "%s", entry->d_name);
 	}
 	closedir(stream);
+}
+
+void sysroot_search(const struct sysroot *sysroot, const char *name, struct strings *paths)
+{
+	for (size_t i = 0; sysroot->image && i < sysroot->image->tree.node_count; i++) {
+		const struct node *node = sysroot->image->tree.nodes[i];
+
+		if (!node->removed && !strcmp(node->name, name))
+			*APPEND(paths->items, paths->count) = node_path(node);
+	}
+}
+
+struct sysroot_change sysroot_last_change(const struct sysroot *sysroot, const char *path)
+{
+	const struct node *node = sysroot->image ? look_in_image(sysroot, path).node : NULL;
+	unsigned number = node && !node->is_volume ? node->removed ?: node->written : 0;
+
+	if (!number)
+		return (struct sysroot_change){ 0 };
+	const struct layer *layer = &sysroot->image->items[number - 1];
+
+	return (struct sysroot_change){
+		number,
+		layer->digest,
+		layer->step,
+		node->removed,
+		node_path(node),
+		xformat("mode %04o and owner %u:%u", node->inode.mode & ALLPERMS, node->inode.uid,
+			node->inode.gid),
+	};
+}
+
+void sysroot_change_deinit(struct sysroot_change *change)
+{
+	free(change->path);
+	free(change->permissions);
 }
 
 static struct location *location_create(const struct sysroot *sysroot, const char *path,
@@ -144,6 +240,9 @@ struct location *sysroot_locate(const struct sysroot *sysroot, const char *path)
 
 struct location *sysroot_locate_operand(const struct sysroot *sysroot, const char *path)
 {
+	if (sysroot->image && strcmp(path, "-") != 0 &&
+	    (sysroot_find(sysroot, path).exists || !file_exists(path)))
+		return sysroot_locate(sysroot, path);
 	AUTO_FREE char *root = sysroot->root ? realpath(sysroot->root, NULL) : NULL;
 
 	for (const char *slash = path; root && *slash && (slash = strchr(slash + 1, '/'));) {
@@ -179,6 +278,13 @@ struct location *location_parent(const struct location *location)
 struct location *location_resolve(const struct location *location)
 {
 	const struct sysroot *sysroot = &location->sysroot;
+
+	if (sysroot->image) {
+		struct lookup found = look_in_image(sysroot, location->path);
+		AUTO_FREE char *path = found.error ? NULL : node_path(found.node);
+
+		return path ? sysroot_locate(sysroot, path) : NULL;
+	}
 	AUTO_FREE char *local = reach(sysroot, location->path);
 	AUTO_FREE char *real = local ? realpath(local, NULL) : NULL;
 
@@ -202,12 +308,37 @@ bool location_same_file(const struct location *one, const struct location *other
 				    : !strcmp(one->name, other->name);
 }
 
+static struct error *cannot_open(const struct location *location, int number)
+{
+	errno = number;
+	struct error *error =
+		number == EREMOTE ? error_input("%s: it is in a volume of the pod", location->name)
+				  : error_errno(location->name);
+
+	error->number = number;
+	return error;
+}
+
+static struct error *open_in_image(const struct location *location, int *fd)
+{
+	const struct sysroot *sysroot = &location->sysroot;
+	struct lookup found = look_in_image(sysroot, location->path);
+
+	if (found.error || !node_permits(found.node, sysroot->user, R_OK))
+		return cannot_open(location, found.error ?: EACCES);
+	if (!S_ISREG(found.node->inode.mode))
+		return cannot_open(location, S_ISDIR(found.node->inode.mode) ? EISDIR : ENXIO);
+	return error_at(layers_open(sysroot->image, found.node, fd), "%s", location->name);
+}
+
 struct error *location_open_stream(const struct location *location, int *fd)
 {
+	*fd = -1;
+	if (location->sysroot.image)
+		return open_in_image(location, fd);
 	AUTO_FREE char *local = reach(&location->sysroot, location->path);
 
-	*fd = -1;
-	return local ? file_open_stream(local, fd) : error_errno(location->name);
+	return local ? file_open_stream(local, fd) : cannot_open(location, errno);
 }
 
 struct error *location_open(const struct location *location, struct file *file)

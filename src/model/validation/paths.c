@@ -81,6 +81,8 @@ static void compare_file(struct comparison *comparison, const struct path_entry 
 	if (!difference || ++comparison->files_differing > MOST_FILES_NAMED)
 		return;
 	differ(comparison, "recorded %s %s", path, difference);
+	comparison->validator->found->items[comparison->validator->found->count - 1].path =
+		file->path;
 	if (entry->type == PATH_FILE && file->exists && entry->size == file->size)
 		mismatch_remedy(comparison->validator,
 				"if it is the same jar, set its time with touch -d '%s', or copy "

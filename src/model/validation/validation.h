@@ -49,8 +49,9 @@ struct mismatch {
 	enum cds_test test;
 	enum loss loss;
 	const struct archive *archive;
-	char *clause; /* About the archive: "was dumped with ..., but this run has ...". */
-	char *remedy; /* May be NULL. */
+	char *clause;	  /* About the archive: "was dumped with ..., but this run has ...". */
+	char *remedy;	  /* May be NULL. */
+	const char *path; /* Of the jar or directory that has changed, if that is the cause. */
 };
 
 /* A zeroed list is empty. */

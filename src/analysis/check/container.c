@@ -1,0 +1,236 @@
+/* The checks of --image and --pod: what the container's user may read, and what a cluster adds. */
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "analysis/check/context.h"
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+#include "scenario/deployment.h"
+
+enum { MOST_FILES_NAMED = 10 }; /* One careless copy closes every jar. */
+
+/* One cause gives one finding: a closed directory is named once, and not for each file in it. */
+static bool is_reported(const struct findings *findings, const char *path)
+{
+	for (size_t i = 0; path && i < findings->count; i++) {
+		if (!strcmp(findings->items[i].layer.path ?: "", path))
+			return true;
+	}
+	return false;
+}
+
+static void require_access(struct check_context *context, const struct sysroot *sysroot,
+			   const char *path, const char *role)
+{
+	struct findings *findings = &context->gate->findings;
+
+	if (sysroot_find(sysroot, path).obstacle != EACCES ||
+	    findings->count - context->check.first_finding >= MOST_FILES_NAMED)
+		return;
+	CLEANUP(sysroot_change_deinit)
+	struct sysroot_change change = sysroot_last_change(sysroot, path);
+
+	if (!is_reported(findings, change.path))
+		finding_blame(findings_add(findings, FINDING_FILE_UNREADABLE,
+					   "The JVM cannot read %s, %s.", path, role),
+			      sysroot, path);
+}
+
+/* The directory of a wildcard or of modules is listed. One of classes is only entered. */
+static void require_path_access(struct check_context *context, const char *list, bool of_modules)
+{
+	const struct sysroot *sysroot = &context->scenario->sysroot;
+	const char *role = of_modules ? "on its module path" : "on its class path";
+	AUTO_STRINGS struct strings elements = { 0 };
+
+	strings_split(&elements, list ?: "", context->run->separator);
+	for (size_t i = 0; i < elements.count; i++) {
+		const char *path = elements.items[i];
+		bool is_wildcard = !strcmp(basename(path), "*");
+		AUTO_FREE char *needed = is_wildcard ? xformat("%.*s.", (int)strlen(path) - 1, path)
+					 : !of_modules && sysroot_find(sysroot, path).is_directory
+						 ? xformat("%s/META-INF", path)
+						 : xstrdup(path);
+
+		require_access(context, sysroot, needed, role);
+	}
+}
+
+void check_file_access(struct check_context *context)
+{
+	static const char *const jdk_files[] = { "lib/modules", "lib/jvm.cfg", "lib/libjli.so",
+						 "lib/libjava.so", "lib/libjimage.so" };
+	const struct scenario *scenario = context->scenario;
+	const struct sysroot *sysroot = &scenario->sysroot;
+	const struct run_facts *run = context->run;
+
+	if (!sysroot->image)
+		return;
+	for (size_t i = 0; scenario->jdk.home && i <= ARRAY_LENGTH(jdk_files); i++) {
+		AUTO_FREE struct location *file =
+			i ? location_join(scenario->jdk.home, jdk_files[i - 1])
+			  : location_join(scenario->jdk.vm_directory, "libjvm.so");
+
+		require_access(context, &file->sysroot, file->path, "a part of the JDK");
+	}
+	require_path_access(context, scenario->command_line.class_path, false);
+	require_path_access(
+		context, options_value(&scenario->command_line.options, OPTION_MODULE_PATH), true);
+	for (size_t group = 0; group < PATH_GROUP_COUNT; group++) {
+		for (size_t i = 0; i < run->paths[group].count; i++) {
+			if (!sysroot_find(sysroot, run->paths[group].items[i]).is_directory)
+				require_access(context, sysroot, run->paths[group].items[i],
+					       "which it loads classes from");
+		}
+	}
+	/* These include the jars that manifests name. */
+	for (size_t i = 0; i < run->file_count; i++) {
+		if (!run->files[i].is_directory)
+			require_access(context, sysroot, run->files[i].path,
+				       "which it loads classes from");
+	}
+	check_pass(context, "user %u is denied no other file that the JVM needs",
+		   sysroot->user->uid);
+}
+
+static const struct container *pod_of(const struct check_context *context)
+{
+	const struct deployment *deployment = context->scenario->request.deployment;
+
+	return deployment && deployment->pod_path ? &deployment->pod : NULL;
+}
+
+/* Whether a shell would expand the variable `name` in `word`. */
+static bool refers_to(const char *word, const char *name)
+{
+	for (const char *at = word; (at = strchr(at, '$')); at++) {
+		const char *rest = after_prefix(at + 1 + (at[1] == '{'), name);
+
+		if (rest && !isalnum((unsigned char)*rest) && *rest != '_')
+			return true;
+	}
+	return false;
+}
+
+/* `name` may end in *, for all that begin so. */
+static bool bears_on_launch(const char *name, const struct strings *args)
+{
+	static const char *const read[] = {
+		"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH", "PATH",
+		"MALLOC_ARENA_MAX"
+	};
+	AUTO_FREE char *stem = xstrndup(name, strcspn(name, "*"));
+	bool is_prefix = name[strlen(stem)];
+
+	for (size_t i = 0; i < ARRAY_LENGTH(read); i++) {
+		if (is_prefix ? after_prefix(read[i], stem) != NULL : !strcmp(read[i], name))
+			return true;
+	}
+	for (size_t i = 0; i < args->count; i++) {
+		if (is_prefix ? strstr(args->items[i], stem) != NULL
+			      : refers_to(args->items[i], name))
+			return true;
+	}
+	return false;
+}
+
+void check_pod_values(struct check_context *context)
+{
+	const struct container *pod = pod_of(context);
+	AUTO_STRINGS struct strings unknown = { 0 };
+
+	if (!pod)
+		return;
+	for (size_t i = 0; i < pod->unknown_variables.count; i++) {
+		AUTO_FREE char *name = xstrdup(pod->unknown_variables.items[i]);
+		char *source = name;
+
+		strsep(&source, "=");
+		if (bears_on_launch(name, &context->scenario->request.args))
+			strings_add(&unknown, "%s from %s",
+				    strcmp(name, "*") ? name : "any variable", source);
+	}
+	strings_add_all(&unknown, &pod->unknown_words);
+	AUTO_FREE char *list = strings_join(&unknown, "; ");
+
+	check_pass(context,
+		   "no value from a ConfigMap, a Secret or the cluster bears on the launch");
+	if (!unknown.count)
+		return;
+	finding_set_fix(findings_add(&context->gate->findings, FINDING_VALUE_NOT_KNOWN,
+				     "Not checked, since only the cluster knows it: %s.", list),
+			"check a copy of the manifest with the values written out under env");
+	check_skip(context, "only the cluster knows %s", list);
+}
+
+void check_pod_volumes(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+	AUTO_STRINGS struct strings hidden = { 0 };
+
+	if (!pod_of(context))
+		return;
+	if (scenario->hidden_archive)
+		strings_add(&hidden, "%s", scenario->hidden_archive);
+	strings_add_all(&hidden, &scenario->command_line.hidden);
+	for (size_t i = 0; i < context->run->file_count && hidden.count < MOST_FILES_NAMED; i++) {
+		if (context->run->files[i].obstacle == EREMOTE)
+			strings_add(&hidden, "%s", context->run->files[i].path);
+	}
+	AUTO_FREE char *list = strings_join(&hidden, ", ");
+
+	check_pass(context, "no volume covers an archive, a jar or a file of options");
+	if (!hidden.count)
+		return;
+	finding_set_fix(findings_add(&context->gate->findings, FINDING_VOLUME_HIDES_FILE,
+				     "Not checked, since a volume of the pod covers it: %s.", list),
+			"%s",
+			scenario->hidden_archive
+				? "name a copy of the volume's archive as an operand"
+				: "mount the volume elsewhere, if the image's file is meant");
+	check_skip(context, "a volume covers %s", list);
+}
+
+static bool maps_as_much_with(const struct scenario *scenario, uint64_t memory)
+{
+	struct start_input input = scenario->input;
+	CLEANUP(start_deinit) struct start start;
+
+	input.launch.machine.memory = memory;
+	start_init(&start, &input);
+	return start.probability > 0 && start.cds.base &&
+	       (start.cds.top || !scenario->start.cds.top);
+}
+
+/* Without a limit, Arguments::set_heap_size() takes its share of the whole node. */
+void check_node_size(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+	uint64_t good = scenario->input.launch.machine.memory / MIB(1), bad = TIB(16) / MIB(1);
+
+	if (!scenario->request.deployment || scenario->origin.memory == ORIGIN_GIVEN ||
+	    !scenario_maps_all(scenario) || scenario->start.probability == 0)
+		return;
+	check_pass(context, "without a memory limit, the archive loads on nodes of up to 16T");
+	if (maps_as_much_with(scenario, MIB(bad)))
+		return;
+	while (good + 1 < bad) {
+		uint64_t middle = good + (bad - good) / 2;
+
+		*(maps_as_much_with(scenario, MIB(middle)) ? &good : &bad) = middle;
+	}
+	struct label size = size_label(MIB(good));
+	struct finding *finding = findings_add(
+		&context->gate->findings, FINDING_NO_MEMORY_LIMIT,
+		"There is no memory limit, so the heap grows with the node. The archive "
+		"stops loading on a node with more than %s of RAM.",
+		size.text);
+
+	finding_set_fix(finding, "set resources.limits.memory or -Xmx; --memory tries a size");
+	/* An image alone says nothing of the limit that it will be run with. */
+	if (!pod_of(context))
+		finding->severity = SEVERITY_NOTE;
+	check_pass(context, "without a memory limit, the archive loads on nodes of up to %s",
+		   size.text);
+}

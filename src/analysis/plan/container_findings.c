@@ -1,0 +1,160 @@
+/* Why a container does not get as far as a JVM, and which layer made a file what it is. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+#include "scenario/deployment.h"
+
+enum { MOST_STEP_BYTES = 100 };
+
+/* Without what builders put around the Dockerfile's words, and cut to fit a message. */
+static char *shorten_step(const char *step)
+{
+	static const char buildkit_mark[] = " # buildkit";
+	const char *text = after_prefix(step, "/bin/sh -c #(nop) ") ?: step;
+	size_t length = strlen(text += strspn(text, " "));
+
+	if (has_suffix(text, buildkit_mark))
+		length -= strlen(buildkit_mark);
+	return xformat("%.*s%s", (int)min_u64(length, MOST_STEP_BYTES), text,
+		       length > MOST_STEP_BYTES ? "..." : "");
+}
+
+static void append(struct finding *finding, char *sentence)
+{
+	char *message = xformat("%s %s", finding->message, sentence);
+
+	free(sentence);
+	free(finding->message);
+	finding->message = message;
+}
+
+void finding_blame(struct finding *finding, const struct sysroot *sysroot, const char *path)
+{
+	CLEANUP(sysroot_change_deinit)
+	struct sysroot_change change = sysroot_last_change(sysroot, path);
+
+	if (!change.layer)
+		return;
+	AUTO_FREE char *step = shorten_step(change.step ?: "its step is not in the history");
+
+	if (sysroot_find(sysroot, path).obstacle == EACCES) {
+		append(finding, xformat("%s has %s, and the container runs as user %u of group %u.",
+					change.path, change.permissions, sysroot->user->uid,
+					sysroot->user->gid));
+		finding_set_fix(finding, "let that user %s it, as with COPY --chmod or --chown",
+				sysroot_find(sysroot, path).exists ? "read" : "enter");
+	} else if (change.removed) {
+		finding_set_fix(finding,
+				"keep the file in that step, or dump the archive after it");
+	}
+	append(finding, xformat("%s was %s in layer %u: %s.", change.path,
+				change.removed ? "removed" : "last changed", change.layer, step));
+	if (change.layer < finding->layer.number)
+		return;
+	free(finding->layer.path);
+	finding->layer = (struct finding_layer){ change.layer, change.digest, change.step,
+						 change.removed, xstrdup(change.path) };
+}
+
+static void blame_jdk(struct finding *finding, const struct location *directory, const char *name)
+{
+	AUTO_FREE struct location *file = directory ? location_join(directory, name) : NULL;
+
+	if (file)
+		finding_blame(finding, &file->sysroot, file->path);
+}
+
+/* Where two files do not suit each other, either may be the one that changed. */
+void blame_mismatch(struct finding *finding, const struct scenario *scenario,
+		    const struct mismatch *mismatch)
+{
+	const struct archive_set *archives = &scenario->archives;
+	const struct location *base = archives->base.location;
+	const struct location *own =
+		mismatch->archive == &archives->top.header.archive ? archives->top.location : base;
+	enum cds_test test = mismatch->test;
+	bool of_jvm = test == TEST_PLATFORM || test == TEST_FORMAT || test == TEST_BUILD;
+
+	if (mismatch->path)
+		finding_blame(finding, &scenario->sysroot, mismatch->path);
+	if (of_jvm)
+		blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
+	if (test == TEST_MODULES_FILE)
+		blame_jdk(finding, scenario->jdk.home, "lib/modules");
+	if (test == TEST_BASE && base && base != own)
+		finding_blame(finding, &base->sysroot, base->path);
+	if (own && (of_jvm || test == TEST_KIND || test == TEST_BASE || test == TEST_MODULES_FILE))
+		finding_blame(finding, &own->sysroot, own->path);
+}
+
+/* As execvp() looks for it. Adds a finding if the container's user can run nothing of that name. */
+static bool lacks_program(const struct sysroot *sysroot, const char *name, const char *search_path,
+			  struct findings *findings)
+{
+	AUTO_STRINGS struct strings directories = { 0 }, paths = { 0 };
+
+	if (strchr(name, '/'))
+		strings_add(&paths, "%s", name);
+	else
+		strings_split(&directories, search_path ?: USUAL_PATH, ':');
+	for (size_t i = 0; i < directories.count; i++)
+		strings_add(&paths, "%s/%s", directories.items[i], name);
+	for (size_t i = 0; i < paths.count; i++) {
+		struct sysroot_file file = sysroot_find(sysroot, paths.items[i]);
+
+		if (file.is_program || file.obstacle == EREMOTE)
+			return false;
+	}
+	struct finding *finding =
+		strchr(name, '/')
+			? findings_add(findings, FINDING_COMMAND_NOT_FOUND,
+				       "%s is not in the image, or user %u may not run it.", name,
+				       sysroot->user->uid)
+			: findings_add(findings, FINDING_COMMAND_NOT_FOUND,
+				       "%s is not on the image's PATH, %s, for user %u to run.",
+				       name, search_path ?: USUAL_PATH, sysroot->user->uid);
+
+	finding_set_fix(finding, strchr(name, ' ')
+					 ? "in the exec form, make each word a string of its own"
+					 : "correct the command, PATH or the file's mode");
+	for (size_t i = 0; i < paths.count && !finding->layer.number; i++)
+		finding_blame(finding, sysroot, paths.items[i]);
+	return true;
+}
+
+bool judge_container(const struct scenario *scenario, struct findings *findings)
+{
+	const struct deployment *deployment = scenario->request.deployment;
+	const struct launcher *launcher = &scenario->launcher;
+	const struct sysroot *sysroot = &scenario->sysroot;
+	const struct request *request = &scenario->request;
+	/* A bare `java` is as good as any JVM that options name. */
+	bool stands_in = request->jdk || request->release || request->cpu;
+
+	if (!deployment)
+		return false;
+	if (!deployment->words_given &&
+	    (sysroot->image ? !deployment->program
+			    : !deployment->pod.entrypoint.count && !launcher->word)) {
+		finding_set_fix(
+			findings_add(findings, FINDING_COMMAND_NOT_FOUND, "%s",
+				     sysroot->image ? "The image has no ENTRYPOINT or CMD."
+						    : "The pod leaves the command to its image."),
+			"give %sthe java command after --", sysroot->image ? "" : "--image, or ");
+		return true;
+	}
+	if (!sysroot->image)
+		return false;
+	/* The runtime looks for the first word before anything has changed directory or PATH. */
+	if (deployment->program && strcmp(deployment->program, launcher->word ?: "") != 0 &&
+	    lacks_program(&request->sysroot, deployment->program,
+			  environment_get(&(struct environment){ request->variables }, "PATH"),
+			  findings))
+		return true;
+	return launcher->word && !stands_in &&
+	       lacks_program(sysroot, launcher->word, launcher_variable(launcher, "PATH"),
+			     findings);
+}

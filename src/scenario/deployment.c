@@ -1,0 +1,170 @@
+#include "scenario/deployment.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "input/image/user.h"
+#include "input/launch/launcher.h"
+
+static void leave_platform(struct deployment *deployment)
+{
+	layers_deinit(&deployment->layers);
+	container_deinit(&deployment->run);
+	free(deployment->user.groups);
+	deployment->user = (struct user){ 0 };
+	strings_deinit(&deployment->args);
+	strings_deinit(&deployment->notes);
+}
+
+void deployment_deinit(struct deployment *deployment)
+{
+	leave_platform(deployment);
+	container_deinit(&deployment->pod);
+	saved_image_close(&deployment->saved);
+}
+
+static struct error *check_options(const struct deployment *deployment,
+				   const struct request *request)
+{
+	if (deployment->platform && !deployment->image)
+		return error_usage(
+			"--platform chooses among the images of --image, which is missing");
+	if (deployment->container_name && !deployment->pod_path)
+		return error_usage("--container chooses among those of --pod, which is missing");
+	if (deployment->image && request->sysroot.root)
+		return error_usage("--image and --root each name the files: give one of them");
+	if (deployment->pod_path && (request->pid.set || request->core))
+		return error_usage(
+			"--pod and a running JVM each name the launch: give one of them");
+	if (deployment->image && deployment->pod_path && !strcmp(deployment->image, "-") &&
+	    !strcmp(deployment->pod_path, "-"))
+		return error_usage("only one of --image and --pod can be standard input");
+	return NULL;
+}
+
+static struct error *open_inputs(struct deployment *deployment)
+{
+	if (deployment->image)
+		TRY(saved_image_open(&deployment->saved, deployment->image, deployment->platform));
+	if (deployment->pod_path)
+		TRY(pod_read(deployment->pod_path, deployment->container_name,
+			     deployment->saved.tag, &deployment->pod));
+	return NULL;
+}
+
+/* runAsUser replaces the whole of USER; the group is then that user's own, or else 0. */
+static struct error *choose_user(struct deployment *deployment, const struct sysroot *sysroot,
+				 struct user *user)
+{
+	const struct container *pod = &deployment->pod;
+	struct label uid = label_format("%" PRIu64, pod->uid.value);
+
+	TRY(user_look_up(sysroot, pod->uid.set ? uid.text : deployment->run.user ?: "", user));
+	user->gid = (uint32_t)optional_or(pod->gid, user->gid);
+	for (size_t i = 0; i < pod->groups.count; i++)
+		user_add_group(user, (uint32_t)strtoul(pod->groups.items[i], NULL, 10));
+	return NULL;
+}
+
+static struct error *enter_image(struct deployment *deployment, bool checks_access,
+				 struct sysroot *sysroot)
+{
+	struct layers *layers = &deployment->layers;
+	struct container *run = &deployment->run;
+	struct node *node;
+
+	layers_init(layers);
+	strings_add(&run->variables, "PATH=%s", USUAL_PATH);
+	TRY(image_read_config(deployment->current, run));
+	TRY(saved_image_read_layers(&deployment->saved, deployment->current, layers));
+	*sysroot = (struct sysroot){ "", sysroot->workdir ?: run->workdir ?: "/", .image = layers,
+				     .user = &user_root };
+	TRY(error_at(tree_provide(&layers->tree, sysroot->workdir, &node),
+		     "its working directory"));
+	if (checks_access)
+		TRY(choose_user(deployment, sysroot, &deployment->user));
+	sysroot->user = &deployment->user;
+	for (size_t i = 0; i < deployment->pod.mounts.count; i++) {
+		TRY(error_at(tree_provide(&layers->tree, deployment->pod.mounts.items[i], &node),
+			     "a volume of the pod"));
+		node->is_volume = true;
+	}
+	strings_add_all(&deployment->notes, &deployment->saved.notes);
+	return NULL;
+}
+
+/* With `wholly`, there may be no word on the way that is not understood. */
+static bool starts_java(const struct strings *args, const struct request *request, bool wholly)
+{
+	CLEANUP(launcher_deinit) struct launcher launcher;
+
+	launcher_init(&launcher, args, &(struct environment){ request->variables },
+		      &request->sysroot);
+	return launcher.word && !(wholly && launcher.gap_count);
+}
+
+/*
+ * As in Kubernetes, `command` replaces both ENTRYPOINT and CMD, and `args` only CMD. The words
+ * after -- replace either CMD or `args`, as with docker run; and an entry point that cannot be
+ * read, if they start java by themselves.
+ */
+static void compose_command(struct deployment *deployment, const struct request *request)
+{
+	const struct container *pod = &deployment->pod, *image = &deployment->run;
+	const struct strings *entrypoint =
+		pod->entrypoint.count ? &pod->entrypoint : &image->entrypoint;
+	const struct strings *cmd = request->args.count			      ? &request->args
+				    : pod->cmd.count || pod->entrypoint.count ? &pod->cmd
+									      : &image->cmd;
+
+	/* ENTRYPOINT [""] is how a Dockerfile clears that of its base. */
+	if (entrypoint->count > 1 || (entrypoint->count && *entrypoint->items[0]))
+		strings_add_all(&deployment->args, entrypoint);
+	strings_add_all(&deployment->args, cmd);
+	deployment->words_given = request->args.count;
+	deployment->program =
+		deployment->args.count > request->args.count ? deployment->args.items[0] : NULL;
+	if (!request->args.count || !deployment->program ||
+	    starts_java(&deployment->args, request, true) || !starts_java(cmd, request, false))
+		return;
+	deployment->program = NULL;
+	strings_deinit(&deployment->args);
+	strings_add_all(&deployment->args, cmd);
+	strings_add(&deployment->notes,
+		    "The entry point, %s, runs the command after -- as it is given.",
+		    entrypoint->items[0]);
+}
+
+struct error *deployment_enter(struct deployment *deployment, bool checks_access,
+			       struct request *request)
+{
+	const struct saved_image *saved = &deployment->saved;
+	const struct container *pod = &deployment->pod;
+
+	TRY(check_options(deployment, request));
+	if (!deployment->image && !deployment->pod_path)
+		return NULL;
+	leave_platform(deployment);
+	if (!deployment->next)
+		TRY(open_inputs(deployment));
+	request->sysroot.workdir = request->sysroot.workdir ?: pod->workdir;
+	if (deployment->image) {
+		deployment->current = &saved->platforms[deployment->next++];
+		TRY(error_at(enter_image(deployment, checks_access, &request->sysroot),
+			     "%s, for %s", saved->name, deployment->current->name.text));
+	}
+	request->sysroot.mounts = &pod->mounts;
+	if (request->pid.set || request->core)
+		return NULL;
+	strings_add_all(&deployment->run.variables, &pod->variables);
+	request->variables = deployment->run.variables;
+	compose_command(deployment, request);
+	request->deployment = deployment;
+	request->has_args = true;
+	request->args = deployment->args;
+	request->memory = request->memory.set ? request->memory : pod->memory;
+	request->cores = request->cores.set ? request->cores : pod->cores;
+	return NULL;
+}

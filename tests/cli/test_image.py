@@ -1,0 +1,375 @@
+"""--image: each saved form, what layers add up to, and what is wrong with a bad one."""
+
+import functools
+import gzip
+import json
+import os
+import shutil
+import tarfile
+from pathlib import Path
+
+from tests.cli.test_check import dumped, messages, results
+from tests.images import (OCI, File, Folder, HardLink, Link, Saved, blob_path, layer, oci, platform,
+                          tag)
+from tests.support import CommandTest, finding_ids, scratch_folder
+
+MIB = 1 << 20
+PLAN = ("plan", "--release", "25", "--cpu", "x86_64", "--get", "heap.size")
+READS_HEAP = {"Cmd": ["java", "@/heap"]}
+
+
+def heap(megabytes, path="heap", **attributes):
+    """A file of options. The planned heap tells which one was read."""
+    return File(path, f"-Xmx{megabytes}m", **attributes)
+
+
+def zstd(tar):
+    """A frame of stored blocks."""
+    blocks = [tar[at:at + 65536] for at in range(0, len(tar), 65536)]
+    return b"\x28\xb5\x2f\xfd\x00\x50" + b"".join(
+        (len(block) << 3 | (number == len(blocks))).to_bytes(3, "little") + block
+        for number, block in enumerate(blocks, 1))
+
+
+class SmallImages(CommandTest):
+    def save(self, saved):
+        return self.write("image.tar", saved.tar())
+
+    def megabytes(self, image, *options, stdin=b""):
+        out = self.run_ok(*PLAN, "--image", image, *options, stdin=stdin).out
+        return [int(line) // MIB for line in out.split()]
+
+    def bad(self, image, saying, *options):
+        image = self.save(image) if isinstance(image, Saved) else image
+        self.refused(*PLAN, "--image", image, *options, status=2, saying=saying)
+
+
+class Forms(SmallImages):
+    LAYERS = [layer(heap(32)), layer(heap(64))]
+
+    def test_each_form_as_a_folder_a_tar_and_a_pipe(self):
+        forms = {
+            "gzip": oci(self.LAYERS, READS_HEAP),
+            "zstd": oci(self.LAYERS, READS_HEAP, compress=zstd, suffix="+zstd"),
+            "plain": oci(self.LAYERS, READS_HEAP, compress=bytes, suffix=""),
+            "old docker": Saved().docker(self.LAYERS, READS_HEAP),
+            "old docker, as Jib writes": Saved().docker(self.LAYERS, READS_HEAP,
+                                                        compress=gzip.compress),
+            "new docker": oci(self.LAYERS, READS_HEAP).docker(self.LAYERS, READS_HEAP),
+        }
+        for name, saved in forms.items():
+            with self.subTest(name):
+                self.assertEqual(self.megabytes(saved.write(self.folder / name)), [64])
+                self.assertEqual(self.megabytes(self.save(saved)), [64])
+                self.assertEqual(self.megabytes("-", stdin=saved.tar()), [64])
+                packed = self.write("image.tar.gz", gzip.compress(saved.tar()))
+                self.assertEqual(self.megabytes(packed), [64])
+
+    def test_docker_links_a_layer_that_comes_twice(self):
+        files = Saved().docker([*self.LAYERS, self.LAYERS[0]], READS_HEAP).files
+        (entry,) = json.loads(files["manifest.json"])
+        first, entry["Layers"][2] = entry["Layers"][0], "again/layer.tar"
+        files["manifest.json"] = json.dumps([entry])
+        tar = layer(*(File(*item) for item in files.items()), Link("again/layer.tar", f"../{first}"))
+        self.assertEqual(self.megabytes(self.write("image.tar", tar)), [32])
+
+    def test_a_file_that_was_passed_over_is_fetched_in_a_second_pass(self):
+        large = File("heap", "# padding\n" * 50000 + "-Xmx48m")
+        for saved in (oci([layer(File("a"), large, File("z"))], READS_HEAP),
+                      Saved().docker([layer(large)], READS_HEAP, compress=gzip.compress)):
+            self.assertEqual(self.megabytes("-", stdin=saved.tar()), [48])
+
+    def test_tags(self):
+        saved = Saved()
+        names = {"docker.io/library/app:1": 32, "registry:5000/app:2": 64, "2": 96}
+        path = self.save(saved.index(*(tag(saved.manifest([layer(heap(size))], READS_HEAP), name)
+                                       for name, size in names.items())))
+        for name, size in (names | {"1": 32, "app:1": 32, "app:2": 64}).items():
+            self.assertEqual(self.megabytes(f"{path}:{name}"), [size])
+        self.assertEqual(self.megabytes("-:app:1", stdin=saved.tar()), [32])
+        self.bad(path, "image.tar: it holds several images: choose one as PATH:TAG, of docker.io/")
+        self.bad(f"{path}:pp:1", "it has no tag pp:1, only docker.io/library/app:1, ")
+
+    def test_two_tags_of_one_image_need_no_choice(self):
+        saved = Saved()
+        image = saved.manifest(self.LAYERS, READS_HEAP)
+        self.assertEqual(self.megabytes(self.save(saved.index(tag(image, "a"), tag(image, "b")))), [64])
+
+    def test_platforms(self):
+        saved = Saved()
+        amd = platform(saved.manifest([layer(heap(32))], READS_HEAP), "linux/amd64")
+        arm = platform(saved.manifest([layer(heap(64))], READS_HEAP, "arm64"), "linux/arm64/v8")
+        attestation = platform(saved.blob(f"{OCI}.manifest.v1+json", b"never read"), "unknown/unknown")
+        for top in ([saved.nested_index(amd, attestation, arm)], [amd, attestation, arm]):
+            path = self.save(saved.index(*top))
+            self.assertEqual(self.megabytes(path), [32, 64])
+        for name in ("linux/arm64", "linux/arm64/v8", "aarch64"):
+            self.assertEqual(self.megabytes(path, "--platform", name), [64])
+        self.bad(path, "no image for linux/s390x, only for linux/amd64, linux/arm64/v8",
+                 "--platform", "linux/s390x")
+        reports = self.run_ok(*PLAN[:-2], "-f", "json", "--image", path).reports
+        self.assertEqual([r["image"]["platform"] for r in reports], ["linux/amd64", "linux/arm64"])
+
+        del saved.files[blob_path(arm)]
+        self.bad(saved, f"the blob {blob_path(arm)} is missing")
+        saved.files["manifest.json"] = "[]"
+        report = self.report(*PLAN[:-2], "--image", self.save(saved))
+        self.assertIn("The image lists linux/arm64/v8, but was saved without it.",
+                      report["assumptions"])
+
+    def test_options_that_do_not_go_together(self):
+        self.refused(*PLAN, "--platform", "linux/amd64", status=64, saying="--image, which is missing")
+        self.refused(*PLAN, "--image", "a", "--root", ".", status=64, saying="give one of them")
+
+
+class Layers(SmallImages):
+    def read(self, path, *layers, user=""):
+        """The heap that the file at `path` asks for, or why it cannot be read."""
+        config = {"Cmd": ["java", f"-XX:VMOptionsFile={path}"], "User": user}
+        report = self.report(*PLAN[:-2], "--image",
+                             self.save(oci([layer(*entries) for entries in layers], config)))
+        return messages(report) or report["heap"]["size"] // MIB
+
+    def test_whiteouts_hide_only_the_layers_below(self):
+        old, opaque = [heap(32, "a/b/heap")], File("a/.wh..wh..opq")
+        for top in ([File("a/b/.wh.heap")], [File(".wh.a")], [opaque], [File("a/b/new"), opaque],
+                    [File(".wh.a"), Folder("a/b")], [Folder("a/b"), File(".wh.a")]):
+            self.assertIn("No such file", self.read("/a/b/heap", old, top), top)
+        for top in ([opaque, heap(64, "a/b/heap")], [heap(64, "a/b/heap"), opaque],
+                    [heap(64, "a/b/heap"), File("a/b/.wh.heap")]):
+            self.assertEqual(self.read("/a/b/heap", old, top), 64, top)
+        self.assertEqual(self.read("/a/b/heap", old, [Folder("a"), File("a/.wh.other")]), 32)
+        self.assertIn("No such file", self.read("/a/b/heap", old, [File("a")], [Folder("a/b")]))
+
+    def test_links_stay_inside(self):
+        secret = self.write("secret", "-Xmx96m")
+        self.assertIn("No such file", self.read("/heap", [Link("heap", str(secret))]))
+        self.assertEqual(self.read("/a/up", [heap(32), Link("a/up", "../../../heap")]), 32)
+        self.assertEqual(self.read("/lib/../heap", [heap(32, "usr/heap"), Folder("usr/lib"),
+                                                    Link("lib", "/usr/lib")]), 32)
+        self.assertIn("Too many levels", self.read("/a", [Link("a", "b"), Link("b", "/a")]))
+
+    def test_a_hard_link_keeps_its_bytes(self):
+        self.assertEqual(self.read("/b", [heap(32, "a"), HardLink("b", "./a")], [heap(64, "a")]), 32)
+
+    def test_nothing_is_written_under_a_name_from_the_image(self):
+        outside = self.folder / "outside"
+        entries = [heap(32, f"../../..{outside}"), Link("out", str(self.folder)), heap(64, "out/too")]
+        self.assertEqual(self.read(str(outside), entries), 32)
+        self.assertEqual(os.listdir(self.folder), ["image.tar"])
+
+    def test_names_beyond_ascii(self):
+        self.assertEqual(self.read("/größe", [heap(32, "größe"), heap(64, "grosse")]), 32)
+
+    def test_permissions_are_those_of_the_user(self):
+        accounts = [File("etc/passwd", "root:x:0:0::/:\nbad line\napp:x:1000:1000::/:\n"),
+                    File("etc/group", "app:x:1000:\ncds:x:2000:web,app\n")]
+        for user, attributes, may in (
+            ("", {"mode": 0, "uid": 5}, True), ("app", {"mode": 0o600}, False),
+            ("app", {"mode": 0o400, "uid": 1000}, True), ("app", {"mode": 0o044, "uid": 1000}, False),
+            ("1000", {"mode": 0o040, "gid": 2000}, True), ("app:app", {"mode": 0o040, "gid": 2000}, False),
+            ("77:cds", {"mode": 0o040, "gid": 2000}, True), ("77", {"mode": 0o040}, True),
+        ):
+            with self.subTest(user=user, **attributes):
+                result = self.read("/heap", [*accounts, heap(32, **attributes)], user=user)
+                self.assertEqual(result == 32, may, result)
+        closed = [Folder("a", mode=0o744), heap(32, "a/heap")]
+        self.assertIn("Permission denied", self.read("/a/heap", closed, user="77"))
+        self.bad(oci([layer(*accounts)], {"User": "web"}), "its user, web, is not in its /etc/passwd")
+
+
+class BadInput(SmallImages):
+    def test_a_layer_that_is_cut_corrupt_or_missing(self):
+        saved = oci([layer(heap(32)), layer(heap(64), File("z", os.urandom(3000)))], READS_HEAP)
+        name = blob_path(saved.layers[1])
+        whole = saved.files[name]
+        saved.files[name] = whole[:-9]
+        self.bad(saved, f"layer 2: {name} is cut short: it has {len(whole) - 9} bytes")
+        for at in (20, len(whole) // 2, len(whole) - 6):
+            saved.files[name] = whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:]
+            self.bad(saved, f"layer 2 ({saved.layers[1]['digest']}): ")
+        del saved.files[name]
+        self.bad(saved, f"layer 2: the blob {name} is missing")
+
+    def test_a_layer_that_was_cut_before_it_got_its_digest(self):
+        tar = layer(heap(32), File("z", bytes(3000)))
+        self.bad(oci([tar[:2000]], READS_HEAP), "it is cut short or damaged, at entry")
+        self.bad(oci([b"no tar" * 200], READS_HEAP), "not a tar file")
+
+    def test_a_layer_may_end_with_its_last_file_as_umoci_writes_it(self):
+        tar = layer(heap(32)).rstrip(b"\0")
+        self.assertEqual(self.megabytes(self.save(oci([tar], READS_HEAP))), [32])
+        self.bad(oci([tar[:-1]], READS_HEAP), "it is cut short, within its last entry")
+
+    def test_docker_save_with_a_changed_layer(self):
+        saved = Saved().docker([layer(heap(32))], READS_HEAP)
+        self.bad(self.write("a.tar", saved.tar().replace(b"-Xmx32m", b"-Xmx33m")), "it is corrupt")
+
+    def test_a_saved_image_cut_at_any_length(self):
+        tar = oci([layer(heap(32))], READS_HEAP).tar()
+        for length in range(0, len(tar.rstrip(b"\0")), 211):
+            self.bad(self.write("cut.tar", tar[:length]), "cut.tar: ")
+
+    def test_what_is_not_understood_is_named(self):
+        self.bad(oci([layer()], {}, suffix="+gzip+encrypted"), "media type 'application/vnd.oci.image"
+                 ".layer.v1.tar+gzip+encrypted'")
+        self.bad(Saved().index({"mediaType": "text/plain"}), "unknown media type 'text/plain'")
+        self.bad(Saved().index({"mediaType": f"{OCI}.index.v1+json", "digest": "sha256:../../x"}),
+                 "is not a SHA-256 or SHA-512 digest")
+        self.bad(Saved().index(), "it holds no image")
+        self.bad(self.write("a.tar", layer(File("index.json", "{\n]"))), "index.json: line 2: not JSON")
+        self.bad(self.write("a.tar", layer(heap(32))), "for an unpacked image, use --root")
+        self.bad(oci([layer()], {"Cmd": "java"}), "its configuration: Cmd is not a list")
+        self.bad(oci([layer(HardLink("a", "b"))], {}), "a: a hard link to b, which is no file there")
+        self.bad(oci([layer(Link("a", "a"), File("a/b"))], {}), "a/b: its path leads through a loop")
+        self.bad("nowhere.tar:1", "nowhere.tar:1: No such file")
+
+    def test_limits(self):
+        huge = tarfile.TarInfo("huge")
+        huge.size = 65 << 30
+        deep = [File(f"{n}/" + "d/" * 2000 + "f") for n in range(530)]
+        for layers, saying in (
+            ([layer()] * 513, "over the limit of 512 layers"),
+            ([layer(File("d/" * 2049))], "its path is over the limit of 4096 bytes"),
+            ([huge.tobuf(tarfile.GNU_FORMAT) + bytes(1024)], "over the limit of 64G unpacked"),
+            ([layer(*deep)], "over the limit of 1048576 entries"),
+        ):
+            with self.subTest(saying):
+                self.bad(oci(layers, {}), saying)
+
+
+def copy_of(source, path, **attributes):
+    return File(path, source.read_bytes(), **{"mtime": int(source.stat().st_mtime)} | attributes)
+
+
+def installed_library():
+    return Path(shutil.which("java")).resolve().parents[1] / "lib/server/libjvm.so"
+
+
+def jar(name, **attributes):
+    return copy_of(dumped() / name, str(dumped() / name), **attributes)
+
+
+def archive(**attributes):
+    return copy_of(dumped() / "app.jsa", "app/app.jsa", **attributes)
+
+
+def command():
+    return ["java", "-XX:SharedArchiveFile=/app/app.jsa", "-cp",
+            f"{dumped()}/a.jar:{dumped()}/b.jar", "Main"]
+
+
+@functools.cache
+def base_layout():
+    """Two layers: the installed libjvm.so with links to its launcher, and an application."""
+    layers = [layer(copy_of(installed_library(), "opt/jdk/lib/server/libjvm.so"),
+                    File("opt/jdk/bin/java", "\x7fELF", mode=0o755), Link("bin", "usr/bin"),
+                    Link("usr/bin/java", "/opt/jdk/bin/java"), File("bin/sh", mode=0o755)),
+              layer(jar("a.jar"), jar("b.jar"), archive())]
+    saved = oci(layers, {}, compress=bytes, suffix="")
+    return saved.write(scratch_folder()), saved.layers
+
+
+class WithJvm(CommandTest):
+    def image(self, *layers, **config):
+        folder, below = base_layout()
+        saved = Saved()
+        manifest = saved.manifest([layer(*entries) for entries in layers],
+                                  {"Entrypoint": command()} | config, below=below)
+        return saved.index(manifest).write(folder)
+
+    def check(self, image, *words, status=0):
+        return self.report("check", "--image", image, *words, status=status)
+
+    def blamed(self, report):
+        layer, *_ = (f["layer"] for f in report["findings"] if "layer" in f)
+        return layer["number"], layer["step"], layer["change"], layer["path"]
+
+
+class Launch(WithJvm):
+    def test_the_image_alone_says_it_all(self):
+        report = self.report("check", "--image", self.image(User="1000"),
+                             env={"JAVA_TOOL_OPTIONS": "-Xmx40g", "PATH": "", "JAVA_HOME": "/no"})
+        self.assertLessEqual({"jvm-build", "class-path", "file-access"}, set(results(report, "pass")))
+        self.assertIn("The JDK is /opt/jdk (--jdk).", report["assumptions"])
+
+    def test_words_after_the_dashes_replace_cmd(self):
+        image = self.image(Entrypoint=command()[:2], Cmd=["-Xmx40g", *command()[2:]])
+        self.assertIn("compressed-oops", results(self.check(image, status=1), "fail"))
+        self.check(image, "--", *command()[2:])
+
+    def test_variables_and_the_working_directory(self):
+        words = ["/bin/sh", "-c", f"exec java $OPTS {' '.join(command()[2:])}"]
+        settings = {"Entrypoint": words, "Env": ["OPTS=-XX:SharedArchiveFile=app.jsa"]}
+        self.check(self.image(**settings, WorkingDir="/app"))
+        self.assertIn("/app.jsa: No such file", messages(self.check(self.image(**settings), status=1)))
+        self.check(self.image(**settings), "--workdir", "/app")
+        self.check(self.image(Env=["JAVA_TOOL_OPTIONS=-Xmx40g"]), status=1)
+
+    def test_a_script_is_not_run_and_does_not_pass(self):
+        for entrypoint in ("/start.sh", "/cnb/process/web"):
+            script = File(entrypoint, f"#!/bin/sh\ntouch {self.folder}/ran\n", mode=0o755)
+            image = self.image([script], Entrypoint=[entrypoint])
+            report = self.check(image, status=1)
+            self.assertIn(entrypoint, messages(report))
+            self.assertIn("after --", messages(report))
+            self.assertIn("class-path", results(self.check(image, "--", *command()), "pass"))
+        self.assertEqual(os.listdir(self.folder), [])
+
+    def test_an_image_without_a_command_does_not_pass(self):
+        self.assertIn("no ENTRYPOINT or CMD", messages(self.check(self.image(Entrypoint=[]), status=1)))
+
+    def test_java_is_never_this_hosts(self):
+        report = self.check(self.image(Env=["PATH=/sbin"]), status=1)
+        self.assertIn("java is not on the image's PATH, /sbin", messages(report))
+        report = self.check(self.image([File("opt/jdk/bin/.wh.java")], Entrypoint=["/bin/java"]),
+                            status=1)
+        self.assertEqual(self.blamed(report), (3, "RUN step 3", "removed", "/opt/jdk/bin/java"))
+
+    def test_a_program_that_the_runtime_would_not_find(self):
+        line = " ".join(command())
+        for image in (self.image(Entrypoint=[line]),
+                      self.image([File("usr/bin/.wh.sh")], Entrypoint=["/bin/sh", "-c", line])):
+            self.assertIn("command-not-found", finding_ids(self.check(image, status=1)))
+
+    def test_a_musl_jdk_is_marked_as_not_measured(self):
+        library = installed_library().read_bytes()
+        at = library.index(b" JRE (")
+        end = library.index(b"\0", at)
+        musl = library[:at] + b"-musl" + library[at:end - 5] + library[end:]
+        report = self.report("plan", "--image", self.image([File("opt/jdk/lib/server/libjvm.so", musl)]))
+        self.assertEqual(report["target"]["evidence"], "source")
+        self.assertIn("musl", " ".join(report["assumptions"]))
+
+    def test_every_command_takes_an_image(self):
+        image = ("--image", self.image())
+        self.assertEqual(self.report("plan", *image)["cds"]["base"], "/app/app.jsa")
+        for words in (("inspect", *image), ("inspect", *image, "/app/app.jsa")):
+            self.assertEqual(self.report(*words)["class_path"][1]["path"], f"{dumped()}/a.jar")
+        for words in (("encode", *image, "A"), ("encode", *image, "--archive", "/app/app.jsa", "A"),
+                      ("compare", *image, "--memory", "1g,4g"), ("remap", *image)):
+            self.run_ok(*words)
+
+
+class Blame(WithJvm):
+    def test_the_layer_that_touched_a_jar(self):
+        image = self.image([jar("b.jar", mtime=5)], [File(f"{dumped()}/other")])
+        report = self.check(image, status=1)
+        self.assertEqual(self.blamed(report), (3, "RUN step 3", "changed", f"{dumped()}/b.jar"))
+        self.assertIn("b.jar was last changed in layer 3: RUN step 3.", messages(report))
+
+    def test_the_layer_that_removed_the_archive(self):
+        report = self.check(self.image([File("x")], [File(".wh.app")], [Folder("app")]), status=1)
+        self.assertEqual(self.blamed(report), (4, "RUN step 4", "removed", "/app/app.jsa"))
+
+    def test_what_the_user_cannot_read(self):
+        for entry, path in ((archive(mode=0o600), "/app/app.jsa"), (Folder("app", mode=0o700), "/app"),
+                            (jar("a.jar", mode=0o640, gid=9), f"{dumped()}/a.jar"),
+                            (Folder(str(dumped()), mode=0o750, gid=9), str(dumped())),
+                            (Folder("opt/jdk/lib/server", mode=0o700), "/opt/jdk/lib/server")):
+            with self.subTest(path):
+                self.check(self.image([entry]))
+                report = self.check(self.image([entry], User="1000"), status=1)
+                self.assertEqual(self.blamed(report), (3, "RUN step 3", "changed", path))
+                self.assertIn(f"mode {entry.mode:04o}", messages(report))
+                self.assertIn("user 1000", messages(report))
