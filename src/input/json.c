@@ -29,8 +29,7 @@ struct error *json_add_texts(const json_t *object, const char *key, struct strin
 
 	if (list && !json_is_array(list))
 		return error_input("%s is not a list", key);
-	for_each_element(text, list)
-	{
+	for_each_element (text, list) {
 		if (!json_is_string(text))
 			return error_input("%s[%zu] is not a string", key, text_index);
 		strings_add(texts, "%s", json_string_value(text));
@@ -102,7 +101,8 @@ static struct error *load_entry(struct loader *loader, unsigned depth, json_t *m
 		return NULL;
 	}
 	json_object_update_missing(mapping, value);
-	for_each_element(merged, value) json_object_update_missing(mapping, merged);
+	for_each_element (merged, value)
+		json_object_update_missing(mapping, merged);
 	return NULL;
 }
 

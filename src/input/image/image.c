@@ -253,7 +253,8 @@ static struct error *visit(struct search *search, const json_t *descriptor)
 		return NULL;
 	}
 	TRY(read_blob(search->saved, descriptor, &json));
-	for_each_element(child, json_object_get(json, "manifests")) TRY(visit(search, child));
+	for_each_element (child, json_object_get(json, "manifests"))
+		TRY(visit(search, child));
 	if (media == MEDIA_INDEX || is_attestation(json))
 		return NULL;
 	if (media_of(json_object_get(json, "config")) != MEDIA_CONFIG)
@@ -275,7 +276,7 @@ static void list_tags(const json_t *entry, struct strings *tags)
 		if (*tag)
 			strings_add(tags, "%s", tag);
 	}
-	for_each_element(tag, json_object_get(entry, "RepoTags"))
+	for_each_element (tag, json_object_get(entry, "RepoTags"))
 		strings_add(tags, "%s", json_string_value(tag) ?: "");
 }
 
@@ -330,8 +331,7 @@ static struct error *choose_tag(const json_t *entries, const char *tag, json_t *
 
 	if (json_array_size(entries) > LIMIT_MANIFESTS)
 		return error_input("over the limit of %d manifests", LIMIT_MANIFESTS);
-	for_each_element(entry, entries)
-	{
+	for_each_element (entry, entries) {
 		int fit = tag ? tag_fit(entry, tag) : 1;
 
 		if (is_attestation(entry))
@@ -343,7 +343,8 @@ static struct error *choose_tag(const json_t *entries, const char *tag, json_t *
 			json_array_append(chosen, entry);
 		best = fit > best ? fit : best;
 	}
-	for_each_element(entry, chosen) several |= !are_one_image(json_array_get(chosen, 0), entry);
+	for_each_element (entry, chosen)
+		several |= !are_one_image(json_array_get(chosen, 0), entry);
 	AUTO_FREE char *list = strings_join(&names, ", ");
 
 	if (several)
@@ -369,8 +370,7 @@ static struct error *find_platforms(struct saved_image *saved, const char *tag, 
 		TRY(read_member(saved, "manifest.json", &docker));
 	TRY(choose_tag(docker ?: json_object_get(index, "manifests"), tag, chosen));
 	saved->tag = first_tag(json_array_get(chosen, 0));
-	for_each_element(entry, chosen)
-	{
+	for_each_element (entry, chosen) {
 		json_auto_t *config = NULL;
 
 		TRY(docker ? read_member(saved, json_text(entry, "Config"), &config)
@@ -447,8 +447,7 @@ void saved_image_close(struct saved_image *saved)
 /* The steps of the history that made a layer, in their order. */
 static void list_steps(const json_t *config, struct strings *steps)
 {
-	for_each_element(step, json_object_get(config, "history"))
-	{
+	for_each_element (step, json_object_get(config, "history")) {
 		const char *text = json_text(step, "created_by");
 
 		if (!json_is_true(json_object_get(step, "empty_layer")))

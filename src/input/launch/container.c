@@ -121,8 +121,7 @@ static struct error *read_limits(const struct pod *pod)
 /* Whether an envFrom may set the variable. */
 static bool may_be_imported(const struct pod *pod, const char *name)
 {
-	for_each_element(source, json_at(pod->own, "envFrom"))
-	{
+	for_each_element (source, json_at(pod->own, "envFrom")) {
 		if (after_prefix(name, json_text(source, "prefix")))
 			return true;
 	}
@@ -283,8 +282,7 @@ static struct error *read_container(struct pod *pod)
 			return error_input("%s is not a list", lists[i]);
 	}
 	TRY(read_limits(pod));
-	for_each_element(source, json_at(pod->own, "envFrom"))
-	{
+	for_each_element (source, json_at(pod->own, "envFrom")) {
 		AUTO_FREE char *from = describe_source(source);
 
 		strings_add(&container->unknown_variables, "%s*=%s", json_text(source, "prefix"),
@@ -292,7 +290,7 @@ static struct error *read_container(struct pod *pod)
 	}
 	if (container->unknown_variables.count > LIMIT_MANIFESTS)
 		return error_input("envFrom is over the limit of %d sources", LIMIT_MANIFESTS);
-	for_each_element(entry, json_at(pod->own, "env"))
+	for_each_element (entry, json_at(pod->own, "env"))
 		TRY(error_at(read_variable(pod, entry), "env[%zu]", entry_index));
 	TRY(read_words(pod, "command", &container->entrypoint));
 	TRY(read_words(pod, "args", &container->cmd));
@@ -302,8 +300,7 @@ static struct error *read_container(struct pod *pod)
 	TRY(json_add_texts(pod->spec, "securityContext.supplementalGroups", &container->groups));
 	if (fs_group.set)
 		strings_add(&container->groups, "%" PRIu64, fs_group.value);
-	for_each_element(mount, json_at(pod->own, "volumeMounts"))
-	{
+	for_each_element (mount, json_at(pod->own, "volumeMounts")) {
 		if (*json_text(mount, "mountPath"))
 			strings_add(&container->mounts, "%s", json_text(mount, "mountPath"));
 	}
@@ -355,8 +352,7 @@ static int container_fit(const struct choice *choice, const char *full_name, con
 static void consider(struct choice *choice, const json_t *workload, json_t *spec, bool is_init,
 		     size_t line)
 {
-	for_each_element(own, json_at(spec, is_init ? "initContainers" : "containers"))
-	{
+	for_each_element (own, json_at(spec, is_init ? "initContainers" : "containers")) {
 		AUTO_FREE char *name = xformat("%.64s/%.253s/%.253s", json_text(workload, "kind"),
 					       json_text(json_at(workload, "metadata"), "name"),
 					       json_text(own, "name"));
@@ -383,7 +379,8 @@ static struct error *take_document(json_t *document, size_t line, void *choice)
 	static const char *const places[] = { "spec", "spec.template.spec",
 					      "spec.jobTemplate.spec.template.spec" };
 
-	for_each_element(item, json_at(document, "items")) TRY(take_document(item, line, choice));
+	for_each_element (item, json_at(document, "items"))
+		TRY(take_document(item, line, choice));
 	for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
 		json_t *spec = json_at(document, places[i]);
 
