@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/binary/flag_table.h"
 #include "input/limits.h"
 
 /* Files that show why a directory has no libjvm.so that can be used. */
@@ -145,17 +146,12 @@ struct error *jdk_declare_flags(struct jdk *jdk, struct jvm_options *options)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < options->count; i++) {
-		struct jvm_option *option = &options->items[i];
-
-		if (option->rule->id != OPTION_FLAG || option_bears_on_layout(option))
-			continue;
-		if (++count > LIMIT_TABLE_ENTRIES)
-			return error_input(
-				"the command line is over the limit of %d -XX flags to look up",
-				LIMIT_TABLE_ENTRIES);
-		option->declared = tristate_of(
-			libjvm_names_flag(&jdk->elf, &jdk->libjvm.target, option->flag_name));
-	}
+	for_each_option (option, options)
+		count += option_wants_declaration(&jdk->libjvm.target, option);
+	if (count > LIMIT_TABLE_ENTRIES)
+		return error_input("the command line is over the limit of %d -XX flags to look up",
+				   LIMIT_TABLE_ENTRIES);
+	if (count)
+		flag_table_declare(&jdk->elf, &jdk->libjvm.target, options);
 	return NULL;
 }

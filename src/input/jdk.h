@@ -37,5 +37,5 @@ struct location *jdk_of_host(void);
 /* Its lib/modules. */
 struct sysroot_file jdk_modules_file(const struct jdk *jdk);
 
-/* Sets `declared` in each -XX flag that the model lacks. */
+/* Looks up the -XX flags that want a declaration. */
 MUST_USE struct error *jdk_declare_flags(struct jdk *jdk, struct jvm_options *options);

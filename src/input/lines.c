@@ -79,11 +79,9 @@ static struct error *find_line_end(struct lines *lines, size_t *length)
 		*length += strcspn(lines->next + *length, LINE_ENDS);
 		bool ended = lines->next + *length < lines->filled;
 
-		if (lines->most_bytes ? lines->bytes + *length + ended > lines->most_bytes
-				      : *length > LIMIT_LINE_BYTES)
-			return lines_fail(lines, "over the limit of %s for a %s",
-					  size_label(lines->most_bytes ?: LIMIT_LINE_BYTES).text,
-					  lines->most_bytes ? "file of this kind" : "line");
+		if (*length > LIMIT_LINE_BYTES)
+			return lines_fail(lines, "over the limit of %s for a line",
+					  size_label(LIMIT_LINE_BYTES).text);
 		if (ended && !lines->next[*length])
 			return lines_fail(lines, "a NUL byte: this is not UTF-8 or ASCII text");
 		if (ended || lines->exhausted)
@@ -117,7 +115,6 @@ struct error *lines_next(struct lines *lines)
 			return NULL;
 		lines->after_return = *end == '\r';
 		lines->next = end + (end < lines->filled);
-		lines->bytes += (size_t)(lines->next - start);
 		*end = '\0';
 		lines->text = line_trim(start);
 	} while (!*lines->text);

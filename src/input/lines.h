@@ -14,15 +14,13 @@ struct lines {
 	char *text;	 /* The current line without blanks at either end; NULL at the end. */
 
 	/* The caller may set these. */
-	uint64_t most_bytes; /* Limits the file instead of each line. */
-	FILE *flush;	     /* Is flushed before more input is awaited. */
-	bool begun;	     /* A line of substance has come, so no title can follow. */
+	FILE *flush; /* Is flushed before more input is awaited. */
+	bool begun;  /* A line of substance has come, so no title can follow. */
 
 	int fd;
 	char *buffer; /* Holds what is left from `next` to `filled`, where a NUL follows it. */
 	size_t capacity;
 	char *next, *filled;
-	uint64_t bytes;	     /* Of the lines that have been passed. */
 	bool after_return;   /* The last line ended with CR, which an LF may follow. */
 	bool exhausted;	     /* The input has ended; the buffer may still hold lines. */
 	struct error *title; /* Why the first line of a title was not understood. */

@@ -1,66 +1,14 @@
 #include "model/cds.h"
 
-#include <string.h>
-
 #include "model/options/option.h"
 
 #define UNABLE "Unable to use shared archive."
 #define UNRECOVERABLE \
 	UNABLE " Unrecoverable archive loading error (run with -Xlog:aot,cds for details): "
 
-static bool aot_mode_is(const struct flags *flags, const char *mode)
-{
-	return !strcmp(flags->of[FLAG_AOT_MODE].text ?: "auto", mode);
-}
-
-/* CDSConfig::old_cds_flags_used() */
-bool cds_has_classic_flags(const struct flags *flags)
-{
-	return flags->share_given || flags->of[FLAG_SHARED_ARCHIVE].given ||
-	       flags->of[FLAG_CLASS_LIST].given || flags->of[FLAG_DUMP_CLASS_LIST].given;
-}
-
-/* CDSConfig::check_aot_flags(): the AOT flags of JEP 483 and the older CDS flags exclude each
- * other. */
-static void check_aot_flags(const struct launch *launch, struct messages *messages)
-{
-	static const enum flag_id aot_flags[] = { FLAG_AOT_CACHE, FLAG_AOT_CONFIGURATION,
-						  FLAG_AOT_MODE };
-	const struct flags *flags = &launch->flags;
-	bool classic = cds_has_classic_flags(flags);
-
-	for (size_t i = 0; classic && i < ARRAY_LENGTH(aot_flags); i++) {
-		if (flags->of[aot_flags[i]].given)
-			messages_add(
-				messages, MESSAGE_BAD_FLAG,
-				"keep to the AOT flags; -XX:AOTMode=on stands for -Xshare:on",
-				"Option %s cannot be used at the same time with -Xshare:on, "
-				"-Xshare:auto, -Xshare:off, -Xshare:dump, DumpLoadedClassList, "
-				"SharedClassListFile, or SharedArchiveFile",
-				flag_rule_by_id(&launch->target, aot_flags[i])->name);
-	}
-	if (!aot_mode_is(flags, "off") && !aot_mode_is(flags, "record") &&
-	    !aot_mode_is(flags, "create") && !aot_mode_is(flags, "auto") &&
-	    !aot_mode_is(flags, "on"))
-		messages_add(messages, MESSAGE_BAD_FLAG, "use -XX:AOTMode=auto or on",
-			     "Unrecognized value %s for AOTMode. Must be one of the following: "
-			     "off, record, create, auto, on",
-			     flags->of[FLAG_AOT_MODE].text);
-	if (aot_mode_is(flags, "record") && !flags->of[FLAG_AOT_CONFIGURATION].given &&
-	    !flags->of[FLAG_AOT_CACHE_OUTPUT].given)
-		messages_add(messages, MESSAGE_BAD_FLAG, "add -XX:AOTConfiguration=FILE", "%s",
-			     flag_is_honoured(&launch->target, FLAG_AOT_CACHE_OUTPUT)
-				     ? "At least one of AOTCacheOutput and AOTConfiguration must "
-				       "be specified when using -XX:AOTMode=record"
-				     : "-XX:AOTMode=record cannot be used without setting "
-				       "AOTConfiguration");
-}
-
 static const char *reason_for_no_cds(const struct launch *launch, const struct cds_config *config)
 {
 	const struct flags *flags = &launch->flags;
-	bool recording = aot_mode_is(flags, "record") ||
-			 (aot_mode_is(flags, "auto") && flags->of[FLAG_AOT_CACHE_OUTPUT].given);
 
 	if (launch->target.system->lacks_cds)
 		return "this system's JVM is built without it";
@@ -68,9 +16,9 @@ static const char *reason_for_no_cds(const struct launch *launch, const struct c
 		return "the JVM is dumping an archive";
 	if (flags->share == SHARE_OFF)
 		return "-Xshare:off";
-	if (aot_mode_is(flags, "off"))
+	if (cds_aot_mode(flags) == AOT_MODE_OFF)
 		return "-XX:AOTMode=off";
-	if (recording)
+	if (cds_aot_mode(flags) == AOT_MODE_RECORD)
 		return "the JVM is recording an AOT configuration";
 	return flags->module_option;
 }
@@ -81,12 +29,12 @@ void cds_config_init(const struct launch *launch, struct cds_config *config,
 {
 	const struct flags *flags = &launch->flags;
 
-	check_aot_flags(launch, messages);
+	cds_flags_check(launch, messages);
 	*config = (struct cds_config){
 		.path = flags->of[FLAG_AOT_CACHE].text ?: flags->of[FLAG_SHARED_ARCHIVE].text,
-		.required = flags->share == SHARE_ON || aot_mode_is(flags, "on"),
+		.required = flags->share == SHARE_ON || cds_aot_mode(flags) == AOT_MODE_ON,
 		.aot_cache = flags->of[FLAG_AOT_CACHE].text,
-		.dumping = flags->share == SHARE_DUMP || aot_mode_is(flags, "create"),
+		.dumping = flags->share == SHARE_DUMP || cds_aot_mode(flags) == AOT_MODE_CREATE,
 	};
 	config->off_because = reason_for_no_cds(launch, config);
 }
@@ -126,7 +74,7 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 	const struct mismatch *first = mismatches_rejecting(&cds->mismatches, files->base);
 
 	cds->expected = cds->config.dumping;
-	cds->wants_based_heap = any_heap && aot_mode_is(&launch->flags, "create");
+	cds->wants_based_heap = any_heap && cds_aot_mode(&launch->flags) == AOT_MODE_CREATE;
 	if (cds->config.off_because)
 		return;
 	cds->expected = !(files->named_unreadable && traits->checks_archive_early);
@@ -138,6 +86,8 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 	cds->wants_based_heap =
 		cds->config.aot_cache && (any_heap || (cds->base && cds->base->suits_any_heap));
 
+	cds_flags_check_paths(launch, files->run ? files->run->separator : ':',
+			      files->dump_overwrites_base, messages);
 	if (mismatches_have(&cds->mismatches, TEST_LAYERING))
 		refuse_third_layer(launch, files, messages);
 	if (cds->config.required && !cds->expected &&

@@ -1,6 +1,7 @@
 /* Whether a start uses CDS: what its flags ask for, and what comes of the archives it finds. */
 #pragma once
 
+#include "model/options/cds_flags.h"
 #include "model/validation/validation.h"
 
 struct cds_config {
@@ -19,9 +20,6 @@ struct cds {
 	const struct archive *unmapped;	  /* A base that is turned down only once it is mapped. */
 	struct mismatches mismatches;	  /* Of the files at hand, even if CDS is off. */
 };
-
-/* Whether any is given that the AOT flags exclude. */
-bool cds_has_classic_flags(const struct flags *flags);
 
 /* Flags that contradict each other go to `messages`. */
 void cds_config_init(const struct launch *launch, struct cds_config *config,

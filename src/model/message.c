@@ -25,6 +25,16 @@ void messages_add_about(struct messages *messages, const struct jvm_option *opti
 	*APPEND(messages->items, messages->count) = (struct message){ kind, text, remedy, option };
 }
 
+void messages_add_all(struct messages *messages, const struct messages *more)
+{
+	for (size_t i = 0; i < more->count; i++) {
+		const struct message *message = &more->items[i];
+
+		messages_add_about(messages, message->option, message->kind, message->remedy, "%s",
+				   message->text);
+	}
+}
+
 bool messages_mention(const struct messages *messages, const struct jvm_option *option)
 {
 	for (size_t i = 0; i < messages->count; i++) {

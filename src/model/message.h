@@ -36,6 +36,8 @@ void messages_add_about(struct messages *messages, const struct jvm_option *opti
 	PRINTF(5, 6);
 #define messages_add(messages, ...) messages_add_about(messages, NULL, __VA_ARGS__)
 
+void messages_add_all(struct messages *messages, const struct messages *more);
+
 bool messages_mention(const struct messages *messages, const struct jvm_option *option);
 
 /* The message that ends the start, or NULL. */

@@ -13,6 +13,7 @@
 	.default_heap_fits_old_size = true, .card_alignment_for_every_gc = true, \
 	.class_space_cap_in_double = true, .heap_leaves_room_for_class_space = true, \
 	.exit_dump_needs_cds = true, .unscaled_ends_below_4g = true, .dump_fixes_base = true, \
+	.scans_flag_values = true, \
 	.budget.libraries = MIB(25), .budget.module_image = MIB(123), .budget.service_threads = 8, \
 	.budget.g1_card_tables = 3, .budget.g1_bitmaps = 2, .budget.parallel_has_end_bitmap = true
 
@@ -23,7 +24,8 @@
 
 #define JDK_18 JDK_17, .exit_dump_needs_cds = false
 
-#define JDK_20 JDK_18, .relocation_mode = 1, .checks_archive_early = true
+#define JDK_20 JDK_18, \
+	.relocation_mode = 1, .checks_archive_early = true, .scans_flag_values = false
 
 #define JDK_21 JDK_20, \
 	.paths.ignores_absent_boot = true, .paths.allows_other_directory = true, \
@@ -60,9 +62,10 @@
 	.default_max_ram = 0, .shenandoah_alignment_64m = true, .heap_base_never_zero = true, \
 	.zone_in_klass_range = true, .narrow_klass_on_32_bit = true, \
 	.paths.aot_keeps_last_used = true, .card_alignment_for_every_gc = false, \
-	.budget.module_image = MIB(142), .budget.g1_card_tables = 3
+	.comment_ends_argfile_word = true, .budget.module_image = MIB(142), .budget.g1_card_tables = 3
 
 #define JDK_27 JDK_26, \
+	.knows_aot_mode_required = true, \
 	.dump_limit = MIB(3584), .compact_headers_by_default = true, .always_g1 = true, \
 	.shenandoah_alignment_64m = false, .exits_over_aot_code = true, \
 	.omits_class_pointers_flag = true, \

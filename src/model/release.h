@@ -99,6 +99,13 @@ struct release_traits {
 	 */
 	bool refuses_alignment_above_card;
 	/*
+	 * Arguments::parse_argument() picks a value's type by sscanf(): a double has digits on both
+	 * sides of its point or no point at all, and an integer is cut to the width of its flag.
+	 */
+	bool scans_flag_values;
+	/* nextToken() in libjli: a word that touches the # of a comment is kept (JDK-8357862). */
+	bool comment_ends_argfile_word;
+	/*
 	 * G1HeapRegionSizeConstraintFunc(): a G1HeapRegionSize below 1M is refused, not rounded up.
 	 */
 	bool g1_refuses_small_region;
@@ -183,6 +190,8 @@ struct release_traits {
 	bool preview_archives;
 	/* AOTCodeCache::initialize(): with AOTMode=on, AOT code that cannot be used is fatal. */
 	bool exits_over_aot_code;
+	/* AOTModeConstraintFunc(): -XX:AOTMode=required is another name for on. */
+	bool knows_aot_mode_required;
 	struct path_traits paths;
 
 	/* The narrow Klass encoding. */

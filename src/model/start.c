@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "cpu/strategies.h"
 #include "model/options/bounds.h"
+#include "model/options/constraints.h"
 
 enum relocation_mode {
 	RELOCATE_IF_TAKEN,
@@ -49,6 +50,7 @@ static void prepare(struct start *start, const struct start_input *input)
 	ergonomics_apply(launch, &start->settings, messages);
 	cds_decide(launch, &start->settings, &input->files, &start->cds, messages);
 	ergonomics_warn_of_class_space(launch, &start->settings, messages);
+	constraints_check_after_ergo(launch, &start->settings, messages);
 	bounds_check_g1_region(launch, &start->settings, messages);
 	bounds_check_stack(launch, messages);
 	bounds_check_heap(launch, &start->settings, messages);
@@ -366,13 +368,10 @@ static bool is_never_loaded(const struct start *start)
 void start_init(struct start *start, const struct start_input *input)
 {
 	const struct launch *launch = &input->launch;
-	const struct messages *earlier = input->flag_messages;
 
 	*start = (struct start){ .launch = *launch, .budget_env = input->budget_env };
-	for (size_t i = 0; earlier && i < earlier->count; i++)
-		messages_add_about(&start->messages, earlier->items[i].option,
-				   earlier->items[i].kind, earlier->items[i].remedy, "%s",
-				   earlier->items[i].text);
+	if (input->flag_messages)
+		messages_add_all(&start->messages, input->flag_messages);
 	prepare(start, input);
 	split_judge(launch, &start->settings, &input->split, cds_mapped_size(&start->cds),
 		    &start->split);

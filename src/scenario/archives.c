@@ -204,6 +204,11 @@ struct error *find_archives(struct scenario *scenario)
 				  sysroot_locate_operand(&scenario->sysroot, default_archive));
 		TRY(error_copy(unused.error));
 	}
+	const char *dump = launch->flags.of[FLAG_DUMP_AT_EXIT].text;
+	AUTO_FREE struct location *dumped = sysroot_locate(&scenario->sysroot, dump ?: "");
+
+	files->dump_overwrites_base = dump && scenario->archives.base.location &&
+				      location_same_file(dumped, scenario->archives.base.location);
 	archive_set_read_tables(&scenario->archives, cds_verifies_regions(launch));
 	files->base = scenario->synthetic.synthetic
 			      ? &scenario->synthetic

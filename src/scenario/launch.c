@@ -1,8 +1,10 @@
 /* On which machine the JVM starts, and with which flags. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "input/host.h"
+#include "input/jimage.h"
 #include "scenario/steps.h"
 
 /* An option outranks every other origin. */
@@ -66,18 +68,47 @@ static void supply_needed_flags(struct scenario *scenario, const struct target *
 		    text);
 }
 
+static struct error *open_jimage(struct scenario *scenario, const struct location *modules,
+				 struct jimage *image, char **options)
+{
+	TRY(jimage_open(image, modules));
+	/* A JVM that runs has them among its own. */
+	TRY(scenario->running ? NULL : jimage_read_options(image, options));
+	if (*options)
+		strings_add(&scenario->notes, "The JVM picks up what jlink added: %s.",
+			    *options + strspn(*options, " "));
+	return NULL;
+}
+
 static struct error *read_flags(struct scenario *scenario, struct launch *launch)
 {
 	const struct request *request = &scenario->request;
 	const struct sysroot *sysroot = &scenario->sysroot;
+	AUTO_FREE struct location *modules =
+		jdk_modules_file(&scenario->jdk).exists
+			? location_join(scenario->jdk.home, "lib/modules")
+			: NULL;
+	CLEANUP(jimage_close) struct jimage image = { .file = FILE_CLOSED };
+	AUTO_FREE char *added = NULL;
+	AUTO_ERROR struct error *unread =
+		modules ? open_jimage(scenario, modules, &image, &added) : NULL;
+	struct launch_jdk jdk = { target_traits(&launch->target)->comment_ends_argfile_word, added,
+				  added ? scenario->jdk.home->name : NULL };
 
-	TRY(command_line_parse(&scenario->launcher, sysroot, &scenario->command_line));
+	TRY(command_line_parse(&scenario->launcher, sysroot, &jdk, &scenario->command_line));
 	if (scenario->running)
 		prepend_running_options(scenario);
-	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, sysroot));
+	TRY(command_line_extend(&scenario->command_line, &request->extra_flags, sysroot, &jdk));
 	supply_needed_flags(scenario, &launch->target);
 	if (scenario->jdk.home)
 		TRY(jdk_declare_flags(&scenario->jdk, &scenario->command_line.options));
+	if (unread)
+		strings_add(&scenario->notes,
+			    "No options were added by jlink; that is not known, since %s.",
+			    unread->message);
+	else if (modules)
+		jimage_find_modules(&image, &scenario->command_line.options);
+	messages_add_all(&scenario->flag_messages, &scenario->command_line.refusals);
 	flags_init(&launch->flags, &launch->target);
 	libjvm_apply_defaults(&scenario->jdk.libjvm, &launch->flags);
 	flags_parse(&launch->flags, &launch->target, &scenario->command_line.options,

@@ -1,5 +1,6 @@
 /* The words of a command line that the model passes over: a slip among them would go unseen. */
 #include "base/alloc.h"
+#include "model/options/constraints.h"
 #include "scenario/steps.h"
 
 void review_other_flags(struct scenario *scenario)
@@ -12,9 +13,12 @@ void review_other_flags(struct scenario *scenario)
 			strings_add(&names, "%s", option->flag_name);
 	}
 	AUTO_FREE char *list = strings_join(&names, ", ");
+	AUTO_FREE char *doubts =
+		constraints_not_checked(&scenario->input.launch, &scenario->flag_messages);
 
 	if (names.count)
 		strings_add(&scenario->notes,
-			    "These flags are taken to be valid, and not to bear on the layout: %s.",
-			    list);
+			    "These flags are taken not to bear on the layout: %s.", list);
+	if (doubts)
+		strings_add(&scenario->notes, "The options are valid, though %s.", doubts);
 }

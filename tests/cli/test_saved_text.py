@@ -51,7 +51,9 @@ class SavedText(CommandTest):
     def outcome(self, line: str, text: str) -> object:
         result = klassplan(*line.split(), stdin=text.encode())
         # A log's report says on which line a start begins.
-        return result.status, result.err, re.sub(r'"line": ?\d+', "", result.out)
+        out = re.sub(r'"line": ?\d+', "", result.out)
+        # A file of options is read as it was meant, with a warning where java would not do so.
+        return result.status, result.err, re.sub(r'\{"id":"stray-text".*?\},?', "", out)
 
     def test_every_input_in_every_way(self) -> None:
         for name, (line, text, title) in INPUTS.items():

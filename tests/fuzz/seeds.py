@@ -13,6 +13,7 @@ from typing import Any, Iterable
 from tests import tiny_jvm
 from tests.images import File, Link, Saved, layer, platform, tag
 from tests.support import RECORDINGS, ROOT
+from tests.tiny_jimage import jimage
 
 BLOCK = 128
 JAR_MTIME = 1_700_000_000
@@ -102,12 +103,14 @@ def saved_images() -> list[bytes]:
 
 def set_up(site: Path, tiny_seeds: Path) -> None:
     """The files that the targets' command lines name. `tiny_seeds` writes the tiny archives."""
-    for folder in ("input", "tiny", "jdk/lib/server"):
+    for folder in ("input", "tiny", "jdk/lib/server", "linked/lib/server"):
         (site / folder).mkdir(parents=True)
     subprocess.run([tiny_seeds], cwd=site / "tiny", check=True)
     (site / "input/libjvm.so").symlink_to("/dev/stdin")
     (site / "classes.jsa").symlink_to("tiny/amd64-27-static.jsa")
     (site / "jdk/lib/server/libjvm.so").write_bytes(tiny_jvm.library(release="27.0.1+1"))
+    (site / "linked/lib/server/libjvm.so").symlink_to("../../../jdk/lib/server/libjvm.so")
+    (site / "linked/lib/modules").symlink_to("/dev/stdin")
     for cpu in tiny_jvm.CPUS:
         (site / cpu.name).mkdir()
         (site / cpu.name / "libjvm.so").write_bytes(tiny_jvm.library(cpu))
@@ -136,6 +139,7 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
             for cpu in tiny_jvm.CPUS
             for release in ("17.0.9+9", "27.0.1+1")
         ],
+        "jimage": [jimage(None), jimage("-Xmx1g '-Da=b c'"), jimage("-XX:+UseZGC", ">", compressed=True)],
         "core": [sparse(len(data), blocks_of(data)) for data in cores],
         "maps": [
             (examples / "crowded.maps").read_bytes(),
@@ -147,6 +151,7 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
         "command_line": [
             (examples / "service.args").read_bytes(),
             COMMAND_LINE.encode(),
+            b'\xef\xbb\xbf$ cat a\n-Xmx"1"#b\ng -XX:MaxHeapFreeRatio=20 -XX:AOTMode=create -XX:ErrorFile:=a -version b',
             b"+UseSerialGC\nMaxHeapSize=1g\n",
             *(" ".join(start["flags"]).encode() for start in starts),
         ],

@@ -17,7 +17,8 @@ static void parse(const char *text, bool use_environment, struct command_line *l
 	assert_success(words_split(text, "the test", &args));
 	launcher_init(&launcher, &args, &(struct environment){ .inherits = use_environment },
 		      &sysroot_host);
-	assert_success(command_line_parse(&launcher, &sysroot_host, line));
+	assert_success(
+		command_line_parse(&launcher, &sysroot_host, &(struct launch_jdk){ 0 }, line));
 }
 
 /* The options that `text` comes to, with "|" between them. */

@@ -57,8 +57,10 @@ static bool changes(int feature, const char *before, const char *word)
 
 static char *sample_of(const struct option_rule *rule, const char *spelling)
 {
+	if (rule->values)
+		return xformat("%s%.*s", spelling, (int)strcspn(rule->values, " "), rule->values);
 	if (rule->form == FORM_NEXT)
-		return option_join(spelling, "a");
+		return option_join(spelling, "a/b=c");
 	if (rule->form != FORM_JOINED)
 		return xstrdup(spelling);
 	return xformat("%s%s", spelling, rule->id == OPTION_FLAG ? "NewSize=64m" : "64m");
@@ -69,9 +71,9 @@ START_TEST(each_spelling_is_applied_or_declared_to_have_no_effect)
 {
 	for (const struct option_rule *rule = option_table; rule->spellings; rule++) {
 		AUTO_FREE char *copy = xstrdup(rule->spellings);
-		int feature = rule->until ?: rule->since ?: 25;
+		int feature = rule->until ?: rule->fatal_since ?: rule->since ?: 25;
 		bool applied = (rule->id > OPTION_NO_EFFECT && rule->id <= OPTION_PREVIEW) ||
-			       rule->bans == BANS_CDS;
+			       rule->bans == BANS_CDS || rule->fatal_since;
 
 		for (char *rest = copy, *spelling; (spelling = strsep(&rest, " "));) {
 			AUTO_FREE char *word = sample_of(rule, spelling);
@@ -130,6 +132,30 @@ static const struct {
 	{ 25, "-Xrs:1", "Unrecognized option: -Xrs:1" },
 	{ 25, "-cp=a", "Unrecognized option: -cp=a" },
 	{ 25, "-Xverify:some", "Unrecognized verification option: -Xverify:some" },
+	{ 25, "-Xbootclasspath/p:a -XX:+IgnoreUnrecognizedVMOptions",
+	  "-Xbootclasspath/p is no longer a supported option." },
+	{ 25, "-Djava.ext.dirs=" },
+	{ 25, "--finalization=never", "Invalid finalization value" },
+	{ 25, "--add-opens=java.base/java.lang", "Unable to parse --add-opens" },
+	{ 23, "-Djava.security.manager=allow" },
+	{ 24, "-Djava.security.manager=disallow" },
+	{ 24, "-Djava.security.manager=allow",
+	  "A command line option has attempted to allow or enable the Security Manager." },
+	{ 17, "-XX:+UseConcMarkSweepGC", "Unrecognized VM option 'UseConcMarkSweepGC'" },
+	{ 17, "-XX:MaxPermSize=1g", "Unrecognized VM option 'MaxPermSize=1g'" },
+	{ 17, "-XX:MaxRAMPercentage=.5", "Improperly specified VM option 'MaxRAMPercentage=.5'" },
+	{ 17, "-XX:MaxRAMPercentage=1e1", "Improperly specified VM option 'MaxRAMPercentage=1e1'" },
+	{ 17, "-XX:MaxRAMPercentage=75 -XX:ActiveProcessorCount=4294967296" },
+	{ 21, "-XX:MaxRAMPercentage=.5 -XX:ActiveProcessorCount=-1" },
+	{ 21, "-XX:ActiveProcessorCount=4294967296",
+	  "Improperly specified VM option 'ActiveProcessorCount=4294967296'" },
+	{ 25, "-XX:TieredStopAtLevel=-1",
+	  "intx TieredStopAtLevel=-1 is outside the allowed range [ 0 ... 4 ]; Improperly "
+	  "specified VM option 'TieredStopAtLevel=-1'" },
+	{ 26, "-XX:AOTMode=required",
+	  "Unrecognized value required for AOTMode. Must be one of the following: off, record, "
+	  "create, auto, on; Improperly specified VM option 'AOTMode=required'" },
+	{ 27, "-XX:AOTMode=required" },
 	{ 22, "-Xnoagent" },
 	{ 23, "-Xnoagent", "Unrecognized option: -Xnoagent" },
 	{ 23, "-Xfuture" },

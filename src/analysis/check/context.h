@@ -59,5 +59,6 @@ void check_max_size(struct check_context *context);
 void check_klass_range(struct check_context *context);
 void check_class_space(struct check_context *context);
 void check_reservation(struct check_context *context);
+void check_option_values(struct check_context *context);
 void check_start(struct check_context *context);
 void advise_on_heap(struct check_context *context);

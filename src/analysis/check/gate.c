@@ -54,6 +54,7 @@ static const struct step steps[] = {
 	{ "class-space", check_class_space },
 	{ "reservation", check_reservation },
 	{ "launch", check_launch },
+	{ "option-values", check_option_values },
 	{ "jvm-start", check_start },
 };
 
@@ -101,14 +102,9 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 static bool fails_the_gate(const struct finding *finding, bool strict)
 {
 	static const enum finding_id fatal[] = {
-		FINDING_LAUNCH_NOT_READ,
-		FINDING_FLAG_FILE_UNREADABLE,
-		FINDING_ARCHIVE_UNREADABLE,
-		FINDING_ARCHIVE_REJECTED,
-		FINDING_CDS_OFF,
-		FINDING_NO_ROOM_FOR_ARCHIVE,
-		FINDING_OVER_DUMP_LIMIT,
-		FINDING_NEEDS_SPLIT_MODE,
+		FINDING_LAUNCH_NOT_READ,     FINDING_STRAY_TEXT,       FINDING_FLAG_FILE_UNREADABLE,
+		FINDING_ARCHIVE_UNREADABLE,  FINDING_ARCHIVE_REJECTED, FINDING_CDS_OFF,
+		FINDING_NO_ROOM_FOR_ARCHIVE, FINDING_OVER_DUMP_LIMIT,  FINDING_NEEDS_SPLIT_MODE,
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(fatal); i++) {

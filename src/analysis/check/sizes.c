@@ -2,6 +2,7 @@
 #include "analysis/check/context.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
+#include "model/options/constraints.h"
 
 /* The archive with its base, whether or not the JVM takes it; NULL if there is none. */
 static const struct archive *whole_archive(const struct check_context *context)
@@ -128,6 +129,15 @@ void check_reservation(struct check_context *context)
 	else if (needs_mapping(context))
 		check_pass(context, "there is room for %s",
 			   size_label(shape_size_at(&scenario->start.with_cds, 0)).text);
+}
+
+void check_option_values(struct check_context *context)
+{
+	const struct start *start = &context->scenario->start;
+	AUTO_FREE char *doubts = constraints_not_checked(&start->launch, &start->messages);
+
+	if (doubts)
+		check_skip(context, "%s", doubts);
 }
 
 void check_start(struct check_context *context)

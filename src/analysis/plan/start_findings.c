@@ -1,6 +1,7 @@
 #include "analysis/plan/start_findings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
@@ -13,6 +14,17 @@ static void mend_unknown_option(const struct target *target, const struct jvm_op
 
 	if (meant)
 		finding_set_fix(finding, "spell it %s", meant);
+	else if (!option->flag_name && option_rule_of(option->text) != option->rule)
+		finding_set_fix(finding, "%s",
+				option_takes_next_word(option->text) &&
+						!option_rule_of(option->text)->launcher
+					? "join its value to it with ="
+					: "only the launcher knows it: move it to the command line "
+					  "or JDK_JAVA_OPTIONS");
+	else if (option->origin.source == SOURCE_FLAGS_FILE && !strcmp(name, "XX"))
+		finding_set_fix(finding, "leave out the -XX: in this file");
+	else if (flag_was_removed(name))
+		finding_set_fix(finding, "remove the flag: what it was for is gone from the JVM");
 	else if (*option->text == '#')
 		finding_set_fix(finding, "only an @argfile may have comments: remove them");
 	else
@@ -56,7 +68,8 @@ static void report_message(const struct target *target, const struct message *me
 void judge_launch(const struct scenario *scenario, struct findings *findings)
 {
 	const struct release *release = &scenario_target(scenario)->release;
-	const struct strings *unread = &scenario->command_line.unread;
+	const struct command_line *line = &scenario->command_line;
+	const struct strings *unread = &line->unread;
 
 	if (release_is_extrapolated(release))
 		findings_add(findings, FINDING_UNKNOWN_RELEASE,
@@ -74,6 +87,16 @@ void judge_launch(const struct scenario *scenario, struct findings *findings)
 		finding_blame(&findings->items[findings->count - 1], &scenario->sysroot,
 			      scenario->command_line.unread_paths.items[i]);
 	}
+	for (size_t i = 0; i < line->stray.count; i++)
+		finding_set_fix(
+			findings_add(findings, FINDING_STRAY_TEXT,
+				     "%s. It is passed over here, but java does not start with it.",
+				     line->stray.items[i]),
+			"remove it");
+	for (size_t i = 0; i < line->ignored.count; i++)
+		finding_set_fix(findings_add(findings, FINDING_OPTION_IGNORED, "%s.",
+					     line->ignored.items[i]),
+				"move it to where the launcher reads it, or remove it");
 	for (size_t i = 0; i < scenario->start.messages.count; i++)
 		report_message(scenario_target(scenario), &scenario->start.messages.items[i],
 			       findings);

@@ -213,7 +213,8 @@ struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsig
 	return found;
 }
 
-uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name)
+/* A `size` that is not 0 spares the reading of nearly all names. */
+static uint64_t find_symbol(struct elf_file *elf, unsigned type, const char *name, uint64_t size)
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->elf, section));) {
 		GElf_Shdr header;
@@ -224,6 +225,8 @@ uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name)
 		Elf_Data *symbols = elf_getdata(section, NULL);
 
 		for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+			if (size && symbol.st_size != size)
+				continue;
 			const char *found = elf_strptr(elf->elf, header.sh_link, symbol.st_name);
 
 			if (found && !strcmp(found, name))
@@ -232,4 +235,14 @@ uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name)
 		break; /* ELF allows one table of each type. */
 	}
 	return 0;
+}
+
+uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name)
+{
+	return find_symbol(elf, type, name, 0);
+}
+
+uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size)
+{
+	return find_symbol(elf, SHT_SYMTAB, name, size);
 }

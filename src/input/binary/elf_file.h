@@ -40,3 +40,6 @@ struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsig
 
 /* The address of a symbol in the table of `type`, SHT_DYNSYM or SHT_SYMTAB; 0 if it is absent. */
 uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name);
+
+/* The address of a variable of `size` bytes, which need not be exported; 0 if it is absent. */
+uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size);

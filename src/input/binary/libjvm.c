@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "input/binary/vmstructs.h"
-
 /* The defaults that builds differ in, and that ergonomics does not overwrite anyway. */
 static const enum flag_id build_defaults[] = {
 	FLAG_RELOCATION_MODE,	  FLAG_COMPACT_HEADERS,
@@ -54,7 +52,7 @@ static void store_ident(const char *ident, char stored[IDENT_BYTES])
 	snprintf(stored, IDENT_BYTES, "%.247s%08x", ident, hash);
 }
 
-static struct vmflag_table find_flag_table(struct elf_file *elf)
+struct vmflag_table libjvm_flag_table(struct elf_file *elf)
 {
 	uint64_t symbol = elf_file_symbol(elf, SHT_DYNSYM, VMSTRUCTS_SYMBOL);
 
@@ -63,7 +61,7 @@ static struct vmflag_table find_flag_table(struct elf_file *elf)
 
 static struct error *read_defaults(struct elf_file *elf, struct libjvm *libjvm)
 {
-	struct vmflag_table table = find_flag_table(elf);
+	struct vmflag_table table = libjvm_flag_table(elf);
 	const struct flag_rule *rules[ARRAY_LENGTH(build_defaults)];
 
 	if (!table.count)
@@ -103,45 +101,6 @@ struct error *libjvm_read(struct elf_file *elf, struct libjvm *libjvm)
 	store_ident(ident, libjvm->ident);
 	TRY(error_at(target_parse_ident(ident, &libjvm->target), "%s", elf->file.name));
 	return target_traits(&libjvm->target) ? read_defaults(elf, libjvm) : NULL;
-}
-
-static bool table_has_flag(struct elf_file *elf, const char *name)
-{
-	struct vmflag_table table = find_flag_table(elf);
-	struct vmflag flag;
-
-	for (uint64_t index = 0; index < table.count; index++) {
-		if (vmflag_at(&table, index, &flag) && !strcmp(flag.name, name))
-			return true;
-	}
-	return false;
-}
-
-/* Also as the tail of a longer string, since the linker merges those. */
-static bool constants_have_name(const struct elf_file *elf, const char *name)
-{
-	const char *bytes = (const char *)elf->reader.bytes;
-	const char *end = bytes + elf->constants.end;
-	size_t length = strlen(name);
-
-	for (const char *at = bytes + elf->constants.start; at < end; at++) {
-		at = memmem(at, (size_t)(end - at - 1), name, length);
-		if (!at)
-			break;
-		if (!at[length] || at[length] == '=')
-			return true;
-	}
-	return false;
-}
-
-/*
- * The flag table lacks aliases and flags parsed by hand, whose names are among the strings. The
- * tail of a known flag's name is always there, so for it only the table counts.
- */
-bool libjvm_names_flag(struct elf_file *elf, const struct target *target, const char *name)
-{
-	return flag_resembling(target, name, has_suffix) ? table_has_flag(elf, name)
-							 : constants_have_name(elf, name);
 }
 
 void libjvm_apply_defaults(const struct libjvm *libjvm, struct flags *flags)

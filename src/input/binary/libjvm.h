@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/binary/elf_file.h"
+#include "input/binary/vmstructs.h"
 #include "model/archive.h"
 
 struct libjvm {
@@ -13,8 +14,7 @@ struct libjvm {
 /* The defaults are read only for a release that has rules. */
 MUST_USE struct error *libjvm_read(struct elf_file *elf, struct libjvm *libjvm);
 
-/* False if the JVM cannot know a -XX flag of this name, not even as an alias or an obsolete one. */
-bool libjvm_names_flag(struct elf_file *elf, const struct target *target, const char *name);
+struct vmflag_table libjvm_flag_table(struct elf_file *elf);
 
 /* Replaces the release's usual defaults by this build's. */
 void libjvm_apply_defaults(const struct libjvm *libjvm, struct flags *flags);

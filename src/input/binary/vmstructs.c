@@ -62,20 +62,17 @@ struct vmflag_table vmflag_table(const struct vmstructs *structs)
 /* An entry is { value address, name, u32 origin and kind, i32 type }. */
 bool vmflag_at(const struct vmflag_table *table, uint64_t index, struct vmflag *flag)
 {
-	enum { BOOL, INT, UINT, INTX, UINTX, UINT64, SIZE, DOUBLE };
-	static const unsigned widths[] = {
-		[BOOL] = 1, [INT] = 4, [UINT] = 4, [UINT64] = 8, [DOUBLE] = 8
-	};
 	struct view *view = table->view;
 	uint64_t word = view->cpu->word_bytes;
 	uint64_t entry = table->address + index * (2 * word + 8);
-	uint64_t type = view_uint(view, entry + 2 * word + 4, 4);
+	enum flag_type type = (enum flag_type)view_uint(view, entry + 2 * word + 4, 4);
 
 	*flag = (struct vmflag){
 		.name = view_text(view, entry + word),
 		.value_address = view_pointer(view, entry),
-		.width =
-			type < ARRAY_LENGTH(widths) && widths[type] ? widths[type] : (unsigned)word,
+		.type = type,
+		.width = flag_type_width(type, view->cpu),
+		.kind = (unsigned)view_uint(view, entry + 2 * word, 4),
 	};
 	return flag->name && flag->value_address;
 }

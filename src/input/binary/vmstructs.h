@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/binary/view.h"
+#include "model/options/flag_value.h"
 
 /* The exported pointer to the table. */
 #define VMSTRUCTS_SYMBOL "gHotSpotVMStructs"
@@ -21,7 +22,9 @@ struct optional vmstructs_offset(const struct vmstructs *structs, const char *ty
 struct vmflag {
 	const char *name; /* Lasts until the view's next string. */
 	uint64_t value_address;
+	enum flag_type type;
 	unsigned width; /* Of the value. */
+	unsigned kind;	/* JVMFlag::Flags */
 };
 
 struct vmflag_table {

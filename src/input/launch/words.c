@@ -3,32 +3,56 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/number.h"
 #include "input/limits.h"
 #include "input/lines.h"
 
-struct splitter {
-	struct strings *words;
-	bool in_file; /* Comments and escapes count. */
-	char *word;
-	size_t length;
-	char quote; /* The open quote, or 0. */
+#define ARGFILE_BLANKS " \t\f" LINE_ENDS
+
+enum {
+	BLOCK_BYTES = 64 * 1024,
+	FLAGS_FILE_WORD_BYTES = 1023, /* The JVM stops reading at a word that is so long. */
 };
 
-static void splitter_deinit(struct splitter *splitter)
+static bool is_quote(char c)
 {
-	free(splitter->word);
+	return c == '"' || c == '\'';
 }
 
-static void end_word(struct splitter *splitter)
+/* Room for the longest word that `text` can hold. */
+static char *word_buffer(const char *text)
 {
-	if (splitter->length)
-		strings_add(splitter->words, "%.*s", (int)splitter->length, splitter->word);
-	else if (splitter->word)
-		strings_add(splitter->words, "%s", ""); /* It was only a pair of quotes. */
-	free(splitter->word);
-	*splitter = (struct splitter){ splitter->words, splitter->in_file };
+	return allocated(malloc(strlen(text) + 1));
+}
+
+static void add_word(struct strings *words, const char *word, size_t length)
+{
+	*APPEND(words->items, words->count) = xstrndup(word, length);
+}
+
+/* Arguments::parse_options_buffer(), and expand() in libjli's args.c */
+struct error *words_split(const char *text, const char *name, struct strings *words)
+{
+	AUTO_FREE char *word = word_buffer(text);
+
+	while (*(text += strspn(text, ARGFILE_BLANKS "\v"))) {
+		size_t length = 0;
+		char quote = '\0';
+
+		for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+			if (quote ? *text == quote : is_quote(*text))
+				quote ^= *text;
+			else
+				word[length++] = *text;
+		}
+		if (quote)
+			return error_usage("Unmatched quote in %s", name);
+		add_word(words, word, length);
+	}
+	return NULL;
 }
 
 static char unescape(char c)
@@ -39,64 +63,117 @@ static char unescape(char c)
 	return (char)(letter ? controls[letter - letters] : c);
 }
 
-/* Takes one line. Returns whether a backslash inside quotes continues it on the next. */
-static bool split_line(struct splitter *splitter, const char *text)
+/*
+ * Copies what follows the quote at `text`, and returns where that ends. The end of the line closes
+ * it too, unless a backslash continues it on the next one.
+ */
+static const char *take_quoted(const char *text, char *word, size_t *length)
 {
-	for (; *text; text++) {
-		if (splitter->quote && splitter->in_file && *text == '\\') {
-			if (!*++text)
-				return true;
-			*APPEND(splitter->word, splitter->length) = unescape(*text);
-		} else if (splitter->quote == *text) {
-			splitter->quote = '\0';
-		} else if (!splitter->quote && (*text == '"' || *text == '\'')) {
-			splitter->quote = *text;
-			splitter->word = splitter->word ?: xcalloc(1, 1);
-		} else if (!splitter->quote && splitter->in_file && *text == '#') {
-			break;
-		} else if (!splitter->quote && isspace((unsigned char)*text)) {
-			end_word(splitter);
-		} else {
-			*APPEND(splitter->word, splitter->length) = *text;
-		}
+	char quote = *text++;
+
+	while (*text != quote && !strchr(LINE_ENDS, *text)) {
+		if (*text != '\\')
+			word[(*length)++] = *text++;
+		else if (strchr(LINE_ENDS, *++text))
+			text += strspn(text, ARGFILE_BLANKS);
+		else
+			word[(*length)++] = unescape(*text++);
 	}
-	return false;
+	return text + (*text == quote);
 }
 
-struct error *words_split(const char *text, const char *name, struct strings *words)
+/*
+ * nextToken() in libjli's args.c. A comment takes with it whatever touches its #, back to the last
+ * quote. What came before that is kept, and begins the next word.
+ */
+void words_split_argfile(const char *text, bool comment_ends_word, struct strings *words,
+			 struct strings *lost)
 {
-	CLEANUP(splitter_deinit) struct splitter splitter = { .words = words };
+	AUTO_FREE char *word = word_buffer(text);
+	size_t length = 0;
 
-	split_line(&splitter, text);
-	if (splitter.quote)
-		return error_usage("Unmatched quote in %s", name);
-	end_word(&splitter);
-	return NULL;
-}
+	while (*(text += strspn(text, ARGFILE_BLANKS))) {
+		size_t plain;
 
-struct error *words_read_file(const struct location *file, enum comments comments,
-			      struct strings *words)
-{
-	CLEANUP(splitter_deinit) struct splitter splitter = { .words = words, .in_file = true };
-	CLEANUP(lines_close) struct lines lines;
-	size_t before = words->count;
-
-	TRY(lines_open_at(&lines, file));
-	lines.most_bytes = LIMIT_ARGFILE_BYTES;
-	for (;;) {
-		TRY(lines_next(&lines));
-		if (!lines.text)
-			break;
-		if (comments == COMMENTS_MARKED && *lines.text == '#') {
-			strings_add(words, "%.*s", (int)strspn(lines.text, "#"), lines.text);
-			comments = COMMENTS_DROPPED;
+		for (;;) {
+			plain = strcspn(text, ARGFILE_BLANKS "#\"'");
+			memcpy(word + length, text, plain);
+			length += plain;
+			text += plain;
+			if (!is_quote(*text))
+				break;
+			text = take_quoted(text, word, &length);
 		}
-		if (words->count == before && !splitter.word && line_is_prompt(lines.text))
+		if (*text == '#' && !(comment_ends_word && plain)) {
+			if (length)
+				add_word(lost, word, length);
+			length -= plain;
+			text += strcspn(text, LINE_ENDS);
 			continue;
-		/* The end of a line closes a quote, as it does for the launcher. */
-		if (!split_line(&splitter, lines.text))
-			end_word(&splitter);
+		}
+		if (length || *text)
+			add_word(words, word, length);
+		length = 0;
 	}
-	end_word(&splitter);
-	return NULL;
+}
+
+/* Arguments::process_settings_file(): a # begins a comment only where a word could begin. */
+void words_split_flags_file(const char *text, struct strings *words)
+{
+	char word[FLAGS_FILE_WORD_BYTES];
+	size_t length = 0;
+
+	while (length < sizeof(word) && *(text += strspn(text, ARGFILE_BLANKS "\v"))) {
+		char quote = '\0';
+
+		if (*text == '#') {
+			text += strcspn(text, "\n");
+			continue;
+		}
+		for (length = 0; *text && *text != '\n' && length < sizeof(word) &&
+				 (quote || !isspace((unsigned char)*text));
+		     text++) {
+			if (length && (quote ? *text == quote : is_quote(*text)))
+				quote ^= *text;
+			else
+				word[length++] = *text;
+		}
+		add_word(words, word, length);
+	}
+}
+
+static struct error *read_text(int fd, const char *name, char **text)
+{
+	for (size_t size = 0;;) {
+		*text = allocated(realloc(*text, size + BLOCK_BYTES + 1));
+		ssize_t count = read(fd, *text + size, BLOCK_BYTES);
+
+		if (count < 0)
+			return error_errno(name);
+		(*text)[size + (size_t)count] = '\0';
+		if (after_prefix(*text, "\xff\xfe") || after_prefix(*text, "\xfe\xff"))
+			return error_input(
+				"%s: it begins with the byte order mark of UTF-16, which "
+				"java cannot read: save it as UTF-8 without one",
+				name);
+		if (memchr(*text + size, '\0', (size_t)count))
+			return error_input("%s: a NUL byte: this is not UTF-8 or ASCII text", name);
+		size += (size_t)count;
+		if (size > LIMIT_ARGFILE_BYTES)
+			return error_input("%s: over the limit of %s for a file of this kind", name,
+					   size_label(LIMIT_ARGFILE_BYTES).text);
+		if (!count)
+			return NULL;
+	}
+}
+
+struct error *words_read_file(const struct location *file, char **text)
+{
+	int fd;
+
+	TRY(location_open_stream(file, &fd));
+	struct error *error = read_text(fd, file->name, text);
+
+	close(fd);
+	return error;
 }

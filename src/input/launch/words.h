@@ -1,16 +1,23 @@
-/* Text to words, as the java launcher splits argument files and option variables. */
+/* Text to words. The launcher and the JVM have three syntaxes for that, and no two agree. */
 #pragma once
 
 #include "input/sysroot/sysroot.h"
 
-/* Splits at blanks outside quotes. `name` says where the text is from, for the error. */
+/*
+ * The option variables, -XX:VMOptionsFile and jlink's options: blanks part the words, and quotes
+ * hold them together. `name` says where the text is from, for the error.
+ */
 MUST_USE struct error *words_split(const char *text, const char *name, struct strings *words);
 
-enum comments {
-	COMMENTS_DROPPED,
-	COMMENTS_MARKED, /* The first line that is one leaves its run of # as a word. */
-};
+/*
+ * An @argfile. Unless `comment_ends_word`, a comment swallows a word that touches its #, and that
+ * goes to `lost`.
+ */
+void words_split_argfile(const char *text, bool comment_ends_word, struct strings *words,
+			 struct strings *lost);
 
-/* An @argfile: comments after #, quotes, escapes inside quotes, and continued lines. */
-MUST_USE struct error *words_read_file(const struct location *file, enum comments comments,
-				       struct strings *words);
+/* A file for -XX:Flags. */
+void words_split_flags_file(const char *text, struct strings *words);
+
+/* The whole of a file of options. The caller frees `*text`, even if this fails. */
+MUST_USE struct error *words_read_file(const struct location *file, char **text);

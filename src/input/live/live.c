@@ -139,7 +139,7 @@ static void read_flags(struct live_jvm *jvm)
 		const struct flag_rule *rule =
 			flag_rule_by_name(&jvm->observation.target, flag.name);
 
-		if (rule && (rule->type == FLAG_TYPE_BOOL || rule->type == FLAG_TYPE_NUMBER))
+		if (rule && rule->type < FLAG_TYPE_DOUBLE)
 			jvm->flags[rule->id] =
 				optional_of(view_uint(table.view, flag.value_address, flag.width));
 	}

@@ -194,7 +194,7 @@ struct error *process_command_line(unsigned pid, struct command_line *line)
 	read_words(proc_path(pid, "environ").text, &environment.entries);
 	read_words(proc_path(pid, "cmdline").text, &args);
 	launcher_init(&launcher, &args, &environment, &sysroot);
-	return command_line_parse(&launcher, &sysroot, line);
+	return command_line_parse(&launcher, &sysroot, &(struct launch_jdk){ 0 }, line);
 }
 
 char *process_directory(unsigned pid)

@@ -131,6 +131,9 @@ uint64_t budget_floor_with_growth(const struct budget_input *input);
 /* ReservedCodeCacheSize after ergonomics. */
 uint64_t budget_code_cache_size(const struct launch *launch);
 
+/* How many of C1 and C2 run. */
+unsigned budget_compiler_kinds(const struct launch *launch);
+
 /* Whether the floor was compared with real JVMs of this kind under a limit. */
 bool budget_is_measured(const struct target *target);
 

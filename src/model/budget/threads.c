@@ -29,7 +29,7 @@ static bool acts_as_client(const struct flags *flags)
 }
 
 /* CompilerConfig::set_compilation_policy_flags(): how many of C1 and C2 run. */
-static unsigned compiler_kinds(const struct launch *launch)
+unsigned budget_compiler_kinds(const struct launch *launch)
 {
 	const struct port_defaults *port = target_defaults(&launch->target);
 	const struct flags *flags = &launch->flags;
@@ -54,14 +54,15 @@ uint64_t budget_code_cache_size(const struct launch *launch)
 	if (acts_as_client(&launch->flags))
 		return CLIENT_CODE_CACHE;
 	return target_defaults(&launch->target)->code_cache *
-	       (compiler_kinds(launch) == 2 ? TIERED_CODE_FACTOR : 1);
+	       (budget_compiler_kinds(launch) == 2 ? TIERED_CODE_FACTOR : 1);
 }
 
 /* CodeCache::initialize_heaps() */
 uint64_t budget_code_cache_reservation(const struct launch *launch)
 {
 	bool padded = budget_traits(&launch->target)->pads_code_cache &&
-		      !launch->flags.of[FLAG_CODE_CACHE_SIZE].given && compiler_kinds(launch) == 2;
+		      !launch->flags.of[FLAG_CODE_CACHE_SIZE].given &&
+		      budget_compiler_kinds(launch) == 2;
 
 	return budget_code_cache_size(launch) + (padded ? launch->machine.page_size : 0);
 }
@@ -78,7 +79,7 @@ static uint64_t given(const struct launch *launch, enum flag_id id)
  */
 static void count_compilers(const struct launch *launch, uint64_t cores, struct threads *threads)
 {
-	unsigned kinds = compiler_kinds(launch), log = log2_floor(cores);
+	unsigned kinds = budget_compiler_kinds(launch), log = log2_floor(cores);
 	uint64_t usual = max_u64(log * log2_floor(max_u64(log, 1)) * 3 / 2, kinds);
 
 	if (!kinds)

@@ -5,9 +5,14 @@
 #include "model/options/option.h"
 
 #define BOOL FLAG_TYPE_BOOL
-#define NUMBER FLAG_TYPE_NUMBER
-#define REAL FLAG_TYPE_REAL
-#define TEXT FLAG_TYPE_TEXT
+#define INT FLAG_TYPE_INT
+#define UINT FLAG_TYPE_UINT
+#define INTX FLAG_TYPE_INTX
+#define UINTX FLAG_TYPE_UINTX
+#define UINT64 FLAG_TYPE_UINT64
+#define SIZE FLAG_TYPE_SIZE
+#define REAL FLAG_TYPE_DOUBLE
+#define TEXT FLAG_TYPE_CCSTR
 
 /*
  * From globals.hpp and its kin, and special_jvm_flags[] in arguments.cpp. A flag whose declaration
@@ -18,24 +23,23 @@ static const struct flag_rule rules[] = {
 	{ FLAG_UNLOCK_EXPERIMENTAL, "UnlockExperimentalVMOptions", .type = BOOL },
 	{ FLAG_IGNORE_UNRECOGNIZED, "IgnoreUnrecognizedVMOptions", .type = BOOL },
 
-	{ FLAG_MAX_HEAP, "MaxHeapSize", .type = NUMBER },
-	{ FLAG_INITIAL_HEAP, "InitialHeapSize", .type = NUMBER },
-	{ FLAG_MIN_HEAP, "MinHeapSize", .type = NUMBER },
-	{ FLAG_YOUNG_SIZE, "NewSize", .type = NUMBER },
-	{ FLAG_MAX_RAM, "MaxRAM", NUMBER, .deprecated = 26, .obsolete = 27, .until = 27 },
+	{ FLAG_MAX_HEAP, "MaxHeapSize", .type = SIZE },
+	{ FLAG_INITIAL_HEAP, "InitialHeapSize", .type = SIZE },
+	{ FLAG_MIN_HEAP, "MinHeapSize", .type = SIZE },
+	{ FLAG_YOUNG_SIZE, "NewSize", .type = SIZE },
+	{ FLAG_MAX_RAM, "MaxRAM", UINT64, .deprecated = 26, .obsolete = 27, .until = 27 },
 	{ FLAG_MAX_RAM_PERCENTAGE, "MaxRAMPercentage", REAL, .initial = 25, .most = 100 },
 	{ FLAG_MIN_RAM_PERCENTAGE, "MinRAMPercentage", REAL, .initial = 50, .most = 100 },
 	{ FLAG_INITIAL_RAM_PERCENTAGE, "InitialRAMPercentage", REAL, .most = 100 },
-	{ FLAG_MAX_RAM_FRACTION, "MaxRAMFraction", NUMBER, "uintx", 4, 1, UINT64_MAX, .until = 23,
+	{ FLAG_MAX_RAM_FRACTION, "MaxRAMFraction", UINTX, 4, 1, UINT64_MAX, .until = 23,
 	  .deprecated = 10, .obsolete = 23 },
-	{ FLAG_ERGO_HEAP_LIMIT, "ErgoHeapSizeLimit", .type = NUMBER },
-	{ FLAG_HEAP_BASE_MIN, "HeapBaseMinAddress", NUMBER, .initial = GIB(2) },
-	{ FLAG_HEAP_SEARCH_STEPS, "HeapSearchSteps", NUMBER, "uintx", 3, .least = 1,
-	  .most = UINT64_MAX },
+	{ FLAG_ERGO_HEAP_LIMIT, "ErgoHeapSizeLimit", .type = SIZE },
+	{ FLAG_HEAP_BASE_MIN, "HeapBaseMinAddress", SIZE, .initial = GIB(2) },
+	{ FLAG_HEAP_SEARCH_STEPS, "HeapSearchSteps", UINTX, 3, .least = 1, .most = UINT64_MAX },
 	{ FLAG_COMPRESSED_OOPS, "UseCompressedOops", BOOL, .only_64_bit = true },
-	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", NUMBER, "intx", 8, 8, 256, .until = 19,
+	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", INTX, 8, 8, 256, .until = 19,
 	  .only_64_bit = true },
-	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", NUMBER, "int", 8, 8, 256, .since = 20,
+	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", INT, 8, 8, 256, .since = 20,
 	  .only_64_bit = true },
 	{ FLAG_LARGE_PAGES, "UseLargePages", .type = BOOL },
 	{ FLAG_HUGE_PAGES, "UseTransparentHugePages", .type = BOOL },
@@ -48,16 +52,16 @@ static const struct flag_rule rules[] = {
 	{ FLAG_Z_GC, "UseZGC", .type = BOOL },
 	{ FLAG_SHENANDOAH_GC, "UseShenandoahGC", .type = BOOL },
 	{ FLAG_EPSILON_GC, "UseEpsilonGC", BOOL, .lock = LOCK_EXPERIMENTAL },
-	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", NUMBER, "size_t", .most = MIB(512), .since = 18,
+	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", SIZE, .most = MIB(512), .since = 18,
 	  .only_64_bit = true },
-	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", NUMBER, "size_t", .most = MIB(32) },
-	{ FLAG_SHENANDOAH_REGION_SIZE, "ShenandoahRegionSize", NUMBER, .lock = LOCK_EXPERIMENTAL,
+	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", SIZE, .most = MIB(32) },
+	{ FLAG_SHENANDOAH_REGION_SIZE, "ShenandoahRegionSize", SIZE, .lock = LOCK_EXPERIMENTAL,
 	  .port = PORTS_SHENANDOAH },
 	{ FLAG_SHENANDOAH_MODE, "ShenandoahGCMode", TEXT, .port = PORTS_SHENANDOAH },
-	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", NUMBER, "uint", 512, 128, 1024, .since = 18,
+	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", UINT, 512, 128, 1024, .since = 18,
 	  .only_64_bit = true },
-	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", NUMBER, "uint", 512, 128, 512, .since = 18 },
-	{ FLAG_PROCESSORS, "ActiveProcessorCount", .type = NUMBER },
+	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", UINT, 512, 128, 512, .since = 18 },
+	{ FLAG_PROCESSORS, "ActiveProcessorCount", .type = INT },
 	{ FLAG_ALWAYS_SERVER, "AlwaysActAsServerClassMachine", BOOL, .deprecated = 26,
 	  .obsolete = 27, .until = 27 },
 	{ FLAG_NEVER_SERVER, "NeverActAsServerClassMachine", BOOL, .deprecated = 26, .obsolete = 27,
@@ -69,12 +73,12 @@ static const struct flag_rule rules[] = {
 	{ FLAG_COMPACT_HEADERS, "UseCompactObjectHeaders", BOOL, .lock = LOCK_EXPERIMENTAL,
 	  .since = 24, .until = 24, .only_64_bit = true },
 	{ FLAG_COMPACT_HEADERS, "UseCompactObjectHeaders", BOOL, .since = 25, .only_64_bit = true },
-	{ FLAG_CLASS_SPACE_SIZE, "CompressedClassSpaceSize", NUMBER, "size_t", GIB(1), MIB(1),
-	  GIB(3), .until = 22 },
-	{ FLAG_CLASS_SPACE_SIZE, "CompressedClassSpaceSize", NUMBER, "size_t", GIB(1), MIB(1),
-	  GIB(4), .since = 23 },
-	{ FLAG_MAX_METASPACE, "MaxMetaspaceSize", NUMBER, .initial = UINT64_MAX },
-	{ FLAG_CLASS_SPACE_BASE, "CompressedClassSpaceBaseAddress", NUMBER, .lock = LOCK_DEVELOP },
+	{ FLAG_CLASS_SPACE_SIZE, "CompressedClassSpaceSize", SIZE, GIB(1), MIB(1), GIB(3),
+	  .until = 22 },
+	{ FLAG_CLASS_SPACE_SIZE, "CompressedClassSpaceSize", SIZE, GIB(1), MIB(1), GIB(4),
+	  .since = 23 },
+	{ FLAG_MAX_METASPACE, "MaxMetaspaceSize", SIZE, .initial = UINT64_MAX },
+	{ FLAG_CLASS_SPACE_BASE, "CompressedClassSpaceBaseAddress", SIZE, .lock = LOCK_DEVELOP },
 	{ FLAG_RANDOMIZE_CLASS_SPACE, "RandomizeClassSpaceLocation", BOOL, .lock = LOCK_DEVELOP,
 	  .since = 22 },
 
@@ -93,25 +97,29 @@ static const struct flag_rule rules[] = {
 	{ FLAG_AOT_MODE, "AOTMode", TEXT, .since = 24 },
 	{ FLAG_AOT_ANY_HEAP, "AOTCompatibleOopCompression", BOOL, .lock = LOCK_DIAGNOSTIC,
 	  .since = 27, .only_64_bit = true },
-	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", NUMBER, "intx", .most = 2,
-	  .lock = LOCK_DIAGNOSTIC, .until = 20 },
-	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", NUMBER, "int", .most = 2,
-	  .lock = LOCK_DIAGNOSTIC, .since = 21 },
+	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", INTX, .most = 2, .lock = LOCK_DIAGNOSTIC,
+	  .until = 20 },
+	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", INT, .most = 2, .lock = LOCK_DIAGNOSTIC,
+	  .since = 21 },
 	{ FLAG_COMPACT_STRINGS, "CompactStrings", BOOL, .initial = 1 },
 	{ FLAG_VERIFY_LOCAL, "BytecodeVerificationLocal", BOOL, .lock = LOCK_DIAGNOSTIC },
 
 	/* Sizes and counts that are 0 here depend on the port and the machine: see budget.h. */
-	{ FLAG_CODE_CACHE_SIZE, "ReservedCodeCacheSize", .type = NUMBER },
-	{ FLAG_INITIAL_CODE_CACHE, "InitialCodeCacheSize", .type = NUMBER },
+	{ FLAG_CODE_CACHE_SIZE, "ReservedCodeCacheSize", UINTX, 0, KIB(4), UINT64_MAX,
+	  .until = 25 },
+	{ FLAG_CODE_CACHE_SIZE, "ReservedCodeCacheSize", SIZE, 0, KIB(4), UINT64_MAX },
+	{ FLAG_INITIAL_CODE_CACHE, "InitialCodeCacheSize", UINTX, 0, KIB(4), UINT64_MAX,
+	  .until = 25 },
+	{ FLAG_INITIAL_CODE_CACHE, "InitialCodeCacheSize", SIZE, 0, KIB(4), UINT64_MAX },
 	{ FLAG_TIERED, "TieredCompilation", BOOL, .initial = 1 },
-	{ FLAG_TIERED_STOP, "TieredStopAtLevel", NUMBER, "intx", 4, .most = 4 },
+	{ FLAG_TIERED_STOP, "TieredStopAtLevel", INTX, 4, .most = 4 },
 	{ FLAG_COMPILATION_MODE, "CompilationMode", .type = TEXT },
-	{ FLAG_COMPILER_COUNT, "CICompilerCount", NUMBER, "intx", .most = INT32_MAX },
-	{ FLAG_JAVA_STACK_KB, "ThreadStackSize", NUMBER, "intx", .most = MIB(1) },
-	{ FLAG_VM_STACK_KB, "VMThreadStackSize", .type = NUMBER },
-	{ FLAG_COMPILER_STACK_KB, "CompilerThreadStackSize", .type = NUMBER },
-	{ FLAG_GC_THREADS, "ParallelGCThreads", .type = NUMBER },
-	{ FLAG_CONCURRENT_GC_THREADS, "ConcGCThreads", .type = NUMBER },
+	{ FLAG_COMPILER_COUNT, "CICompilerCount", INTX, .most = INT32_MAX },
+	{ FLAG_JAVA_STACK_KB, "ThreadStackSize", INTX, .most = MIB(1) },
+	{ FLAG_VM_STACK_KB, "VMThreadStackSize", .type = INTX },
+	{ FLAG_COMPILER_STACK_KB, "CompilerThreadStackSize", .type = INTX },
+	{ FLAG_GC_THREADS, "ParallelGCThreads", .type = UINT },
+	{ FLAG_CONCURRENT_GC_THREADS, "ConcGCThreads", .type = UINT },
 	{ FLAG_DYNAMIC_GC_THREADS, "UseDynamicNumberOfGCThreads", BOOL, .initial = 1 },
 	{ FLAG_DYNAMIC_COMPILERS, "UseDynamicNumberOfCompilerThreads", BOOL, .initial = 1 },
 	{ FLAG_Z_GENERATIONAL, "ZGenerational", BOOL, .since = 21, .until = 22 },
@@ -158,6 +166,21 @@ bool flag_is_modelled(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
 		if (!strcmp(rules[i].name, name))
+			return true;
+	}
+	return false;
+}
+
+/* The collectors CMS (JEP 363), ParNew and ParallelOld, and the permanent generation (JEP 122). */
+bool flag_was_removed(const char *name)
+{
+	static const char *const stems[] = {
+		"UseConcMarkSweepGC", "CMS",	  "UseCMS",	"UseParNewGC",
+		"UseParallelOldGC",   "PermSize", "MaxPermSize"
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(stems); i++) {
+		if (after_prefix(name, stems[i]))
 			return true;
 	}
 	return false;

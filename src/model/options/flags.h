@@ -3,7 +3,7 @@
 
 #include "base/strings.h"
 #include "model/message.h"
-#include "model/target.h"
+#include "model/options/flag_value.h"
 
 struct jvm_option;
 struct jvm_options;
@@ -87,26 +87,11 @@ enum flag_id {
 	FLAG_COUNT,
 };
 
-enum flag_type {
-	FLAG_TYPE_BOOL,
-	FLAG_TYPE_NUMBER,
-	FLAG_TYPE_REAL,
-	FLAG_TYPE_TEXT,
-};
-
-enum flag_lock {
-	LOCK_NONE,
-	LOCK_DIAGNOSTIC,
-	LOCK_EXPERIMENTAL,
-	LOCK_DEVELOP, /* Only debug builds have it. */
-};
-
 /* A flag as some span of releases declares it. */
 struct flag_rule {
 	enum flag_id id;
 	const char *name;
 	enum flag_type type;
-	const char *type_name; /* As the JVM names it in a range error. */
 	uint64_t initial;
 	uint64_t least, most; /* Both 0: any value. */
 	enum flag_lock lock;
@@ -151,6 +136,9 @@ bool flag_is_honoured(const struct target *target, enum flag_id id);
 
 /* Whether any release has a flag of this name that bears on the layout. */
 bool flag_is_modelled(const char *name);
+
+/* Whether it is one that old command lines often have, and that was gone before JDK 17. */
+bool flag_was_removed(const char *name);
 
 /* The first of the target's flags that `resembles(flag, name)`, or NULL. */
 const char *flag_resembling(const struct target *target, const char *name,

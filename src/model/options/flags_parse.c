@@ -1,17 +1,17 @@
 /* Reads JVM options as HotSpot does, and refuses in its words what it refuses. */
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "model/options/option.h"
+#include "model/options/constraints.h"
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 struct parser {
 	struct flags *flags;
 	const struct target *target;
 	struct messages *messages;
 	const struct jvm_option *option; /* The one under way. */
+	bool jvmci_product;		 /* EnableJVMCIProduct has come. */
 	bool lenient; /* IgnoreUnrecognizedVMOptions, which counts wherever it stands. */
 };
 
@@ -24,18 +24,21 @@ static const char not_in_this_jvm[] = "remove the flag: this JVM does not have i
 static const char fix_value[] = "give the flag a value that the JVM allows";
 
 /* JVMFlag::is_unlocked() and JVMFlag::get_locked_message() */
-static bool is_unlocked(struct parser *parser, const struct flag_rule *rule)
+static bool is_unlocked(struct parser *parser, enum flag_lock lock)
 {
-	bool diagnostic = rule->lock == LOCK_DIAGNOSTIC;
+	const char *name = parser->option->flag_name;
+	bool diagnostic = lock == LOCK_DIAGNOSTIC;
 
-	if (rule->lock == LOCK_NONE)
+	/* JVMCIGlobals::enable_jvmci_product_mode() */
+	if (lock == LOCK_NONE || (parser->jvmci_product && lock == LOCK_EXPERIMENTAL &&
+				  (strstr(name, "JVMCI") || !strcmp(name, "UseGraalJIT"))))
 		return true;
-	if (rule->lock == LOCK_DEVELOP) {
+	if (lock >= LOCK_DEVELOP) {
 		if (!parser->lenient)
 			refuse(parser, remove_flag,
-			       "Error: VM option '%s' is develop and is available only in debug "
-			       "version of VM.",
-			       rule->name);
+			       "Error: VM option '%s' is %s and is available only in debug version "
+			       "of VM.",
+			       name, lock == LOCK_DEVELOP ? "develop" : "notproduct");
 		return false;
 	}
 	if (flag_on(parser->flags, diagnostic ? FLAG_UNLOCK_DIAGNOSTIC : FLAG_UNLOCK_EXPERIMENTAL))
@@ -43,8 +46,8 @@ static bool is_unlocked(struct parser *parser, const struct flag_rule *rule)
 	refuse(parser,
 	       diagnostic ? "put -XX:+UnlockDiagnosticVMOptions before it"
 			  : "put -XX:+UnlockExperimentalVMOptions before it",
-	       "Error: VM option '%s' is %s and must be enabled via -XX:+Unlock%sVMOptions.",
-	       rule->name, diagnostic ? "diagnostic" : "experimental",
+	       "Error: VM option '%s' is %s and must be enabled via -XX:+Unlock%sVMOptions.", name,
+	       diagnostic ? "diagnostic" : "experimental",
 	       diagnostic ? "Diagnostic" : "Experimental");
 	return false;
 }
@@ -65,52 +68,63 @@ static bool is_alive(struct parser *parser, const struct flag_rule *rule)
 	return true;
 }
 
-/* Whether `bytes` fits the target's size_t. */
-static bool parse_size(const struct parser *parser, const char *text, uint64_t *bytes)
+/* Fills in what no JDK has said of a flag that the model has. */
+static struct flag_declaration with_rule(struct flag_declaration declaration,
+					 const struct flag_rule *rule)
 {
-	return size_parse_jvm(text, bytes) &&
-	       (target_is_64_bit(parser->target) || *bytes <= UINT32_MAX);
-}
-
-static bool parse_value(const struct parser *parser, const struct flag_rule *rule, const char *text,
-			struct flag *flag)
-{
-	char *end;
-
-	switch (rule->type) {
-	case FLAG_TYPE_NUMBER:
-		if (rule->id == FLAG_PROCESSORS && *text == '-')
-			return true; /* Any negative count means "ask the system". */
-		if (rule->id == FLAG_MAX_RAM)
-			return size_parse_jvm(text, &flag->number);
-		return parse_size(parser, text, &flag->number);
-	case FLAG_TYPE_REAL:
-		flag->real = strtod(text, &end);
-		return (isdigit((unsigned char)*text) || *text == '-') && !*end;
-	default:
-		flag->text = *text ? text : NULL;
-		return true;
+	if (declaration.presence != FLAG_DECLARED)
+		declaration = (struct flag_declaration){ FLAG_DECLARED, rule->type, rule->lock };
+	if (declaration.has_range == TRI_YES || !rule->most)
+		return declaration;
+	declaration.has_range = TRI_YES;
+	declaration.least.natural = rule->least;
+	declaration.most.natural = rule->most;
+	if (rule->type == FLAG_TYPE_DOUBLE) {
+		declaration.least.real = (double)rule->least;
+		declaration.most.real = (double)rule->most;
 	}
+	return declaration;
 }
 
-/* JVMFlagAccess::set_impl(): its words for a value out of range, or NULL. */
-static char *range_complaint(const struct flag_rule *rule, const struct flag *flag)
+/* Fills in the value of `flag`. `text` is the option without "-XX:" and its sign. */
+static bool read_value(struct parser *parser, const struct flag_declaration *declaration,
+		       const char *text, struct flag *flag)
 {
-	uint64_t number = flag->number;
+	const struct jvm_option *option = parser->option;
+	enum flag_type type = declaration->type;
+	bool has_value = text[strlen(option->flag_name)];
+	union flag_value value = { 0 };
 
-	if (rule->type == FLAG_TYPE_REAL && (flag->real < 0 || flag->real > (double)rule->most))
-		return xformat("double %s=%f is outside the allowed range [ %f ... %f ]",
-			       rule->name, flag->real, 0.0, (double)rule->most);
-	if (rule->type == FLAG_TYPE_NUMBER && rule->most &&
-	    (number < rule->least || number > rule->most))
-		return xformat("%s %s=%" PRIu64 " is outside the allowed range [ %" PRIu64
-			       " ... %" PRIu64 " ]",
-			       rule->type_name, rule->name, number, rule->least, rule->most);
-	if (rule->id == FLAG_OBJECT_ALIGNMENT && !is_power_of_two(number))
-		return xformat("%s (%" PRIu64 ") must be power of 2", rule->name, number);
-	if (rule->id == FLAG_CARD_SIZE && !is_power_of_two(number))
-		return xformat("%s ( %" PRIu64 " ) must be a power of 2", rule->name, number);
-	return NULL;
+	if (type == FLAG_TYPE_BOOL && !option->sign) {
+		refuse(parser, "write it as -XX:+Name or -XX:-Name",
+		       "Missing +/- setting for VM option '%s'", text);
+		return false;
+	}
+	if (type != FLAG_TYPE_BOOL && option->sign) {
+		refuse(parser, "write it as -XX:Name=value",
+		       "Unexpected +/- setting in VM option '%s'", text);
+		return false;
+	}
+	if (has_value == (type == FLAG_TYPE_BOOL) ||
+	    (flag_type_is_number(type) &&
+	     !flag_value_parse(parser->target, type, option->value, &value))) {
+		refuse(parser, fix_value, "Improperly specified VM option '%s'", text);
+		return false;
+	}
+	AUTO_FREE char *complaint = flag_value_out_of_range(declaration, option->flag_name, value);
+
+	if (complaint)
+		refuse(parser, fix_value, "%s; Improperly specified VM option '%s'", complaint,
+		       text);
+	else if (type == FLAG_TYPE_DOUBLE)
+		flag->real = value.real;
+	else if (type >= FLAG_TYPE_CCSTR)
+		flag->text = *option->value ? option->value : NULL;
+	else if (type == FLAG_TYPE_BOOL)
+		flag->number = option->sign == '+';
+	else /* A negative count leaves the choice to the JVM, as 0 does. */
+		flag->number = flag_type_is_signed(type) && value.integer < 0 ? 0 : value.natural;
+	return !complaint;
 }
 
 /* In JDK 17, -Xshare is only a way of setting two flags. */
@@ -123,17 +137,19 @@ static void set_flag(struct flags *flags, enum flag_id id, struct flag flag)
 		flags->share = flag.number ? SHARE_ON : SHARE_AUTO;
 }
 
-/* A flag that the model lacks is taken to be valid, unless the JDK lacks it or it is a slip. */
-static void judge_other_flag(struct parser *parser, const char *text)
+/* Without a JDK to ask, a name is refused only if it is a slip or is known to be gone. */
+static bool is_absent(const struct parser *parser)
 {
 	const struct jvm_option *option = parser->option;
-	bool slip = option->declared == TRI_UNKNOWN && option->origin.source != SOURCE_JVM &&
-		    flag_resembling(parser->target, option->flag_name, is_near_miss);
+	enum flag_presence presence = option->declaration.presence;
+	const char *name = option->flag_name;
 
-	if (flag_is_modelled(option->flag_name))
-		refuse(parser, not_in_this_jvm, "Unrecognized VM option '%s'", text);
-	else if (slip || option->declared == TRI_NO)
-		say(parser, MESSAGE_UNKNOWN_FLAG, NULL, "Unrecognized VM option '%s'", text);
+	if (presence == FLAG_ABSENT || presence == FLAG_DECLARED)
+		return presence == FLAG_ABSENT;
+	if (option->origin.source == SOURCE_JVM)
+		return false;
+	return !*name || name[strspn(name, NAME_LETTERS)] || flag_was_removed(name) ||
+	       (presence == FLAG_UNASKED && flag_resembling(parser->target, name, is_near_miss));
 }
 
 /* Arguments::process_argument() */
@@ -143,34 +159,30 @@ static void apply_flag(struct parser *parser)
 	const char *text = option->text + strlen("-XX:") + (option->sign != '\0');
 	const char *rest = text + strlen(option->flag_name);
 	const struct flag_rule *rule = flag_rule_by_name(parser->target, option->flag_name);
-	struct flag flag = { .given = true, .option = option, .number = option->sign == '+' };
+	struct flag_declaration declaration = option->declaration;
+	struct flag flag = { .given = true, .option = option };
 
+	if (rule)
+		declaration = with_rule(declaration, rule);
+	bool known = declaration.presence == FLAG_DECLARED;
 	/* Name:=value is for text alone, which it replaces where Name=value would add to it. */
-	if (!rule || (*rest == ':' && (rest[1] != '=' || rule->type != FLAG_TYPE_TEXT))) {
-		if (!parser->lenient)
-			judge_other_flag(parser, text);
-		return;
-	}
-	if (!is_alive(parser, rule) || !is_unlocked(parser, rule))
-		return;
-	if (rule->type == FLAG_TYPE_BOOL && !option->sign) {
-		refuse(parser, "write it as -XX:+Name or -XX:-Name",
-		       "Missing +/- setting for VM option '%s'", text);
-	} else if (rule->type != FLAG_TYPE_BOOL && option->sign) {
-		refuse(parser, "write it as -XX:Name=value",
-		       "Unexpected +/- setting in VM option '%s'", text);
-	} else if (option->sign ? *rest
-				: !*rest || !parse_value(parser, rule, option->value, &flag)) {
-		refuse(parser, fix_value, "Improperly specified VM option '%s'", text);
-	} else {
-		AUTO_FREE char *complaint = range_complaint(rule, &flag);
+	bool malformed =
+		*rest == ':' && (rest[1] != '=' || (known && declaration.type < FLAG_TYPE_CCSTR));
 
-		if (complaint)
-			refuse(parser, fix_value, "%s; Improperly specified VM option '%s'",
-			       complaint, text);
-		else
-			set_flag(parser->flags, rule->id, flag);
+	if (malformed || !known) {
+		if (!parser->lenient && flag_is_modelled(option->flag_name))
+			refuse(parser, malformed ? "write it as -XX:Name=value" : not_in_this_jvm,
+			       "Unrecognized VM option '%s'", text);
+		else if (!parser->lenient && (malformed || is_absent(parser)))
+			say(parser, MESSAGE_UNKNOWN_FLAG, NULL, "Unrecognized VM option '%s'",
+			    text);
+	} else if ((!rule || is_alive(parser, rule)) && is_unlocked(parser, declaration.lock) &&
+		   read_value(parser, &declaration, text, &flag) && rule &&
+		   constraints_check_at_parse(parser->target, rule->id, &flag, parser->messages)) {
+		set_flag(parser->flags, rule->id, flag);
 	}
+	parser->jvmci_product |= option->sign == '+' &&
+				 word_is_among(option->flag_name, "EnableJVMCIProduct UseGraalJIT");
 }
 
 static void give(struct parser *parser, enum flag_id id, uint64_t number)
@@ -187,11 +199,22 @@ static void apply_size(struct parser *parser)
 	bool stack = id == FLAG_JAVA_STACK_KB;
 	uint64_t bytes;
 
-	if (!parse_size(parser, option->value, &bytes) ||
+	if (!size_parse_jvm(option->value, &bytes) ||
+	    (!target_is_64_bit(parser->target) && bytes > UINT32_MAX) ||
 	    (stack ? bytes > GIB(1) : !bytes && id != FLAG_INITIAL_HEAP)) {
 		refuse(parser, fix_value, "%s: %s", option->rule->says, option->text);
 		return;
 	}
+	struct flag_declaration declaration =
+		with_rule(option->declaration, flag_rule_by_id(parser->target, id));
+	AUTO_FREE char *complaint =
+		stack ? NULL
+		      : flag_value_out_of_range(&declaration,
+						flag_rule_by_id(parser->target, id)->name,
+						(union flag_value){ bytes });
+
+	if (complaint)
+		refuse(parser, fix_value, "%s", complaint);
 	give(parser, id, stack ? align_up(bytes, KIB(1)) / KIB(1) : bytes);
 	if (id == FLAG_INITIAL_HEAP)
 		give(parser, FLAG_MIN_HEAP, bytes);
@@ -205,11 +228,32 @@ static void refuse_option(struct parser *parser)
 
 	if (parser->lenient)
 		return;
+	/* Of words without a dash, as those of a comment are, the first says enough. */
 	if (rule->id != OPTION_UNKNOWN)
 		refuse(parser, rule->id == OPTION_BAD_VALUE ? fix_value : not_in_this_jvm, "%s: %s",
-		       rule->says ?: "Unrecognized option", option->text);
-	else if (option->origin.source != SOURCE_JVM)
+		       (rule->values ? NULL : rule->says) ?: "Unrecognized option", option->text);
+	else if (option->origin.source != SOURCE_JVM &&
+		 (*option->text == '-' || !messages_fatal(parser->messages)))
 		say(parser, MESSAGE_UNKNOWN_FLAG, NULL, "Unrecognized option: %s", option->text);
+}
+
+/* ModuleBootstrap.decode() wants MODULE=VALUE, and for exports and opens MODULE/PACKAGE=VALUE. */
+static void check_module_option(struct parser *parser)
+{
+	const struct jvm_option *option = parser->option;
+	enum option_id id = option->rule->id;
+	const char *value = option->value, *equals = strchr(value, '=');
+	bool has_package = strcspn(value, "/") < strcspn(value, "=");
+
+	if ((id == OPTION_ADD_EXPORTS || id == OPTION_ADD_OPENS || id == OPTION_ADD_READS) &&
+	    (!equals || equals == value || !equals[1] || (id != OPTION_ADD_READS && !has_package)))
+		refuse(parser,
+		       id == OPTION_ADD_READS ? "write it as MODULE=OTHER"
+					      : "write it as MODULE/PACKAGE=OTHER",
+		       "Unable to parse %.*s", option_name_length(option), option->text);
+	if (option->absent_module)
+		refuse(parser, "add the module to the runtime, or remove the option",
+		       "Module %s not found", option->absent_module);
 }
 
 /* Arguments::parse_each_vm_init_arg() */
@@ -220,6 +264,10 @@ static void apply_option(struct parser *parser)
 	int feature = parser->target->release.feature;
 	bool exists = feature >= rule->since && (!rule->until || feature <= rule->until);
 
+	if (rule->id == OPTION_NO_LONGER || (rule->fatal_since && feature >= rule->fatal_since))
+		refuse(parser, remove_flag, "%s", rule->says);
+	if (exists && rule->values && !word_is_among(parser->option->value, rule->values))
+		refuse(parser, fix_value, "%s", rule->says);
 	switch (exists ? rule->id : OPTION_UNKNOWN) {
 	case OPTION_UNKNOWN:
 	case OPTION_BAD_VALUE:
@@ -261,5 +309,10 @@ void flags_parse(struct flags *flags, const struct target *target,
 	for_each_option (option, options) {
 		parser.option = option;
 		apply_option(&parser);
+	}
+	/* The module system comes up only once the JVM has read all its options. */
+	for_each_option (option, options) {
+		parser.option = option;
+		check_module_option(&parser);
 	}
 }

@@ -20,7 +20,18 @@ static const char *match(const char *word, const char *spelling, size_t length,
 	return form == FORM_NEXT && *rest == '=' && word[1] == '-' ? rest + 1 : NULL;
 }
 
-static const struct option_rule *look_up(const char *word, const char **value)
+/* It is the launcher that joins an option to the next word. A -XX:Flags file has plain flags alone.
+ */
+static bool is_known_in(enum option_source source, const struct option_rule *rule, const char *word)
+{
+	if (source == SOURCE_FLAGS_FILE)
+		return rule->id == OPTION_FLAG || rule->id == OPTION_FLIGHT_RECORDER;
+	return source < SOURCE_VARIABLE ||
+	       (!rule->launcher && (rule->form != FORM_NEXT || strchr(word, '=')));
+}
+
+static const struct option_rule *look_up(const char *word, enum option_source source,
+					 const char **value)
 {
 	const struct option_rule *rule = option_table;
 
@@ -29,7 +40,7 @@ static const struct option_rule *look_up(const char *word, const char **value)
 			size_t length = strcspn(at, " ");
 
 			*value = match(word, at, length, rule->form);
-			if (*value)
+			if (*value && is_known_in(source, rule, word))
 				return rule;
 			at += length;
 		}
@@ -40,7 +51,7 @@ static const struct option_rule *look_up(const char *word, const char **value)
 
 const struct option_rule *option_rule_of(const char *word)
 {
-	return look_up(word, &(const char *){ NULL });
+	return look_up(word, SOURCE_COMMAND_LINE, &(const char *){ NULL });
 }
 
 bool option_takes_next_word(const char *word)
@@ -73,7 +84,7 @@ const struct jvm_option *options_add(struct jvm_options *options, const char *wo
 
 	/* The origin's name is kept behind the text. */
 	option->text = xformat("%s%c%s", word, '\0', origin.name ?: "");
-	option->rule = look_up(option->text, &option->value);
+	option->rule = look_up(option->text, origin.source, &option->value);
 	option->origin = origin;
 	option->origin.name = origin.name ? option->text + strlen(word) + 1 : NULL;
 	if (after_prefix(word, "-XX:"))
@@ -92,6 +103,7 @@ void options_deinit(struct jvm_options *options)
 	for_each_option (option, options) {
 		free(option->text);
 		free(option->flag_name);
+		free(option->absent_module);
 	}
 	free(options->items);
 	*options = (struct jvm_options){ 0 };
@@ -153,11 +165,41 @@ bool option_bears_on_layout(const struct jvm_option *option)
 				 : id > OPTION_FLAG && id <= OPTION_PREVIEW;
 }
 
+/* JVMCI adds its module only if there is one. */
+bool option_adds_modules(const struct jvm_option *option)
+{
+	return option->rule->id == OPTION_ADD_MODULES ||
+	       (option->rule->module && option->rule->id != OPTION_FLAG);
+}
+
+/* The lock of EnableJVMCI varies with the vendor, and the ranges of numbers with the port. */
+bool option_wants_declaration(const struct target *target, const struct jvm_option *option)
+{
+	if (option->rule->id != OPTION_FLAG)
+		return false;
+	const struct flag_rule *rule = flag_rule_by_name(target, option->flag_name);
+
+	return rule ? rule->id == FLAG_JVMCI || flag_type_is_number(rule->type)
+		    : !flag_is_modelled(option->flag_name);
+}
+
+bool word_is_among(const char *word, const char *list)
+{
+	for (size_t length; *list; list += length + (list[length] == ' ')) {
+		length = strcspn(list, " ");
+		if (match(word, list, length, FORM_BARE))
+			return true;
+	}
+	return false;
+}
+
 char *option_origin_text(const struct jvm_option *option)
 {
 	static const char *const leads[] = {
 		[SOURCE_COMMAND_LINE] = "the command line",
+		[SOURCE_LAUNCHER_VARIABLE] = "",
 		[SOURCE_VARIABLE] = "",
+		[SOURCE_JIMAGE] = "the options that jlink added to ",
 		[SOURCE_ARGFILE] = "@",
 		[SOURCE_OPTIONS_FILE] = "-XX:VMOptionsFile=",
 		[SOURCE_FLAGS_FILE] = "-XX:Flags=",

@@ -11,6 +11,7 @@
 enum option_id {
 	OPTION_UNKNOWN,
 	OPTION_NO_EFFECT, /* On the layout, CDS or whether the JVM starts. */
+	OPTION_NO_LONGER, /* Known only so that the JVM can say why it refuses it. */
 	OPTION_BAD_VALUE, /* A known option, with a value that no row before it has. */
 	/* flags_parse() applies these. */
 	OPTION_FLAG, /* -XX:+Name and -XX:Name=value */
@@ -26,7 +27,8 @@ enum option_id {
 	OPTION_ZERO_VM,
 	OPTION_JAR,
 	OPTION_SOURCE,
-	OPTION_VERSION,
+	OPTION_DRY_RUN,
+	OPTION_VERSION, /* Or a request for help. The launcher reads no further. */
 	/* An archive is held against these. */
 	OPTION_CLASS_PATH,
 	OPTION_BOOT_APPEND,
@@ -44,6 +46,7 @@ enum option_id {
 	OPTION_ASSERTIONS,
 	OPTION_SYSTEM_ASSERTIONS,
 	OPTION_FLIGHT_RECORDER,
+	OPTION_HEAP_FREE_RATIO,
 	OPTION_MODULE_SYSTEM, /* Any other option of it. */
 	OPTION_PROPERTY,      /* Any other -D. */
 };
@@ -67,25 +70,33 @@ struct option_rule {
 	enum option_form form;
 	enum option_id id;
 	int since, until; /* Releases, inclusive; 0 leaves that end open. */
+	bool launcher; /* The JVM does not know it, so only what the launcher reads may have it. */
 
 	enum flag_id flag;  /* The one that an OPTION_SIZE sets. */
 	unsigned number;    /* What a bare option stands for: on or off, or a share_mode. */
-	const char *says;   /* The JVM's words in refusing it, or a size that it cannot read. */
+	const char *says;   /* The JVM's words in refusing it; with FORM_NEXT, what it lacks. */
 	const char *module; /* It implies --add-modules with this one. */
 	enum option_ban bans;
+	const char *values; /* The only ones that it takes, with blanks between them. */
+	int fatal_since;    /* From this release the JVM refuses it. */
+	bool unchecked;	    /* The JVM may refuse its value, for reasons that are not modelled. */
 };
 
 /* Ends with a row without spellings. The first row that fits a word counts. */
 extern const struct option_rule option_table[];
 
 enum option_source {
+	/* The launcher reads these. */
 	SOURCE_COMMAND_LINE,
-	SOURCE_VARIABLE,
+	SOURCE_LAUNCHER_VARIABLE, /* JDK_JAVA_OPTIONS */
 	SOURCE_ARGFILE,
+	SOURCE_ARCHIVE, /* No flags were given, and the archive needs this one. */
+	SOURCE_JVM,	/* A JVM reports that it was started with it. */
+	/* The JVM reads these by itself. */
+	SOURCE_VARIABLE,
 	SOURCE_OPTIONS_FILE, /* -XX:VMOptionsFile */
 	SOURCE_FLAGS_FILE,   /* -XX:Flags */
-	SOURCE_ARCHIVE,	     /* No flags were given, and the archive needs this one. */
-	SOURCE_JVM,	     /* A JVM reports that it was started with it. */
+	SOURCE_JIMAGE,	     /* jlink --add-options */
 };
 
 struct option_origin {
@@ -101,8 +112,12 @@ struct jvm_option {
 
 	/* Of an option that starts with -XX: */
 	char *flag_name;
-	char sign;		/* '+', '-' or 0. */
-	enum tristate declared; /* Whether the JDK has that flag, if one was asked. */
+	char sign;			     /* '+', '-' or 0. */
+	struct flag_declaration declaration; /* The JDK's, if one was asked. */
+
+	/* Of one that adds modules, if the JDK was asked. */
+	bool modules_found;
+	char *absent_module; /* It is not there, and there is no module path that could have it. */
 };
 
 /* In the order in which they count, so the last one wins. A zeroed list is empty. */
@@ -147,6 +162,15 @@ int option_name_length(const struct jvm_option *option);
 
 /* Whether it sets one of `struct flags` in some release. */
 bool option_bears_on_layout(const struct jvm_option *option);
+
+/* Whether the start needs the modules that it names or implies. */
+bool option_adds_modules(const struct jvm_option *option);
+
+/* Whether a JDK's flag table knows more of it than the model does. */
+bool option_wants_declaration(const struct target *target, const struct jvm_option *option);
+
+/* Whether `word` is one of those in `list`, which has blanks between them. */
+bool word_is_among(const char *word, const char *list);
 
 /* "JAVA_TOOL_OPTIONS", "@jvm.args", "the command line". The caller frees it. */
 char *option_origin_text(const struct jvm_option *option);

@@ -71,6 +71,7 @@ struct cds_files {
 	bool named_unreadable;	     /* So is the file that a flag names. */
 	bool top_unreadable;	     /* So is a top layer whose base is known. */
 	bool names_both;	     /* As "BASE:TOP". */
+	bool dump_overwrites_base;   /* -XX:ArchiveClassesAtExit names the file of the base. */
 	const char *ident;	     /* The JVM's own, or NULL if unknown. */
 	const struct run_facts *run; /* May be NULL if the archives are synthetic. */
 };

@@ -1,0 +1,212 @@
+#include "model/options/constraints.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "model/budget/budget.h"
+
+#define refuse(option, remedy, ...) \
+	messages_add_about(messages, option, MESSAGE_BAD_FLAG, remedy, __VA_ARGS__)
+
+/* Less may not hold what even `java -version` loads. */
+#define AMPLE_METASPACE MIB(8)
+
+static const char fix_value[] = "give the flag a value that the JVM allows";
+
+/* MinHeapFreeRatioConstraintFunc() and its kin: the first of each pair may not exceed the second.
+ */
+static const struct {
+	const char *low, *high;
+	uint64_t usual_low, usual_high;
+	const struct collector *only_with, *free_with; /* With the latter, the defaults yield. */
+	enum option_id also_set_by; /* With that option, the pair is not checked. */
+} ordered_flags[] = {
+	{ "MinHeapFreeRatio", "MaxHeapFreeRatio", 40, 70, .free_with = &collector_parallel,
+	  .also_set_by = OPTION_HEAP_FREE_RATIO },
+	{ "MinMetaspaceFreeRatio", "MaxMetaspaceFreeRatio", 40, 70 },
+	{ "G1NewSizePercent", "G1MaxNewSizePercent", 5, 60, .only_with = &collector_g1 },
+};
+
+/* Flags with a value whose constraints are all in this file, or that have none that can fail. */
+static const char settled_flags[] =
+	"MinHeapFreeRatio MaxHeapFreeRatio MinMetaspaceFreeRatio MaxMetaspaceFreeRatio "
+	"G1NewSizePercent G1MaxNewSizePercent SoftMaxHeapSize NativeMemoryTracking "
+	"MaxDirectMemorySize MetaspaceSize MaxGCPauseMillis InitiatingHeapOccupancyPercent "
+	"G1ReservePercent G1HeapWastePercent SoftRefLRUPolicyMSPerMB MaxJavaStackTraceDepth "
+	"HeapDumpPath ErrorFile OnError OnOutOfMemoryError";
+
+/* Switches that need no unlocking, and yet depend on the build, the processor or other flags. */
+static const char delicate_switches[] =
+	"DTraceAllocProbes DTraceMethodProbes DTraceMonitorProbes ExtendedDTraceProbes "
+	"UseRTMLocking DumpSharedSpaces SegmentedCodeCache";
+
+/* AOTModeConstraintFunc() and AOTCacheConstraintFunc() in jvmFlagConstraintsRuntime.cpp */
+static char *aot_complaint(const struct target *target, enum flag_id id, const struct flag *flag)
+{
+	bool knows_required = target_traits(target)->knows_aot_mode_required;
+
+	if (!flag->text && flag_is_honoured(target, FLAG_AOT_CACHE_OUTPUT))
+		return xformat("%s cannot be empty", flag->option->flag_name);
+	if (id != FLAG_AOT_MODE ||
+	    word_is_among(flag->option->value, "off record create auto on") ||
+	    (knows_required && !strcmp(flag->option->value, "required")))
+		return NULL;
+	return xformat("Unrecognized value %s for AOTMode. Must be one of the following: off, "
+		       "record, create, auto, on%s",
+		       flag->option->value, knows_required ? ", required" : "");
+}
+
+static char *parse_complaint(const struct target *target, enum flag_id id, const struct flag *flag)
+{
+	if (id >= FLAG_AOT_CACHE && id <= FLAG_AOT_MODE)
+		return aot_complaint(target, id, flag);
+	/* ObjectAlignmentInBytesConstraintFunc() and GCCardSizeInBytesConstraintFunc() */
+	if (id == FLAG_OBJECT_ALIGNMENT && !is_power_of_two(flag->number))
+		return xformat("ObjectAlignmentInBytes (%" PRIu64 ") must be power of 2",
+			       flag->number);
+	if (id == FLAG_CARD_SIZE && !is_power_of_two(flag->number))
+		return xformat("GCCardSizeInBytes ( %" PRIu64 " ) must be a power of 2",
+			       flag->number);
+	return NULL;
+}
+
+bool constraints_check_at_parse(const struct target *target, enum flag_id id,
+				const struct flag *flag, struct messages *messages)
+{
+	AUTO_FREE char *complaint = parse_complaint(target, id, flag);
+
+	if (complaint)
+		refuse(flag->option, fix_value, "%s; Improperly specified VM option '%s'",
+		       complaint, flag->option->text + strlen("-XX:"));
+	return !complaint;
+}
+
+static void check_order(const struct jvm_options *options, const struct collector *collector,
+			struct messages *messages)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(ordered_flags); i++) {
+		const char *low_name = ordered_flags[i].low, *high_name = ordered_flags[i].high;
+		struct optional low = options_number(options, low_name),
+				high = options_number(options, high_name);
+
+		if (options_last(options, ordered_flags[i].also_set_by) ||
+		    (ordered_flags[i].only_with && ordered_flags[i].only_with != collector) ||
+		    (ordered_flags[i].free_with == collector && !(low.set && high.set)))
+			continue;
+		low.value = optional_or(low, ordered_flags[i].usual_low);
+		high.value = optional_or(high, ordered_flags[i].usual_high);
+		if (low.value > high.value)
+			refuse(options_flag(options, low.set ? low_name : high_name),
+			       "give both flags, the minimum no larger than the maximum",
+			       "%s (%" PRIu64 ") must be less than or equal to %s (%" PRIu64 ")",
+			       low_name, low.value, high_name, high.value);
+	}
+}
+
+void constraints_check_after_ergo(const struct launch *launch, const struct settings *settings,
+				  struct messages *messages)
+{
+	const struct jvm_options *options = launch->flags.options;
+	const struct jvm_option *tracking = options_flag(options, "NativeMemoryTracking");
+	const struct flag *mode = &launch->flags.of[FLAG_COMPILATION_MODE];
+	const struct flag *compilers = &launch->flags.of[FLAG_COMPILER_COUNT];
+
+	/* CompilationModeFlag::initialize() */
+	if (mode->text &&
+	    !word_is_among(mode->text,
+			   "default normal quick-only high-only high-only-quick-internal"))
+		refuse(mode->option, "use quick-only or high-only",
+		       "Unsupported compilation mode '%s'", mode->text);
+	/* NMTUtil::parse_tracking_level() */
+	if (tracking && !word_is_among(tracking->value, "off summary detail"))
+		refuse(tracking, fix_value,
+		       "Syntax error, expecting -XX:NativeMemoryTracking=[off|summary|detail]");
+	/* CICompilerCountConstraintFunc() */
+	if (compilers->option && compilers->number < budget_compiler_kinds(launch))
+		refuse(compilers->option,
+		       "raise it, or keep to one compiler with -XX:TieredStopAtLevel=1",
+		       "CICompilerCount (%" PRIu64 ") must be at least %u", compilers->number,
+		       budget_compiler_kinds(launch));
+	/* SoftMaxHeapSizeConstraintFunc() */
+	if (options_number(options, "SoftMaxHeapSize").value > settings->heap_size)
+		refuse(options_flag(options, "SoftMaxHeapSize"), "lower it, or raise -Xmx",
+		       "SoftMaxHeapSize must be less than or equal to the maximum heap size");
+	check_order(options, settings->collector, messages);
+}
+
+/* Why an option that was not refused may still end the start. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_NO_TABLE,
+	DOUBT_ONLY_NAMED,
+	DOUBT_VALUE,
+	DOUBT_COUNT,
+};
+
+static enum doubt doubt_of_modelled(const struct flag_rule *rule, const struct flag *flag)
+{
+	if (rule->id == FLAG_MAX_METASPACE)
+		return flag->number < AMPLE_METASPACE ? DOUBT_VALUE : DOUBT_NONE;
+	if (rule->id == FLAG_SHENANDOAH_MODE)
+		return strcmp(flag->text ?: "", "satb") ? DOUBT_VALUE : DOUBT_NONE;
+	return rule->id == FLAG_JVMCI || rule->id == FLAG_CONCURRENT_GC_THREADS ? DOUBT_VALUE
+										: DOUBT_NONE;
+}
+
+static enum doubt doubt_of(const struct launch *launch, const struct jvm_option *option)
+{
+	const struct flag_declaration *declaration = &option->declaration;
+	const char *name = option->flag_name;
+
+	if (option->rule->id != OPTION_FLAG)
+		return option->rule->unchecked ||
+				       (option_adds_modules(option) && !option->modules_found)
+			       ? DOUBT_VALUE
+			       : DOUBT_NONE;
+	const struct flag_rule *rule = flag_rule_by_name(&launch->target, name);
+
+	if (rule)
+		return doubt_of_modelled(rule, &launch->flags.of[rule->id]);
+	if (declaration->presence == FLAG_ABSENT || flag_is_modelled(name))
+		return DOUBT_NONE; /* It is refused, or ignored. */
+	if (declaration->presence != FLAG_DECLARED)
+		return declaration->presence == FLAG_UNASKED ? DOUBT_NO_TABLE : DOUBT_ONLY_NAMED;
+	if (declaration->type == FLAG_TYPE_BOOL)
+		return declaration->lock != LOCK_NONE || word_is_among(name, delicate_switches)
+			       ? DOUBT_VALUE
+			       : DOUBT_NONE;
+	bool range_unknown =
+		flag_type_is_number(declaration->type) && declaration->has_range == TRI_UNKNOWN;
+
+	return range_unknown || !word_is_among(name, settled_flags) ? DOUBT_VALUE : DOUBT_NONE;
+}
+
+char *constraints_not_checked(const struct launch *launch, const struct messages *messages)
+{
+	static const char *const leads[] = {
+		[DOUBT_NO_TABLE] = "there is no JDK's flag table to judge",
+		[DOUBT_ONLY_NAMED] = "the JVM has only the name, and may ignore or refuse",
+		[DOUBT_VALUE] = "the JVM may yet refuse the value of",
+	};
+	AUTO_STRINGS struct strings clauses = { 0 };
+
+	for (enum doubt doubt = DOUBT_NO_TABLE; doubt < DOUBT_COUNT; doubt++) {
+		AUTO_STRINGS struct strings names = { 0 };
+
+		for_each_option (option, launch->flags.options) {
+			if (doubt_of(launch, option) != doubt || messages_mention(messages, option))
+				continue;
+			if (option->flag_name)
+				strings_add(&names, "%s", option->flag_name);
+			else
+				strings_add(&names, "%.*s", option_name_length(option),
+					    option->text);
+		}
+		AUTO_FREE char *list = strings_join(&names, ", ");
+
+		if (names.count)
+			strings_add(&clauses, "%s %s", leads[doubt], list);
+	}
+	return clauses.count ? strings_join(&clauses, "; ") : NULL;
+}
