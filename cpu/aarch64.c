@@ -13,6 +13,7 @@
 #include <elf.h>
 #include <inttypes.h>
 
+#include "base/alloc.h"
 #include "cpu/strategies.h"
 
 enum {
@@ -33,9 +34,9 @@ static uint64_t eor_base(unsigned index)
 }
 
 /* reserve_at_eor_compatible_address(): tries alternate between two places half the list apart. */
-static uint64_t eor_address(unsigned drawn, unsigned nth)
+static unsigned eor_offset(unsigned nth)
 {
-	return eor_base((drawn + nth + (nth % 2 ? 0 : EOR_BASES / 2)) % EOR_BASES);
+	return (nth + (nth % 2 ? 0 : EOR_BASES / 2)) % EOR_BASES;
 }
 
 static const struct strategy eor = {
@@ -44,7 +45,8 @@ static const struct strategy eor = {
 	.alignment = GIB(4),
 	.list = &(const struct address_list){ .count = EOR_BASES,
 					      .tries = EOR_TRIES,
-					      .address = eor_address },
+					      .entry = eor_base,
+					      .offset = eor_offset },
 };
 
 static const struct strategy aligned = {
@@ -144,6 +146,31 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 	}
 }
 
+/* Above the reach of base 0, a run of ones is a multiple of 4G or ends just below a power of two.
+ */
+static uint64_t next_decodable(uint64_t address)
+{
+	uint64_t next = align_up(address, GIB(4));
+
+	return address < GIB(32) || is_power_of_two(next) ? address : next;
+}
+
+static char *why_undecodable(const struct decode_request *request)
+{
+	uint64_t base = request->encoding.base;
+	unsigned shift = request->encoding.shift;
+	AUTO_FREE char *for_eor =
+		is_logical_immediate(base)
+			? xformat("a range of at most %s, the base's lowest set bit, and it is %s",
+				  size_label(base & -base).text, size_label(request->reach).text)
+			: xstrdup("a base that is one run of set bits");
+
+	if (is_aligned(base, GIB(4) << shift))
+		return xformat("eor needs %s; movk needs a base below 2^%u", for_eor, 48 + shift);
+	return xformat("eor needs %s; movk with shift %u needs a multiple of %s", for_eor, shift,
+		       size_label(GIB(4) << shift).text);
+}
+
 const struct cpu cpu_aarch64 = {
 	.name = "aarch64",
 	.aliases = { "aarch64", "arm64" },
@@ -162,6 +189,13 @@ const struct cpu cpu_aarch64 = {
 	.policy = policy,
 	.accepts_address = accepts_address,
 	.shifts_zero_base_until = 21,
-	.may_abort = true,
+	.next_decodable = next_decodable,
+	.why_undecodable = why_undecodable,
+	.kernels = { { KIB(4), 39 },
+		     { KIB(16), 47 },
+		     { KIB(16), 48 },
+		     { KIB(64), 42 },
+		     { KIB(64), 48 },
+		     { KIB(64), 52 } },
 	.decode = decode,
 };

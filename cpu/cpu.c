@@ -47,6 +47,8 @@ void decoder_emit(struct decoder *decoder, const char *format, ...)
 	assert(decoder->count < ARRAY_LENGTH(decoder->instructions));
 	struct label *instruction = &decoder->instructions[decoder->count++];
 
+	if (decoder->counts_only)
+		return;
 	va_start(args, format);
 	vsnprintf(instruction->text, sizeof(instruction->text), format, args);
 	va_end(args);

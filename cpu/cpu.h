@@ -29,16 +29,31 @@ enum window {
 	WINDOW_GIVEN,	   /* `from` and `to`. */
 	WINDOW_UNSCALED,   /* What IDs reach from base 0 without a shift. */
 	WINDOW_ZERO_BASED, /* What the largest shift adds to that. */
+	WINDOW_ABOVE_HEAP, /* For METHOD_FIXED: the end of the Java heap, in place of `from`. */
 };
 
+/* Try number `nth` is made at entry (drawn + offset of `nth`) % `count`. */
 struct address_list {
-	unsigned count; /* The JVM draws its first entry uniformly from these. */
-	unsigned tries;
-	/* The address of try number `nth`, after drawing `drawn`. */
-	uint64_t (*address)(unsigned drawn, unsigned nth);
+	unsigned count, tries;
+	bool fixed_start; /* Else the JVM draws `drawn` uniformly from below `count`. */
+	/* Each is computed, or else spelled out. Without either, the offsets are 0, 1, 2 ... */
+	uint64_t (*entry)(unsigned index);
+	unsigned (*offset)(unsigned nth);
+	uint64_t *entries;
+	unsigned *offsets;
 };
 
-/* One way of looking for room. METHOD_FIXED here means "just above the Java heap". */
+static inline uint64_t list_entry(const struct address_list *list, unsigned index)
+{
+	return list->entries ? list->entries[index] : list->entry(index);
+}
+
+static inline unsigned list_offset(const struct address_list *list, unsigned nth)
+{
+	return list->offsets ? list->offsets[nth] : list->offset ? list->offset(nth) : nth;
+}
+
+/* One way of looking for room. */
 struct strategy {
 	const char *name;
 	enum method method;
@@ -68,6 +83,8 @@ struct decoder {
 	const char *mode; /* NULL: no sequence fits, and the JVM aborts. */
 	struct label instructions[6];
 	unsigned count;
+	bool long_immediate; /* One of them is longer than it would be for a smaller base. */
+	bool counts_only;    /* Set beforehand: the instructions are not written out. */
 };
 
 struct decode_request {
@@ -95,6 +112,12 @@ struct port_defaults {
 	uint64_t least_java_stack; /* The least -Xss, with 4K pages. */
 	bool untiered;		   /* It has only one compiler, or none. */
 	bool measured; /* It ran under `ulimit -v`, which cannot be done in an emulator. */
+};
+
+/* How Linux was built: its page size, and the width of user addresses. */
+struct kernel_config {
+	uint64_t page_size; /* 0 ends a list. */
+	unsigned va_bits;
 };
 
 struct cpu {
@@ -132,7 +155,14 @@ struct cpu {
 	 * CompressedKlassPointers::initialize(): the last release to shift with base 0; 0: all do.
 	 */
 	int shifts_zero_base_until;
-	bool may_abort; /* Some bases have no decoder. */
+	/*
+	 * For a CPU on which some bases have no decoder: the lowest address from `address` on where
+	 * a Klass range might have one, and why a given base has none. The caller frees the text.
+	 */
+	uint64_t (*next_decodable)(uint64_t address);
+	char *(*why_undecodable)(const struct decode_request *request);
+	/* Usual kernels beside that of `va_bits` with 4K pages, for `policy --against`. */
+	struct kernel_config kernels[7];
 	void (*decode)(const struct decode_request *request, struct decoder *decoder);
 };
 

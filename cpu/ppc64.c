@@ -66,6 +66,7 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 		      .code_cache = MIB(48), \
 		      .initial_code_cache = MIB(2) }, \
 	.va_bits = 47, \
+	.kernels = { { KIB(4), 46 }, { KIB(64), 46 }, { KIB(64), 47 } }, \
 	.mmap_top = 0x7fff80000000, \
 	.cache_line_shift = 7, \
 	.policy = policy, \

@@ -121,6 +121,7 @@ const struct cpu cpu_riscv64 = {
 		      .initial_code_cache = KIB(2496) },
 	.short_jumps_since = 25,
 	.va_bits = 47,
+	.kernels = { { KIB(4), 38 }, { KIB(4), 56 } }, /* Sv39 and Sv57. */
 	.mmap_top = 0x7fff80000000,
 	.cache_line_shift = 6,
 	.policy = policy,

@@ -6,22 +6,25 @@ enum {
 	STEPS = SMALL_STEPS + LARGE_STEPS,
 };
 
-static uint64_t step_address(unsigned drawn, unsigned nth)
+static uint64_t step_address(unsigned index)
 {
-	unsigned step = (drawn + nth) % STEPS + 1;
+	unsigned step = index + 1;
 
 	return step <= SMALL_STEPS ? step * GIB(4) : (step - SMALL_STEPS) * GIB(32);
 }
 
-const struct strategy strategy_above_heap = { .name = "above-heap", .method = METHOD_FIXED };
+const struct strategy strategy_above_heap = {
+	.name = "above-heap",
+	.method = METHOD_FIXED,
+	.window = WINDOW_ABOVE_HEAP,
+};
 
 const struct strategy strategy_steps = {
 	.name = "steps",
 	.method = METHOD_LIST,
 	.alignment = GIB(4),
-	.list = &(const struct address_list){ .count = STEPS,
-					      .tries = STEPS,
-					      .address = step_address },
+	.list = &(
+		const struct address_list){ .count = STEPS, .tries = STEPS, .entry = step_address },
 };
 
 const struct strategy strategy_unscaled = {

@@ -49,6 +49,7 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 		return;
 	}
 	decoder->mode = short_mov ? "add32" : "add64";
+	decoder->long_immediate = !short_mov;
 	decoder_emit(decoder, "%s tmp, 0x%" PRIx64, short_mov ? "mov" : "movabs", base);
 	decoder_emit(decoder, "add r, tmp");
 }
@@ -67,6 +68,7 @@ const struct cpu cpu_x86_64 = {
 		      .initial_code_cache = KIB(2496),
 		      .measured = true },
 	.va_bits = 47,
+	.kernels = { { KIB(4), 56 } },
 	.mmap_top = 0x7ff000000000,
 	.cache_line_shift = 6,
 	.policy = policy,

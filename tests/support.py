@@ -35,6 +35,9 @@ class Result:
 
     @property
     def reports(self) -> list[Any]:
+        """One a line, except that a policy file takes many."""
+        if self.out.startswith("{\n"):
+            return [json.loads(self.out)]
         return [json.loads(line) for line in self.out.splitlines()]
 
 

@@ -18,6 +18,9 @@ plan --release 27 --cpu arm32 -- -Xmx5g
 plan --archive recorded/s390x-27/classes.jsa --grow 170x --at 0x2000000000
 compare --cpu x86_64,aarch64,ppc64le,s390x,x86 --release 17,25,27 --flags '' --flags -Xmx40g
 compare --cpu x86_64 --release 21 --address-limit 2g,unlimited -- -Xmx768m
+policy --release 25 --cpu aarch64
+policy --release 25 --cpu s390x --against 23
+policy --release 25 --cpu x86_64 --against 24
 check recorded/x86_64-25/classes.jsa --max-size 1.5m -- -Xmx100g
 check recorded/s390x-26/app.aot --verify --min-headroom 12.5%
 check --release 27 --cpu ppc64le --archive-size 3.25g --address-limit 1g
@@ -34,6 +37,8 @@ explain logs/undecodable_base.log
 explain logs/jdk11.log
 decode --log examples/hs_err_zero_klass_id.log 0x0104000000000001 0 0x7fa12a172800
 decode --packed 0x80000010a 4194303 0xffffffffffffffff
+decode --encoding 0x300000000:10 --cpu aarch64
+encode --encoding 0x300000000:10 --cpu aarch64 0x300000400
 encode --archive tiny.jsa java.lang.Object 0x800001401
 remap --from 0x800000000:10 --to 0x20000000:10 --delta -0x7a0000000 1479 0 0x3fffff
 remap --archive tiny.jsa --to 0x7c0000000:10

@@ -123,3 +123,28 @@ uint64_t space_nth_fit(const struct space *space, struct grid grid, uint64_t siz
 	(void)passed;
 	return address;
 }
+
+struct range space_largest_hole(const struct space *space, struct range window)
+{
+	struct range largest = { 0 };
+
+	window.end = min_u64(window.end, space->end);
+	for (size_t i = first_above(space, window.start);
+	     i <= space->count && gap_below(space, i).start < window.end; i++) {
+		struct range hole = range_intersect(gap_below(space, i), window);
+
+		if (range_size(hole) > range_size(largest))
+			largest = hole;
+	}
+	return largest;
+}
+
+uint64_t space_first_fit(const struct space *space, struct grid grid, uint64_t size)
+{
+	uint64_t address = 0;
+
+	if (grid.count && space_is_free(space, range_at(grid.first, size)))
+		return grid.first;
+	walk_fits(space, grid, size, 0, &address);
+	return address;
+}

@@ -39,3 +39,9 @@ uint64_t space_count_fits(const struct space *space, struct grid grid, uint64_t 
 
 /* The point with `n` such points below it; `n` is less than their count. */
 uint64_t space_nth_fit(const struct space *space, struct grid grid, uint64_t size, uint64_t n);
+
+/* The largest vacant stretch within `window`, the lowest of equals; empty if there is none. */
+struct range space_largest_hole(const struct space *space, struct range window);
+
+/* The lowest point of `grid`, which lacks 0, at which `size` bytes are free; else 0. */
+uint64_t space_first_fit(const struct space *space, struct grid grid, uint64_t size);

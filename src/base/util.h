@@ -75,3 +75,21 @@ static inline unsigned log2_ceil(uint64_t value)
 {
 	return value <= 1 ? 0 : log2_floor(value - 1) + 1;
 }
+
+/* Good to six decimals, and without libm, which would slow every start. `value` is above 0. */
+static inline double log2_real(double value)
+{
+	union {
+		double real;
+		uint64_t bits;
+	} parts = { value };
+	int exponent = (int)(parts.bits >> 52) - 1023;
+
+	parts.bits = parts.bits % BIT(52) | (uint64_t)1023 << 52;
+	double z = (parts.real - 1) / (parts.real + 1), w = z * z;
+
+	/* The series of 2 * atanh(z) / ln(2). */
+	return exponent +
+	       2.885390081777927 * z *
+		       (1 + w * (1. / 3 + w * (1. / 5 + w * (1. / 7 + w * (1. / 9 + w / 11)))));
+}

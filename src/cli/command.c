@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "input/file.h"
 #include "report/format/unicode.h"
 
 /* argp's key for a row is this plus its index. */
@@ -80,6 +81,19 @@ struct error *option_apply(const struct cli_option *option, const char *text)
 	else
 		*option->flag = true;
 	return NULL;
+}
+
+void option_split_list(const char *text, struct strings *values)
+{
+	const char *separator = strchr(text, ',') && !file_exists(text) ? "," : "";
+
+	do {
+		text += *separator ? strspn(text, " ") : 0;
+		size_t length = strcspn(text, separator);
+
+		strings_add(values, "%.*s", (int)length, text);
+		text += length;
+	} while (*text++);
 }
 
 static const struct cli_option *option_of(const struct command *command, int key)

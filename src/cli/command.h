@@ -53,6 +53,7 @@ void command_decode(struct command *command);
 void command_encode(struct command *command);
 void command_remap(struct command *command);
 void command_compare(struct command *command);
+void command_policy(struct command *command);
 
 /* Copies the rows. --help shows their groups in the order added. */
 void command_add_options(struct command *command, const struct cli_option *options);
@@ -88,6 +89,12 @@ void command_require(const struct command *command, struct error *error);
 
 /* Stores `text` in the option's destination. The error does not name the option. */
 MUST_USE struct error *option_apply(const struct cli_option *option, const char *text);
+
+/* Adds the values of a list with commas. The name of a file that exists is one value. */
+void option_split_list(const char *text, struct strings *values);
+
+/* Whether mmap gives the address that it is asked for, by `enum hints`. */
+extern const char *const hints_names[HINTS_IGNORED + 1];
 
 /* How --help ends. */
 #define STATUS_HELP                                                                              \

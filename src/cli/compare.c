@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "cli/command.h"
-#include "input/file.h"
 #include "input/launch/words.h"
 #include "report/comparison.h"
 
@@ -44,36 +43,30 @@ static void matrix_deinit(struct matrix *matrix)
 	free(matrix->flag_sets);
 }
 
-static const char *add_value(struct axis *axis, const char *text, size_t length)
+static const char *add_value(struct axis *axis, const char *text)
 {
 	if (!axis->values.count)
 		axis->matrix->named[axis->matrix->named_count++] = axis;
-	strings_add(&axis->values, "%.*s", (int)length, text);
+	strings_add(&axis->values, "%s", text);
 	return axis->values.items[axis->values.count - 1];
 }
 
 static struct error *parse_list(const char *text, void *context)
 {
+	AUTO_STRINGS struct strings values = { 0 };
 	struct axis *axis = context;
-	/* A file's name may have a comma in it. */
-	const char *separator = strchr(text, ',') && !file_exists(text) ? "," : "";
 
-	do {
-		text += *separator ? strspn(text, " ") : 0;
-		size_t length = strcspn(text, separator);
-
-		TRY(option_apply(&axis->option, add_value(axis, text, length)));
-		text += length;
-	} while (*text++);
+	option_split_list(text, &values);
+	for (size_t i = 0; i < values.count; i++)
+		TRY(option_apply(&axis->option, add_value(axis, values.items[i])));
 	return NULL;
 }
 
 static void add_flag_set(struct matrix *matrix, const struct strings *words)
 {
 	AUTO_FREE char *text = strings_join(words, " ");
-	const char *label = *text ? text : "no flags";
 
-	add_value(&matrix->flags, label, strlen(label));
+	add_value(&matrix->flags, *text ? text : "no flags");
 	strings_add_all(APPEND(matrix->flag_sets, matrix->flag_set_count), words);
 	matrix->request.has_args = true;
 }

@@ -5,7 +5,9 @@
 #include "cli/command.h"
 #include "report/lookup.h"
 
-static const struct format formats[] = { { "text" }, FORMAT_JSON, FORMAT_ENV, { "tsv" }, { 0 } };
+static const struct format formats[] = {
+	{ "text", render_lookup_text }, FORMAT_JSON, FORMAT_ENV, { "tsv" }, { 0 },
+};
 
 struct arguments {
 	struct klass_resolver_request request;
@@ -13,9 +15,11 @@ struct arguments {
 	struct optional log_start;
 };
 
-/* Whether options say more of a start than where its files are. */
-static bool describes_more_than_files(struct request start)
+/* Whether options say more of a start than where its files are, and what decodes an encoding. */
+static bool describes_more_than_files(struct request start, bool encoding_given)
 {
+	if (encoding_given && start.cpu)
+		start.cpu = start.release = NULL;
 	start.jdk = start.default_archive = NULL;
 	return start_is_described(&start) || start.va_bits.set || start.page_size.set ||
 	       start.memory.set || start.cores.set || start.address_limit.set || start.growth > 0;
@@ -26,7 +30,8 @@ static struct error *choose_source(struct arguments *arguments)
 {
 	struct klass_resolver_request *request = &arguments->request;
 	const struct request *start = &request->start;
-	bool plans = describes_more_than_files(*start);
+	bool given = arguments->encoding || arguments->packed;
+	bool plans = describes_more_than_files(*start, given);
 	const bool named[] = {
 		[RESOLVER_GIVEN] = arguments->encoding,
 		[RESOLVER_PACKED] = arguments->packed,
@@ -46,7 +51,10 @@ static struct error *choose_source(struct arguments *arguments)
 		return error_usage("--start picks a start in --log, which is missing");
 	if (plans && request->source != RESOLVER_START)
 		return error_usage("with --log, --encoding or --packed no start is planned: only "
-				   "--archive, --default-archive, --jdk and --root apply");
+				   "--archive, --default-archive, --jdk and --root apply, and to "
+				   "the last two --cpu with --release");
+	if (request->range.set && !(given && start->cpu))
+		return error_usage("--range is for --encoding or --packed together with --cpu");
 	if (!plans && start->archive && request->source == RESOLVER_START)
 		request->source = RESOLVER_ARCHIVE;
 	return NULL;
@@ -77,21 +85,32 @@ static struct error *parse_encoding(struct arguments *arguments)
 				 : NULL;
 }
 
-/* Beforehand, so that a mistyped operand gives no half report. */
-static struct error *check_operands(const struct lookup_batch *batch,
-				    const struct strings *operands, const char *log)
+static bool reads_standard_input(const struct strings *operands)
 {
-	bool streams = !operands->count;
-
 	for (size_t i = 0; i < operands->count; i++) {
 		if (!strcmp(operands->items[i], "-"))
-			streams = true;
-		else
+			return true;
+	}
+	return false;
+}
+
+/* Beforehand, so that a mistyped operand gives no half report. */
+static struct error *check_operands(const struct lookup_batch *batch, struct strings *operands,
+				    const struct klass_resolver_request *request)
+{
+	static char dash[] = "-", *standard_input[] = { dash };
+
+	for (size_t i = 0; i < operands->count; i++) {
+		if (strcmp(operands->items[i], dash) != 0)
 			TRY(error_at(lookup_batch_check(batch, operands->items[i]), "operand"));
 	}
-	if (!operands->count && isatty(STDIN_FILENO))
-		return error_usage("no value is given; '-' reads them from the terminal");
-	if (streams && log && !strcmp(log, "-"))
+	/* Whether a CPU can decode an encoding is a question that needs no value. */
+	if (!operands->count && !(request->encoding.bits && request->start.cpu)) {
+		if (isatty(STDIN_FILENO))
+			return error_usage("no value is given; '-' reads them from the terminal");
+		*operands = (struct strings){ standard_input, 1 };
+	}
+	if (reads_standard_input(operands) && request->log && !strcmp(request->log, dash))
 		return error_usage("standard input is the log, so the values must be operands");
 	return NULL;
 }
@@ -121,6 +140,8 @@ static void run(struct command *command, struct lookup_batch *batch, const char 
 		{ "encoding", "ENCODING", "BASE:SHIFT[:BITS]", .text = &arguments.encoding },
 		{ "packed", "WORD", "The packed word that JDK-8314890 proposed",
 		  .text = &arguments.packed },
+		{ "range", "SIZE", "With --cpu: from that base to the end of the Klass range",
+		  .size = &request->range, 1, BIT(48) },
 		{ 0 },
 	};
 
@@ -128,7 +149,9 @@ static void run(struct command *command, struct lookup_batch *batch, const char 
 	command_add_start_options(command, &request->start);
 	command_parse(command, formats, usage, summary);
 	command_require(command, parse_encoding(&arguments) ?: choose_source(&arguments));
-	command_require(command, check_operands(batch, &command->operands, request->log));
+	command_require(command, check_operands(batch, &command->operands, request));
+	bool whole = output->get ||
+		     (output_is(output, "text") && !reads_standard_input(&command->operands));
 	const char *input = request->log ?: request->start.core ?: request->start.archive;
 	struct lookup_report report;
 
@@ -136,8 +159,8 @@ static void run(struct command *command, struct lookup_batch *batch, const char 
 	    output_fail(output, input, lookup_batch_open(batch, request)))
 		return;
 	batch->complaints = (struct complaints){ complain, output };
-	lookup_report_begin(&report, output->get ? "" : output->format->name, output->command,
-			    input, &batch->resolver);
+	lookup_report_begin(&report, whole ? "" : output->format->name, output->command, input,
+			    &batch->resolver);
 	struct error *error =
 		lookup_batch_run(batch, &command->operands, lookup_report_add, &report);
 

@@ -21,6 +21,7 @@ static const struct subcommand {
 	{ "encode", command_encode, "Which ID has this address or class?" },
 	{ "remap", command_remap, "What do IDs become under another encoding?" },
 	{ "compare", command_compare, "What changes across CPUs, releases and flags?" },
+	{ "policy", command_policy, "Which attempts are made, and whom would a change hurt?" },
 };
 
 struct choice {

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "input/jdk.h"
 #include "input/live/live.h"
+#include "input/policy_file.h"
 #include "report/explain_report.h"
 #include "report/format/text.h"
 #include "report/picture/picture.h"
@@ -18,6 +19,7 @@ static const struct format formats[] = {
 struct arguments {
 	struct live_source live;
 	struct target named;
+	enum hints hints;
 	const char *input; /* The one that is being read. */
 	struct output *output;
 };
@@ -49,6 +51,7 @@ static void explain(struct observation *observation, void *context)
 	CLEANUP(explanation_deinit) struct explanation explanation;
 
 	observation_supply_target(observation, &arguments->named);
+	observation->hints_ignored = arguments->hints == HINTS_IGNORED;
 	explanation_init(&explanation, observation);
 	output_emit(arguments->output, report_explain(arguments->input, &explanation));
 }
@@ -99,6 +102,8 @@ void command_explain(struct command *command)
 	struct live_source *live = &arguments.live;
 	struct target *named = &arguments.named;
 	const struct strings *paths = &command->operands;
+	AUTO_POLICY struct policy *policy = NULL;
+	const char *policy_file = NULL;
 	const struct cli_option options[] = {
 		{ .help = "A process or a core:" },
 		{ "pid", "PID", "This running JVM, which is neither stopped nor signalled",
@@ -114,8 +119,15 @@ void command_explain(struct command *command)
 		  &named->release },
 		{ "cpu", "NAME", "The CPU", .parse = parse_cpu, named, names_of_cpus },
 		{ "os", "NAME", "The system", .parse = parse_system, named, names_of_systems },
+		{ "policy", "FILE", "The attempts of a JVM that was changed",
+		  .text = &policy_file },
+		{ "hints", "honoured|ignored",
+		  "Whether the kernel gave an address that was asked for",
+		  .choice = &arguments.hints, hints_names, .most = HINTS_IGNORED },
 		{ .help = "More in the report:" },
 		{ "map", NULL, "Draw the address space", .flag = &command->output.map },
+		{ "packed", NULL, "Show base and shift as the word that JDK-8314890 proposed",
+		  .flag = &command->output.packed_word },
 		{ 0 },
 	};
 
@@ -130,6 +142,10 @@ void command_explain(struct command *command)
 				error_usage("--pid and --core each name a JVM; give one of them"));
 	if (!command_enter_image(command, &live->sysroot, false))
 		return;
+	if (policy_file &&
+	    output_fail(&command->output, policy_file, policy_read(policy_file, &policy)))
+		return;
+	named->policy = policy;
 	if (live->pid.set)
 		explain_live(&arguments, label_format("pid %d", (int)live->pid.value).text, *live);
 	else if (live->core)

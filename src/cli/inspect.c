@@ -52,7 +52,7 @@ static void inspect(struct output *output, const struct inspection_request *requ
 			klass_rows_heading(stdout);
 		klass_rows_print(stdout, &inspection);
 		if (!error)
-			text_findings(stderr, report);
+			text_findings_aside(report);
 	}
 	output_emit(output, report);
 	output_complain(output, error);

@@ -72,6 +72,27 @@ static void print_one_value(struct output *output, const struct value *report)
 				    output->get));
 }
 
+/* `value` is a report, or the list of all for a format that takes them at once. */
+static void render(const struct output *output, const struct value *value)
+{
+	if (!output_is(output, "text")) {
+		output->format->render(stdout, value);
+		return;
+	}
+	AUTO_TEXT FILE *out = text_open(stdout);
+
+	if (output->count > 1 && !output->format->all_at_once)
+		fputc('\n', out);
+	if (output->deployment && output->deployment->saved.platform_count > 1 &&
+	    !output->format->all_at_once)
+		text_paragraph(out, "Platform ", "%s", value_text(value, "image.platform"));
+	output->format->render(out, value);
+	if (output->packed_word)
+		text_packed_word(out, value);
+	if (output->map)
+		text_picture(out, value, terminal_of_stdout());
+}
+
 void output_emit(struct output *output, struct value *report)
 {
 	const struct format *format = output->format;
@@ -87,15 +108,7 @@ void output_emit(struct output *output, struct value *report)
 		value_put(output->held, NULL, report);
 		return;
 	} else if (format->render) {
-		if (output->count > 1 && output_is(output, "text"))
-			putchar('\n');
-		if (output->deployment && output->deployment->saved.platform_count > 1 &&
-		    output_is(output, "text"))
-			text_paragraph(stdout, "Platform ", "%s",
-				       value_text(report, "image.platform"));
-		format->render(stdout, report);
-		if (output->map && output_is(output, "text"))
-			text_picture(stdout, report, terminal_of_stdout());
+		render(output, report);
 	}
 	value_destroy(report);
 	/* A log may have no end. main() says what went wrong. */
@@ -132,6 +145,6 @@ int output_finish(struct output *output)
 			error_usage("--format %s holds one result, and there are %zu: use json",
 				    format->name, output->count));
 	else if (held)
-		format->render(stdout, format->single ? held->first : held);
+		render(output, format->single ? held->first : held);
 	return output->status;
 }

@@ -35,7 +35,7 @@ struct output {
 	const struct format *format;  /* The chosen one, after parsing. */
 	bool format_named;
 	const char *get;
-	bool map;			     /* A picture follows each text report. */
+	bool packed_word, map;		     /* These follow each text report. */
 	const struct deployment *deployment; /* What each report is about. May be NULL. */
 	struct value *held;
 	size_t count;

@@ -23,6 +23,8 @@ void command_plan(struct command *command)
 		{ "map", NULL, "Draw the address space", .flag = &output->map },
 		{ "budget", NULL, "Itemise the address space that the JVM reserves",
 		  .flag = &budget },
+		{ "packed", NULL, "Show base and shift as the word that JDK-8314890 proposed",
+		  .flag = &output->packed_word },
 		{ 0 },
 	};
 

@@ -102,10 +102,8 @@ static struct error *run(struct command *command, const struct remap_request *re
 				       : report_remap_ids(&input, &command->operands, rows,
 							  (struct complaints){ complain, output });
 
-	if (rows) {
-		fflush(rows);
-		text_findings(stderr, report);
-	}
+	if (rows)
+		text_findings_aside(report);
 	output_emit(output, report);
 	return NULL;
 }

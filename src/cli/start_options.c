@@ -11,6 +11,8 @@ static const char *const split_names[] = {
 	[SPLIT_ON] = "on",
 };
 
+const char *const hints_names[] = { [HINTS_HONOURED] = "honoured", [HINTS_IGNORED] = "ignored" };
+
 static struct error *parse_jdk(const char *text, void *jdk)
 {
 	*(const char **)jdk = text;
@@ -70,6 +72,8 @@ void command_add_start_options(struct command *command, struct request *request)
 		{ "run-script", NULL,
 		  "Really run the start script after --, with a stand-in for java",
 		  .flag = &request->run_script },
+		{ "policy", "FILE", "These attempts in place of the JDK's own",
+		  .text = &request->policy },
 		{ "env", NULL, "Use this host's variables for any target",
 		  .choice = &request->environment, .least = ENVIRONMENT_ALWAYS },
 		{ "no-env", NULL, "Never use this host's variables",
@@ -100,6 +104,9 @@ void command_add_start_options(struct command *command, struct request *request)
 		{ "free-jvm", NULL,
 		  "--maps is a JVM's: count its heap, archive and class space as free",
 		  .flag = &request->free_jvm },
+		{ "hints", "honoured|ignored",
+		  "Whether the kernel gives an address that is asked for",
+		  .choice = &request->hints, hints_names, .most = HINTS_IGNORED },
 		{ "va-bits", "N", "The width of addresses", .number = &request->va_bits,
 		  .least = 30, 64 },
 		{ "page-size", "SIZE", "The page size", .parse = parse_page_size,
@@ -127,6 +134,6 @@ bool start_is_described(const struct request *request)
 {
 	return request->jdk || request->release || request->cpu || request->os ||
 	       request->variant || request->archive_size.set || request->default_archive ||
-	       request->maps || request->at.set || request->seed.set || request->split.choice ||
-	       request->has_args;
+	       request->policy || request->hints || request->maps || request->at.set ||
+	       request->seed.set || request->split.choice || request->has_args;
 }

@@ -8,7 +8,8 @@ enum {
 	LIMIT_LINE_BYTES = 1 << 20,	/* In a map or a list of IDs. */
 	LIMIT_TITLE_LINES = 10,		/* A title ends within so many lines of the top. */
 	LIMIT_ARGFILE_BYTES = 16 << 20, /* However it is cut into lines. */
-	LIMIT_MAPPINGS = 1 << 21,	/* Twice the highest vm.max_map_count in common use. */
+	LIMIT_POLICY_BYTES = 4 << 20,
+	LIMIT_MAPPINGS = 1 << 21, /* Twice the highest vm.max_map_count in common use. */
 
 	LIMIT_SHELL_BYTES = 128 << 10, /* Linux passes no longer argument to a shell. */
 	LIMIT_LAUNCH_WORK = 16 << 20,  /* Bytes that a launch's words and variables expand to. */

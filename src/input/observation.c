@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/encoding.h"
+#include "model/policy.h"
 
 void observation_deinit(struct observation *observation)
 {
@@ -73,6 +74,9 @@ void observation_supply_target(struct observation *observation, const struct tar
 	    note_supplied(observation, "system", named->system->name,
 			  has_platform || target->system, named->system == target->system))
 		target->system = named->system;
+	target->policy = named->policy;
+	if (target->policy)
+		policy_assume(target, &observation->notes);
 }
 
 struct range observed_heap_reservation(const struct seen_heap *heap)

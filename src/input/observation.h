@@ -81,6 +81,7 @@ struct observation {
 	struct target target;  /* A zero feature and NULL pointers are unknown. */
 	struct label version;  /* In full, as in "25.0.1+8-LTS"; may be empty. */
 	struct label platform; /* As the JVM names it, even one without rules: "solaris-sparc". */
+	bool hints_ignored;    /* The user says so of the kernel. */
 	bool debug_build;
 	bool fork; /* It calls itself neither OpenJDK nor HotSpot. */
 	struct optional page_size, memory, address_limit;

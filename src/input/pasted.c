@@ -84,6 +84,12 @@ static bool parse_number(struct word word, bool in_dump, uint64_t *value)
 	return !errno && !*end;
 }
 
+bool pasted_is_ambiguous(const char *digits, size_t length)
+{
+	return (length == 8 || length == 16) && *digits == '0' &&
+	       strspn(digits, decimal_digits) == length && strspn(digits, "0") < length - 1;
+}
+
 /* `name` may be empty. */
 static bool add_number(struct pasted *pasted, struct word name, struct word word, bool in_dump)
 {
@@ -95,6 +101,7 @@ static bool add_number(struct pasted *pasted, struct word name, struct word word
 		xformat("%.*s%s%.*s", (int)name.length, name.start, name.length ? "=" : "",
 			(int)word.length, word.start),
 		value,
+		!name.length && !in_dump && pasted_is_ambiguous(word.start, word.length),
 	};
 	return true;
 }

@@ -6,6 +6,7 @@
 struct pasted_number {
 	char *text; /* With its register, if it has one: "R10=0x0000000000171c68". */
 	uint64_t value;
+	bool ambiguous; /* It stands alone, and pasted_is_ambiguous(). */
 };
 
 /* A zeroed list is empty. */
@@ -27,6 +28,9 @@ void pasted_deinit(struct pasted *pasted);
  * Digits are hex after 0x, if there is a letter among them, or if zeros pad them to 8 or 16.
  */
 void pasted_scan(const char *line, struct pasted *pasted);
+
+/* Whether digits such as 00001479 are hex here, and another number if they are read as decimal. */
+bool pasted_is_ambiguous(const char *digits, size_t length);
 
 /* Whether a line without values is a heading, a prompt or a comment that was copied along. */
 bool pasted_is_noise(const char *line);

@@ -1,11 +1,17 @@
 #include "model/attempt.h"
 
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
 enum {
 	PROBE_MAX_SLOTS = 32,
 	/* With fewer points, the JVM shuffles the slots: each alone has too few to be random. */
 	SHUFFLE_BELOW_POINTS = 1024,
 	/* Linux randomises the top of its search over about this part of the address space. */
 	MMAP_SPREAD = 128,
+	/* Where no address aborts, so many of a slot stand for the decoding of all. */
+	SAMPLES = 8,
 };
 
 #define PROBE_CEILING BIT(47) /* The JVM never probes above it, whatever the kernel allows. */
@@ -83,78 +89,109 @@ static bool fits_at(const struct attempt *attempt, const struct space *space, ui
 	return space_is_free(space, range_at(address, attempt->size));
 }
 
-static bool may_abort(const struct attempt *attempt)
-{
-	return attempt->shape->target.cpu->may_abort;
-}
-
-static bool aborts_at(const struct attempt *attempt, uint64_t address)
-{
-	struct layout layout;
-
-	if (!may_abort(attempt))
-		return false;
-	layout_compute(attempt->shape, address, &layout);
-	return layout.aborts;
-}
-
 /* Sums up the addresses that an attempt can give. */
 struct tally {
 	struct attempt *attempt;
-	uint64_t decodable; /* How many of them can be decoded. */
+	struct layout layout; /* At the address that was looked at last. */
+	bool any_decodable;
 };
 
-static void tally_address(struct tally *tally, uint64_t address, double probability)
+/* `address` stands for `count` addresses of that chance each. False if the JVM aborts there. */
+static bool tally_sample(struct tally *tally, uint64_t address, double chance, double count)
 {
 	struct attempt *attempt = tally->attempt;
-	bool aborts = aborts_at(attempt, address);
+	const struct layout *layout = &tally->layout;
 
-	if (!attempt->choices++ || (!aborts && !tally->decodable))
+	if (attempt->shape->class_space_size)
+		layout_move(&tally->layout, address);
+	if (!attempt->example || (!layout->aborts && !tally->any_decodable))
 		attempt->example = address;
-	if (aborts && attempt->abort == 0)
-		attempt->abort_example = address;
-	tally->decodable += !aborts;
-	attempt->abort += aborts ? probability : 0;
+	if (layout->aborts) {
+		attempt->abort_example = attempt->abort_example ?: address;
+		return false;
+	}
+	tally->any_decodable = true;
+	attempt->decode_cost +=
+		count * chance * (layout->decoder.count + 0.5 * layout->decoder.long_immediate);
+	if (layout->encoding.base)
+		attempt->information -= count * chance * log2_real(chance);
+	else
+		attempt->zero_base += count * chance;
+	return true;
 }
 
-/* Every free point of `grid`, each with the same probability. */
+static void tally_address(struct tally *tally, uint64_t address, double chance)
+{
+	tally->attempt->choices++;
+	if (!tally_sample(tally, address, chance, 1))
+		tally->attempt->abort += chance;
+}
+
+/* The points of `grid` from `address` on. */
+static struct grid grid_from(struct grid grid, uint64_t address)
+{
+	uint64_t passed = min_u64((address - grid.first - 1) / grid.stride + 1, grid.count);
+
+	return (struct grid){ grid.first + passed * grid.stride, grid.stride, grid.count - passed };
+}
+
+/* Every free point of `grid`, each with the same chance. Those that abort are counted exactly. */
 static void tally_grid(struct tally *tally, const struct space *space, struct grid grid,
 		       double each)
 {
 	struct attempt *attempt = tally->attempt;
-	uint64_t count = space_count_fits(space, grid, attempt->size);
-	uint64_t looked_at = may_abort(attempt) ? count : min_u64(count, 1);
+	const struct cpu *cpu = attempt->shape->target.cpu;
+	uint64_t size = attempt->size, count = space_count_fits(space, grid, size);
+	uint64_t samples = min_u64(count, SAMPLES), aborting = count;
 
-	for (uint64_t n = 0; n < looked_at; n++) {
-		uint64_t address = space_nth_fit(space, grid, attempt->size, 0);
-
-		tally_address(tally, address, each);
-		grid.count -= (address - grid.first) / grid.stride + 1;
-		grid.first = address + grid.stride;
+	attempt->choices += count;
+	if (!cpu->next_decodable || target_is_zero(&attempt->shape->target) ||
+	    !attempt->shape->class_space_size) {
+		for (uint64_t n = 0; n < samples; n++)
+			tally_sample(tally, space_nth_fit(space, grid, size, count / samples * n),
+				     each, (double)count / (double)samples);
+		return;
 	}
-	attempt->choices += count - looked_at;
-	tally->decodable += count - looked_at;
+	for (uint64_t address; (address = space_first_fit(space, grid, size));) {
+		bool decodable = tally_sample(tally, address, each, 1);
+
+		aborting -= decodable;
+		grid = grid_from(grid, decodable ? address + 1 : cpu->next_decodable(address + 1));
+	}
+	attempt->abort += (double)aborting * each;
 }
 
 /*
  * os::attempt_reserve_memory_between(). The chance of success does not depend on the order of the
- * slots. The share of addresses that abort would, but only windows below 4G are shuffled, and there
- * the base is 0.
+ * slots. If they are shuffled, every free point is taken to be as likely as any other, which is
+ * exact unless some slot is free only in part.
  */
 static void weigh_probe(struct tally *tally, const struct space *space)
 {
 	struct attempt *attempt = tally->attempt;
 	struct probe probe = probe_of(attempt);
 	struct live_slots live = live_slots(attempt, space);
-	double missed = 1;
+	double missed = 1, free_slots = 0;
 
 	if (!probe.slots)
 		attempt->skipped = probe.points.count ? SKIPPED_FEW_POINTS : SKIPPED_NO_ROOM;
 	for (unsigned nth = 0; nth < live.count; nth++) {
-		tally_grid(tally, space, live.points[nth], missed / (double)probe.slot_points);
 		missed *= 1 - live.free_share[nth];
+		free_slots += live.free_share[nth];
 	}
 	attempt->success = 1 - missed;
+	missed = 1;
+	for (unsigned nth = 0; attempt->success > 0 && nth < live.count; nth++) {
+		double turn = probe.shuffled ? attempt->success / free_slots : missed;
+
+		tally_grid(tally, space, live.points[nth], turn / (double)probe.slot_points);
+		missed *= 1 - live.free_share[nth];
+	}
+}
+
+static uint64_t list_address(const struct address_list *list, unsigned drawn, unsigned nth)
+{
+	return list_entry(list, (drawn + list_offset(list, nth)) % list->count);
 }
 
 /*
@@ -165,7 +202,7 @@ static struct optional walk_list(const struct attempt *attempt, const struct spa
 				 unsigned drawn)
 {
 	for (unsigned nth = 0; nth < attempt->list->tries; nth++) {
-		uint64_t address = attempt->list->address(drawn, nth);
+		uint64_t address = list_address(attempt->list, drawn, nth);
 
 		if (fits_at(attempt, space, address))
 			return optional_of(address);
@@ -178,7 +215,8 @@ static unsigned list_draws(const struct attempt *attempt)
 {
 	const struct shape *shape = attempt->shape;
 
-	return shape->dumping && target_traits(&shape->target)->dump_fixes_base
+	return attempt->list->fixed_start ||
+			       (shape->dumping && target_traits(&shape->target)->dump_fixes_base)
 		       ? 1
 		       : attempt->list->count;
 }
@@ -187,27 +225,47 @@ static void weigh_list(struct tally *tally, const struct space *space)
 {
 	struct attempt *attempt = tally->attempt;
 	unsigned draws = list_draws(attempt), hits = 0;
-	uint64_t results[draws];
+	struct range results[draws];
 
 	for (unsigned drawn = 0; drawn < draws; drawn++) {
 		struct optional result = walk_list(attempt, space, drawn);
 
 		if (result.set)
-			results[hits++] = result.value;
+			results[hits++].start = result.value;
 	}
 	attempt->success = (double)hits / draws;
-	/* Tally each address once, from the lowest up. */
-	for (uint64_t done = 0, next = 0; done < hits;) {
-		uint64_t lowest = UINT64_MAX, repeats = 0;
-
-		for (unsigned i = 0; i < hits; i++)
-			lowest = results[i] >= next ? min_u64(lowest, results[i]) : lowest;
-		for (unsigned i = 0; i < hits; i++)
-			repeats += results[i] == lowest;
-		tally_address(tally, lowest, (double)repeats / draws);
-		done += repeats;
-		next = lowest + 1;
+	qsort(results, hits, sizeof(*results), range_order);
+	for (unsigned first = 0, end = 0; first < hits; first = end) {
+		while (end < hits && results[end].start == results[first].start)
+			end++;
+		tally_address(tally, results[first].start, (double)(end - first) / draws);
 	}
+}
+
+uint64_t *attempt_list_addresses(const struct attempt *attempt, size_t *count)
+{
+	const struct address_list *list = attempt->list;
+	uint64_t *addresses = xcalloc(list->count, sizeof(*addresses));
+	bool from_any = list_draws(attempt) == list->count;
+
+	for (unsigned i = 0; i < (from_any ? list->count : list->tries); i++) {
+		unsigned index = from_any ? i : list_offset(list, i) % list->count;
+
+		addresses[index] = list_entry(list, index);
+	}
+	*count = 0;
+	for (unsigned i = 0; i < list->count; i++) {
+		if (addresses[i])
+			addresses[(*count)++] = addresses[i];
+	}
+	return addresses;
+}
+
+unsigned attempt_tries(const struct attempt *attempt)
+{
+	if (attempt->method == METHOD_PROBE)
+		return probe_of(attempt).slots;
+	return attempt->list ? attempt->list->tries : attempt->skipped != SKIPPED_REFUSED_ADDRESS;
 }
 
 /*
@@ -243,8 +301,10 @@ static void weigh_os(struct tally *tally, const struct space *space)
 
 void attempt_weigh(struct attempt *attempt, const struct space *space)
 {
-	struct tally tally = { .attempt = attempt };
+	struct tally tally = { .attempt = attempt, .layout.shape = *attempt->shape };
 
+	if (attempt->skipped)
+		return;
 	switch (attempt->method) {
 	case METHOD_FIXED:
 		attempt->success = attempt_can_give(attempt, space, attempt->window.start);
@@ -261,7 +321,7 @@ void attempt_weigh(struct attempt *attempt, const struct space *space)
 		weigh_os(&tally, space);
 		break;
 	}
-	if (!tally.decodable)
+	if (!tally.any_decodable)
 		attempt->abort = attempt->success; /* Exactly, whatever the sum rounded to. */
 }
 
@@ -340,6 +400,8 @@ struct optional attempt_draw(const struct attempt *attempt, const struct space *
 {
 	uint64_t size = attempt->size;
 
+	if (attempt->skipped)
+		return (struct optional){ 0 };
 	if (attempt->method == METHOD_PROBE)
 		return probe_draw(attempt, space, random);
 	if (attempt->method == METHOD_LIST)
@@ -365,9 +427,10 @@ const struct mapping *attempt_blocker(const struct attempt *attempt, const struc
 	if (attempt->skipped || (attempt->method == METHOD_OS && attempt->success > 0))
 		return NULL;
 	if (attempt->method == METHOD_LIST) {
-		for (unsigned drawn = 0; !blocker && drawn < attempt->list->count; drawn++)
-			blocker = space_blocker(
-				space, range_at(attempt->list->address(drawn, 0), attempt->size));
+		for (unsigned drawn = 0; !blocker && drawn < list_draws(attempt); drawn++)
+			blocker =
+				space_blocker(space, range_at(list_address(attempt->list, drawn, 0),
+							      attempt->size));
 		return blocker;
 	}
 	if (attempt->method != METHOD_PROBE)
@@ -385,14 +448,9 @@ const struct mapping *attempt_blocker(const struct attempt *attempt, const struc
 	return blocker;
 }
 
-const char *method_name(enum method method)
-{
-	static const char *const names[] = {
-		[METHOD_FIXED] = "fixed",
-		[METHOD_PROBE] = "probe",
-		[METHOD_LIST] = "list",
-		[METHOD_OS] = "os",
-	};
-
-	return names[method];
-}
+const char *const method_names[] = {
+	[METHOD_FIXED] = "fixed",
+	[METHOD_PROBE] = "probe",
+	[METHOD_LIST] = "list",
+	[METHOD_OS] = "os",
+};

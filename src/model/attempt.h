@@ -11,6 +11,7 @@
 /* Why an attempt tries no address at all. */
 enum skip_reason {
 	NOT_SKIPPED,
+	SKIPPED_HINTS_IGNORED,	/* It asks for addresses, and the kernel gives none. */
 	SKIPPED_NO_ROOM,	/* The window is smaller than the reservation. */
 	SKIPPED_FEW_POINTS,	/* A probe needs PROBE_LEAST_POINTS to try any. */
 	SKIPPED_REFUSED_ADDRESS /* The CPU could not decode from there, so it is not tried. */
@@ -18,6 +19,9 @@ enum skip_reason {
 
 /* os::attempt_reserve_memory_between() gives up on fewer points: too little would be random. */
 enum { PROBE_LEAST_POINTS = 16 };
+
+/* Metaspace::reserve_alignment(), in all but the first updates of JDK 17. */
+#define METASPACE_ALIGNMENT MIB(16)
 
 struct attempt {
 	const char *name;
@@ -37,6 +41,11 @@ struct attempt {
 	uint64_t choices; /* How many addresses it can give. */
 	uint64_t example; /* One of them; one that can be decoded, if there is any. */
 	uint64_t abort_example;
+
+	/* Sums over the addresses that can be decoded, each weighted by its chance p. */
+	double zero_base;   /* Of those that give base 0: p. */
+	double information; /* Of the others: p * -log2(p). */
+	double decode_cost; /* Of all: p * instructions, where a long immediate adds a half. */
 
 	double reach; /* The chance that every earlier attempt fails. */
 };
@@ -60,6 +69,12 @@ void attempt_weigh(struct attempt *attempt, const struct space *space);
 
 bool attempt_can_give(const struct attempt *attempt, const struct space *space, uint64_t address);
 
+/* How many addresses it asks the kernel for before it gives up. */
+unsigned attempt_tries(const struct attempt *attempt);
+
+/* The entries of its list that some start could try. The caller frees them. */
+uint64_t *attempt_list_addresses(const struct attempt *attempt, size_t *count);
+
 /* Makes the attempt once, as the JVM does. Unset if it fails. */
 struct optional attempt_draw(const struct attempt *attempt, const struct space *space,
 			     struct random *random);
@@ -79,4 +94,4 @@ static inline double attempt_start_probability(const struct attempt *attempt)
 	return attempt->reach * (attempt->success - attempt->abort);
 }
 
-const char *method_name(enum method method);
+extern const char *const method_names[METHOD_OS + 1];

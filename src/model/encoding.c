@@ -7,7 +7,7 @@
 enum {
 	PACKED_SHIFT = 0xff,
 	PACKED_IN_USE = 0x100,
-	PACKED_FIELDS = PACKED_SHIFT | PACKED_IN_USE,
+	PACKED_FIELDS = 0xffff, /* The rest is the base. */
 	KLASS_ALIGNMENT_LEAST = 8,
 };
 

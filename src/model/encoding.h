@@ -31,7 +31,8 @@ struct range encoding_id_range(struct encoding encoding, struct range klass_rang
 
 /*
  * Base and shift in one word, as JDK-8314890 proposed and no JDK has it: the shift in bits 0 to 7
- * and "compressed class pointers are on" in bit 8. Unset if the base needs those bits.
+ * and "compressed class pointers are on" in bit 8. The base has the bits from 16 up; unset if it
+ * needs others.
  */
 struct optional encoding_pack(struct encoding encoding);
 

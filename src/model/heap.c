@@ -21,7 +21,8 @@ static bool try_address(const struct search *search, uint64_t address)
 	uint64_t end = add_saturated(address, heap->size);
 	uint64_t prefix = end > reach || search->cds->wants_based_heap ? search->alignment : 0;
 
-	if (!address || !space_is_free(search->space, range_at(address, prefix + heap->size)))
+	if (!address || search->launch->machine.ignores_hints ||
+	    !space_is_free(search->space, range_at(address, prefix + heap->size)))
 		return false;
 	heap->address = optional_of(address + prefix);
 	heap->prefix = prefix;

@@ -147,14 +147,20 @@ static void encode_whole_space(const struct shape *shape, struct layout *layout)
 		(struct range){ shape->machine.lowest_address, GIB(4) - shape->machine.page_size };
 }
 
-/* MacroAssembler::decode_klass_not_null(), which each file in cpu/ mirrors for its CPU. */
-static void choose_decoder(const struct target *target, struct layout *layout)
+static struct decode_request decode_request_of(const struct layout *layout)
 {
-	struct decode_request request = {
-		.feature = target->release.feature,
+	return (struct decode_request){
+		.feature = layout->shape.target.release.feature,
 		.encoding = layout->encoding,
 		.reach = layout->klass_range.end - layout->encoding.base,
 	};
+}
+
+/* MacroAssembler::decode_klass_not_null(), which each file in cpu/ mirrors for its CPU. */
+void layout_choose_decoder(struct layout *layout)
+{
+	const struct target *target = &layout->shape.target;
+	struct decode_request request = decode_request_of(layout);
 
 	if (target_is_zero(target))
 		return;
@@ -180,7 +186,25 @@ void layout_compute(const struct shape *shape, uint64_t address, struct layout *
 		return;
 	layout->narrow_klass = true;
 	layout->ids = encoding_id_range(layout->encoding, layout->klass_range);
-	choose_decoder(target, layout);
+	layout_choose_decoder(layout);
+}
+
+void layout_move(struct layout *layout, uint64_t address)
+{
+	place(&layout->shape, address, layout);
+	encode_class_space(&layout->shape, layout);
+	layout->decoder.mode = NULL;
+	layout->decoder.count = 0;
+	layout->decoder.long_immediate = false;
+	layout->decoder.counts_only = true;
+	layout_choose_decoder(layout);
+}
+
+char *layout_abort_reason(const struct layout *layout)
+{
+	struct decode_request request = decode_request_of(layout);
+
+	return layout->shape.target.cpu->why_undecodable(&request);
 }
 
 /*

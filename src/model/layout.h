@@ -53,5 +53,17 @@ uint64_t shape_alignment(const struct shape *shape);
 /* `address` is ignored if there is nothing to reserve. */
 void layout_compute(const struct shape *shape, uint64_t address, struct layout *layout);
 
+/*
+ * For weighing thousands of addresses: brings the encoding, `aborts` and the size of the decoder up
+ * to date for another address, and nothing else. The shape has a class space.
+ */
+void layout_move(struct layout *layout, uint64_t address);
+
+/* Sets `decoder` and `aborts`, from the target, the encoding and the end of the Klass range. */
+void layout_choose_decoder(struct layout *layout);
+
+/* Why no instruction fits when `layout->aborts`. The caller frees it. */
+char *layout_abort_reason(const struct layout *layout);
+
 /* The JVM's error message when `layout->aborts`. The caller frees it. */
 char *layout_abort_text(const struct layout *layout);

@@ -29,6 +29,16 @@ static void reserve_heap(struct start *start)
 	const struct launch *launch = &start->launch;
 
 	heap_place(launch, &start->settings, &start->cds, &start->space, &start->heap);
+	/* ZVirtualMemoryReserver::pd_reserve() takes no address but the one that it asks for. */
+	if (launch->machine.ignores_hints && start->settings.collector == &collector_z) {
+		AUTO_FREE char *text = reserve_failure_text(
+			&(struct budget_input){ .launch = launch, .settings = &start->settings },
+			&(struct budget_item){ .reserve_failure = RESERVE_FAILURE_Z_HEAP });
+
+		messages_add(&start->messages, MESSAGE_NO_HEAP,
+			     "use another collector: ZGC needs a kernel that honours hints", "%s",
+			     text);
+	}
 	if (start->heap.reserved)
 		return;
 	AUTO_FREE char *text = heap_failure_text(&launch->target, start->heap.size);
@@ -128,6 +138,9 @@ static struct attempt *add_attempt(struct start *start, const struct shape *shap
 		.alignment = strategy->alignment ?: shape_alignment(shape),
 		.list = strategy->list,
 	};
+	/* os::pd_attempt_reserve_memory_at() gives back what the kernel offers elsewhere. */
+	if (shape->machine.ignores_hints && strategy->method != METHOD_OS)
+		attempt->skipped = SKIPPED_HINTS_IGNORED;
 	return attempt;
 }
 
@@ -140,28 +153,12 @@ static uint64_t address_above_heap(const struct start *start)
 	return low ? heap.end : start->settings.heap_base_min;
 }
 
-/* CompressedKlassPointers::reserve_address_space_for_unscaled_encoding() and its kin. */
-static struct range probe_window(const struct strategy *strategy, const struct shape *shape)
-{
-	unsigned bits = narrow_klass_bits(shape->compact_headers);
-
-	switch (strategy->window) {
-	case WINDOW_UNSCALED:
-		return (struct range){ 0, BIT(bits) };
-	case WINDOW_ZERO_BASED:
-		return (struct range){ BIT(bits),
-				       BIT(bits + narrow_klass_max_shift(shape->compact_headers)) };
-	default:
-		return (struct range){ strategy->from, strategy->to };
-	}
-}
-
 static struct range list_window(const struct attempt *attempt)
 {
 	struct range window = { UINT64_MAX, 0 };
 
 	for (unsigned drawn = 0; drawn < attempt->list->count; drawn++) {
-		struct range entry = range_at(attempt->list->address(drawn, 0), attempt->size);
+		struct range entry = range_at(list_entry(attempt->list, drawn), attempt->size);
 
 		window.start = min_u64(window.start, entry.start);
 		window.end = max_u64(window.end, entry.end);
@@ -176,9 +173,11 @@ static void add_policy_row(struct start *start, const struct shape *shape,
 	struct attempt *attempt = add_attempt(start, shape, row->strategy, row->why);
 
 	if (attempt->method == METHOD_PROBE) {
-		attempt->window = probe_window(row->strategy, shape);
+		attempt->window = policy_window(row->strategy, shape->compact_headers);
 	} else if (attempt->method == METHOD_LIST) {
 		attempt->window = list_window(attempt);
+	} else if (attempt->method == METHOD_FIXED && row->strategy->window == WINDOW_GIVEN) {
+		attempt->window = range_at(row->strategy->from, attempt->size);
 	} else if (attempt->method == METHOD_FIXED) {
 		uint64_t address = align_up(address_above_heap(start), attempt->alignment);
 
@@ -192,7 +191,6 @@ static void add_policy_row(struct start *start, const struct shape *shape,
 static void add_policy(struct start *start, const struct shape *shape, enum pass pass)
 {
 	const struct target *target = &shape->target;
-	int feature = target->release.feature;
 
 	if (!shape->class_space_size) {
 		if (pass == WITH_CDS)
@@ -200,10 +198,8 @@ static void add_policy(struct start *start, const struct shape *shape, enum pass
 				    "without a class space, the address makes no difference");
 		return;
 	}
-	for (const struct policy_row *row = target->variant->policy ?: target->cpu->policy;
-	     row->strategy; row++) {
-		if (row->passes & pass && feature >= row->since &&
-		    (!row->until || feature <= row->until))
+	for (const struct policy_row *row = NULL; (row = policy_next(target, row));) {
+		if (row->passes & pass)
 			add_policy_row(start, shape, row);
 	}
 }
@@ -223,7 +219,7 @@ static bool add_requested_address(struct start *start, uint64_t address)
 	attempt->size = range_size(layout.reservation);
 	if (layout.aborts && target_traits(&shape->target)->checks_requested_base)
 		attempt->skipped = SKIPPED_REFUSED_ADDRESS;
-	return attempt->skipped;
+	return attempt->skipped == SKIPPED_REFUSED_ADDRESS;
 }
 
 /* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() calls map_archives() twice. */

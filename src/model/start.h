@@ -8,6 +8,7 @@
 #include "model/budget/budget.h"
 #include "model/cds.h"
 #include "model/heap.h"
+#include "model/policy.h"
 #include "model/split.h"
 
 /* Holds no memory of its own, so a copy can be changed to ask "what if". */
@@ -20,7 +21,8 @@ struct start_input {
 	struct budget_env budget_env;
 };
 
-enum { MAX_ATTEMPTS = 16 };
+/* The archive's own address, and then the policy with and without CDS. */
+enum { MAX_ATTEMPTS = 1 + 2 * POLICY_MOST_ATTEMPTS };
 
 /* Points into itself, so it cannot be moved. */
 struct start {

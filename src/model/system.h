@@ -47,6 +47,7 @@ struct machine {
 	uint64_t page_size;
 	uint64_t memory;
 	uint64_t lowest_address;
+	bool ignores_hints;	       /* mmap never gives the address that it is asked for. */
 	struct optional address_limit; /* ulimit -v, in bytes. */
 };
 

@@ -123,6 +123,8 @@ struct label target_label(const struct target *target)
 	struct label label = label_format("JDK %s on %s-%s", target->release.name.text,
 					  target->system->name, target->cpu->name);
 
+	if (target->policy)
+		return label_format("%s (custom policy)", label.text);
 	if (target->variant == &variant_server)
 		return label;
 	return label_format("%s (%s)", label.text, target->variant->name);

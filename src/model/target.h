@@ -21,7 +21,8 @@ struct target {
 	const struct cpu *cpu;
 	const struct system *system;
 	const struct variant *variant;
-	bool musl; /* It is built for that C library, as for Alpine. */
+	bool musl;		     /* It is built for that C library, as for Alpine. */
+	const struct policy *policy; /* Borrowed: attempts in place of the JDK's own; else NULL. */
 };
 
 /* How well the rules for a target are established. */
@@ -54,7 +55,7 @@ struct range target_launcher(const struct target *target);
 enum evidence target_evidence(const struct target *target);
 const char *evidence_name(enum evidence evidence);
 
-/* "JDK 25.0.2 on linux-x86_64", with the variant unless it is the server. */
+/* "JDK 25.0.2 on linux-x86_64", with a variant other than the server or a custom policy. */
 struct label target_label(const struct target *target);
 
 static inline const struct release_traits *target_traits(const struct target *target)

@@ -78,7 +78,7 @@ const struct kernel kernel_scalar = { "scalar", run_scalar };
 __attribute__((target("avx2,popcnt"))) static size_t
 run_avx2(const struct id_series *series, const uint32_t *old_ids, uint32_t *new_ids, size_t count)
 {
-	enum { LANES = sizeof(__m256i) / sizeof(uint32_t) };
+	enum { LANES = sizeof(__m256i) / sizeof(uint32_t), LINE = 2 * LANES, AHEAD = 512 };
 	const __m256i old_first = _mm256_set1_epi32((int)series->old_first);
 	const __m256i new_first = _mm256_set1_epi32((int)series->new_first);
 	const __m256i limit = _mm256_set1_epi32((int)series->count);
@@ -87,24 +87,40 @@ run_avx2(const struct id_series *series, const uint32_t *old_ids, uint32_t *new_
 	const __m256i up = _mm256_set1_epi32((int)series->new_step);
 	/* An ordinary store first reads the line that it replaces: half as much traffic again. */
 	bool uncached = count >= KERNEL_UNCACHED_IDS && old_ids != new_ids;
-	size_t i = min_u64(count, -(uintptr_t)new_ids % sizeof(__m256i) / sizeof(uint32_t));
+	size_t i = min_u64(count, -(uintptr_t)new_ids / sizeof(uint32_t) % LINE);
 	size_t failures = run_scalar(series, old_ids, new_ids, i);
 
-	for (; count - i >= LANES; i += LANES) {
-		__m256i distance = _mm256_sub_epi32(
-			_mm256_loadu_si256((const __m256i *)&old_ids[i]), old_first);
-		__m256i place = _mm256_or_si256(_mm256_srlv_epi32(distance, down),
-						_mm256_sllv_epi32(distance, around));
-		__m256i failed = _mm256_cmpeq_epi32(_mm256_max_epu32(place, limit), place);
-		__m256i ids = _mm256_andnot_si256(
-			failed, _mm256_add_epi32(new_first, _mm256_sllv_epi32(place, up)));
+	/*
+	 * A whole cache line a step, so that its two stores leave the processor together, and
+	 * failures are counted only once a line. Hardware prefetching stops at the end of a page.
+	 */
+	for (; count - i >= LINE; i += LINE) {
+		__m256i failed[2], ids[2];
 
-		if (uncached)
-			_mm256_stream_si256((__m256i *)&new_ids[i], ids);
-		else
-			_mm256_store_si256((__m256i *)&new_ids[i], ids);
-		failures += (size_t)__builtin_popcount(
-			(unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(failed)));
+		__builtin_prefetch(&old_ids[count - i > AHEAD ? i + AHEAD : i]);
+#pragma GCC unroll 2
+		for (size_t half = 0; half < 2; half++) {
+			__m256i distance = _mm256_sub_epi32(
+				_mm256_loadu_si256((const __m256i *)&old_ids[i] + half), old_first);
+			__m256i place = _mm256_or_si256(_mm256_srlv_epi32(distance, down),
+							_mm256_sllv_epi32(distance, around));
+
+			failed[half] = _mm256_cmpeq_epi32(_mm256_max_epu32(place, limit), place);
+			ids[half] = _mm256_andnot_si256(
+				failed[half],
+				_mm256_add_epi32(new_first, _mm256_sllv_epi32(place, up)));
+		}
+		if (uncached) {
+			_mm256_stream_si256((__m256i *)&new_ids[i], ids[0]);
+			_mm256_stream_si256((__m256i *)&new_ids[i] + 1, ids[1]);
+		} else {
+			_mm256_store_si256((__m256i *)&new_ids[i], ids[0]);
+			_mm256_store_si256((__m256i *)&new_ids[i] + 1, ids[1]);
+		}
+		/* Two bits for each ID. */
+		int bits = _mm256_movemask_epi8(_mm256_packs_epi32(failed[0], failed[1]));
+
+		failures += (size_t)__builtin_popcount((unsigned)bits) / 2;
 	}
 	if (uncached)
 		_mm_sfence();

@@ -1,5 +1,6 @@
 #include "report/common.h"
 
+#include "model/policy.h"
 #include "report/format/vminfo.h"
 
 enum { SCHEMA = 1 };
@@ -80,6 +81,7 @@ void report_put_target(struct value *report, const struct target *target)
 	value_put_text(record, "cpu", target->cpu ? target->cpu->name : NULL);
 	value_put_text(record, "os", target->system ? target->system->name : NULL);
 	value_put_text(record, "variant", target->variant ? target->variant->name : NULL);
+	value_put_text(record, "policy", target->policy ? target->policy->name : NULL);
 	value_put_text(record, "evidence", known ? evidence_name(target_evidence(target)) : NULL);
 }
 
@@ -92,7 +94,7 @@ void report_put_encoding(struct value *record, struct encoding encoding, bool kn
 	value_put_optional(record, "bits", VALUE_COUNT, (struct optional){ known, encoding.bits });
 }
 
-static void put_decoder(struct value *report, const struct layout *layout)
+void report_put_decoder(struct value *report, const struct layout *layout)
 {
 	struct value *record = value_put_record(report, "decode");
 
@@ -128,7 +130,7 @@ struct value *report_put_layout(struct value *report, const struct layout *layou
 	value_put_range(record, "protection_zone", layout->protection_zone);
 	value_put_range(record, "archive", layout->archive);
 	value_put_range(record, "class_space", layout->class_space);
-	put_decoder(report, layout);
+	report_put_decoder(report, layout);
 	if (layout->narrow_klass && !layout->aborts && target_traits(&layout->shape.target) &&
 	    layout->shape.target.cpu)
 		vminfo_lines(layout, &lines);

@@ -25,6 +25,9 @@ void report_put_target(struct value *report, const struct target *target);
 /* `base`, `shift` and `bits` in `record`, all null unless `known`. */
 void report_put_encoding(struct value *record, struct encoding encoding, bool known);
 
+/* `decode` */
+void report_put_decoder(struct value *report, const struct layout *layout);
+
 /*
  * `layout`, `decode` and `vminfo`. With a NULL `layout`, the same keys are there and null. Returns
  * the list `vminfo`.

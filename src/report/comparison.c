@@ -179,73 +179,61 @@ static bool all_assume(const struct value *reports, const char *text)
 	return true;
 }
 
-static void add_once(struct strings *list, const char *text)
-{
-	for (size_t i = 0; i < list->count; i++) {
-		if (!strcmp(list->items[i], text))
-			return;
-	}
-	strings_add(list, "%s", text);
-}
-
 /* Those that all rows share. Of the rest, which would outgrow the table, only the weightiest. */
 static void gather_assumptions(const struct value *reports, struct strings *lines)
 {
-	AUTO_STRINGS struct strings unmeasured = { 0 };
+	AUTO_STRINGS struct strings unmeasured = { 0 }, distinct = { 0 };
+	const struct value *first = reports->first;
 	bool more = false;
 
+	while (first && !is_planned(first))
+		first = first->next;
+	value_for_each (assumption, value_find(first, "assumptions")) {
+		if (all_assume(reports, assumption->text))
+			strings_add(lines, "%s", assumption->text);
+	}
 	value_for_each (report, reports) {
 		const struct value *target = value_find(report, "target");
 
-		value_for_each (assumption, value_find(report, "assumptions")) {
-			if (all_assume(reports, assumption->text))
-				add_once(lines, assumption->text);
-			else
-				more = true;
-		}
+		more |= value_number(report, "assumptions") > lines->count;
 		if (value_is(target, "evidence", "source"))
-			add_once(&unmeasured,
-				 label_format("%s on %s-%s", value_text(target, "release"),
-					      value_text(target, "os"), value_text(target, "cpu"))
-					 .text);
+			strings_add(&unmeasured, "%s on %s-%s", value_text(target, "release"),
+				    value_text(target, "os"), value_text(target, "cpu"));
 	}
-	AUTO_FREE char *list = strings_join(&unmeasured, ", ");
+	strings_sort(&unmeasured);
+	for (size_t i = 0; i < unmeasured.count; i++) {
+		if (!i || strcmp(unmeasured.items[i], unmeasured.items[i - 1]) != 0)
+			strings_add(&distinct, "%s", unmeasured.items[i]);
+	}
+	AUTO_FREE char *list = strings_join(&distinct, ", ");
 
-	if (more && unmeasured.count)
+	if (more && distinct.count)
 		strings_add(lines, "The rules are not measured for JDK %s.", list);
 	if (more)
 		strings_add(lines, "Single rows have further assumptions (--format json).");
 }
 
-/* A label that is wider than `room` goes under the table. */
-static char *short_label(const struct value *report, size_t number, size_t room)
+static void print_text_findings(FILE *out, const struct value *reports)
 {
-	char *label = value_scalar(value_find(report, "row"));
+	bool any = false;
 
-	if (strlen(label) <= room)
-		return label;
-	free_indirect(&label);
-	return xformat("[%zu]", number);
+	value_for_each (report, reports) {
+		if (!is_planned(report) || !remark(report))
+			continue;
+		fputs(any ? "" : "Findings\n", out);
+		text_paragraph(out, "  ", "%s: %s:", value_text(report, "row"),
+			       value_text(report, "findings.0.severity"));
+		text_paragraph(out, "    ", "%s", remark(report));
+		any = true;
+	}
+	fputs(any ? "\n" : "", out);
 }
 
-static void print_text_notes(FILE *out, const struct value *reports, size_t room)
+static void print_text_notes(FILE *out, const struct value *reports)
 {
 	AUTO_STRINGS struct strings assumptions = { 0 };
-	size_t number = 0;
 
 	fputc('\n', out);
-	value_for_each (report, reports) {
-		AUTO_FREE char *label = short_label(report, ++number, room);
-
-		if (*label == '[')
-			text_paragraph(out, label_format("%s: ", label).text, "%s",
-				       value_text(report, "row"));
-		if (is_planned(report) && remark(report)) {
-			text_paragraph(out, "", "%s: %s:", label,
-				       value_text(report, "findings.0.severity"));
-			text_paragraph(out, "  ", "%s", remark(report));
-		}
-	}
 	text_paragraph(out, "", "* differs from the first row. %s", legend);
 	gather_assumptions(reports, &assumptions);
 	fputs(assumptions.count ? "\nAssumptions\n" : "", out);
@@ -253,10 +241,10 @@ static void print_text_notes(FILE *out, const struct value *reports, size_t room
 		text_paragraph(out, "  - ", "%s", assumptions.items[i]);
 }
 
-/* `widths[0]` is the label's. Returns the room that the other columns leave for labels. */
-static size_t measure(const struct value *reports, int widths[1 + COLUMNS])
+/* `widths[0]` is that of the widest label that fits into the room that the other columns leave. */
+static void measure(const struct value *reports, int widths[1 + COLUMNS])
 {
-	size_t number = 0, used = strlen("*");
+	size_t used = strlen("*");
 
 	for (size_t i = 0; i < COLUMNS; i++) {
 		size_t width = strlen(columns[i].heading);
@@ -272,32 +260,35 @@ static size_t measure(const struct value *reports, int widths[1 + COLUMNS])
 	size_t room = max_u64(subtract_saturated(TEXT_COLUMNS, used), LEAST_LABEL_COLUMNS);
 
 	value_for_each (report, reports) {
-		AUTO_FREE char *label = short_label(report, ++number, room);
+		size_t width = strlen(value_text(report, "row"));
 
-		widths[0] = (int)max_u64((uint64_t)widths[0], strlen(label));
+		widths[0] = (int)max_u64((uint64_t)widths[0], width <= room ? width : 0);
 	}
-	return room;
 }
 
 void render_comparison_text(FILE *out, const struct value *reports)
 {
-	int widths[1 + COLUMNS] = { 0 };
-	size_t number = 0, room = measure(reports, widths);
+	int widths[1 + COLUMNS] = { strlen("  ") };
 
+	measure(reports, widths);
+	print_text_findings(out, reports);
 	fprintf(out, "%*s", widths[0], "");
 	for (size_t i = 0; i < COLUMNS; i++)
 		fprintf(out, "  %*s", widths[1 + i], columns[i].heading);
 	fputc('\n', out);
 	value_for_each (report, reports) {
-		AUTO_FREE char *label = short_label(report, ++number, room);
-		struct label lead = label_format("%-*s  ", widths[0], label);
-		bool marked = false;
+		AUTO_FREE char *label = value_scalar(value_find(report, "row"));
+		bool marked = false, fits = strlen(label) <= (size_t)widths[0];
+		AUTO_FREE char *lead = xformat("%-*s  ", widths[0], fits ? label : "");
 
+		/* A longer label has a line to itself. */
+		if (!fits)
+			fprintf(out, "%s\n", label);
 		if (!is_planned(report)) {
-			text_paragraph(out, lead.text, "%s", remark(report));
+			text_paragraph(out, lead, "%s", remark(report));
 			continue;
 		}
-		fprintf(out, "%-*s", widths[0], label);
+		fprintf(out, "%.*s", widths[0], lead);
 		for (size_t i = 0; i < COLUMNS; i++) {
 			AUTO_FREE char *text = cell(report, &columns[i]);
 
@@ -306,7 +297,7 @@ void render_comparison_text(FILE *out, const struct value *reports)
 		}
 		fputs(marked ? "*\n" : "\n", out);
 	}
-	print_text_notes(out, reports, room);
+	print_text_notes(out, reports);
 }
 
 /* A spreadsheet takes a cell that begins with one of "=+-@" for a formula, unless "'" is first. */

@@ -122,11 +122,11 @@ static void print_crash(FILE *out, const struct value *report)
 void render_explain_text(FILE *out, const struct value *report)
 {
 	text_paragraph(out, "", "%s", value_text(report, "verdict"));
+	text_findings(out, report);
 	fputc('\n', out);
 	print_source(out, report);
 	print_block(out, report);
 	print_attempts(out, report);
 	print_crash(out, report);
-	text_findings(out, report);
 	text_assumptions(out, report);
 }

@@ -189,6 +189,7 @@ static void print_ranking(FILE *out, const struct value *klasses)
 void render_inspect_text(FILE *out, const struct value *report)
 {
 	print_title(out, report);
+	text_findings(out, report);
 	fputc('\n', out);
 	print_format(out, report);
 	if (value_has(report, "mapped_size")) {
@@ -202,5 +203,4 @@ void render_inspect_text(FILE *out, const struct value *report)
 		print_totals(out, value_find(report, "klasses"));
 		print_ranking(out, value_find(report, "klasses"));
 	}
-	text_findings(out, report);
 }

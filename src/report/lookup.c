@@ -21,6 +21,16 @@ static struct value *lookup_head(const char *command, const char *input,
 	value_put_range(record, "protection_zone", resolver->protection_zone);
 	value_put_range(record, "archive", resolver->archive);
 	value_put_range(record, "class_space", resolver->class_space);
+	const struct layout *on_cpu = &resolver->on_cpu;
+
+	if (!on_cpu->shape.target.cpu)
+		return report;
+	value_put_format(report, "verdict", "%s %s decode this encoding.",
+			 target_label(&on_cpu->shape.target).text,
+			 on_cpu->aborts ? "cannot" : "can");
+	report_put_target(report, &on_cpu->shape.target);
+	value_put_bool(report, "decodable", !on_cpu->aborts);
+	report_put_decoder(report, on_cpu);
 	return report;
 }
 
@@ -41,6 +51,9 @@ static struct value *lookup_result(const struct klass_lookup *lookup)
 
 static void text_head(FILE *out, const struct value *head)
 {
+	if (value_has(head, "verdict"))
+		text_paragraph(out, "", "%s", value_text(head, "verdict"));
+	text_decoding(out, head);
 	if (value_has(head, "encoding.base"))
 		text_paragraph(
 			out, "Encoding: ",
@@ -86,6 +99,15 @@ static void text_tail(FILE *out, const struct value *tail)
 {
 	text_findings(out, tail);
 	text_assumptions(out, tail);
+}
+
+void render_lookup_text(FILE *out, const struct value *report)
+{
+	text_head(out, report);
+	text_findings(out, report);
+	value_for_each (result, value_find(report, "results"))
+		text_result(out, result, result == value_find(report, "results.0"));
+	text_assumptions(out, report);
 }
 
 static void tsv_result(FILE *out, const struct value *result, bool first)
@@ -162,8 +184,9 @@ void lookup_report_begin(struct lookup_report *report, const char *format, const
 		report->results = value_put_list(report->tree, "results");
 		return;
 	}
+	report->out = report->writer->head == text_head ? text_open(stdout) : stdout;
 	if (report->writer->head)
-		report->writer->head(stdout, report->tree);
+		report->writer->head(report->out, report->tree);
 	value_destroy(report->tree);
 	report->tree = value_create(VALUE_RECORD);
 }
@@ -174,7 +197,7 @@ bool lookup_report_add(const struct klass_lookup *lookup, void *context)
 	struct value *result = lookup_result(lookup);
 
 	if (report->writer) {
-		report->writer->result(stdout, result, !report->has_results);
+		report->writer->result(report->out, result, !report->has_results);
 		value_destroy(result);
 	} else {
 		value_put(report->results, NULL, result);
@@ -187,6 +210,8 @@ struct value *lookup_report_end(struct lookup_report *report, const struct looku
 {
 	report_finish(report->tree, &batch->findings, &batch->resolver.assumptions);
 	if (report->writer)
-		report->writer->tail(stdout, report->tree);
+		report->writer->tail(report->out, report->tree);
+	if (report->out != stdout)
+		text_close(&report->out);
 	return report->tree;
 }

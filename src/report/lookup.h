@@ -4,16 +4,19 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "analysis/lookup/batch.h"
 #include "report/common.h"
 
 struct lookup_report {
 	const struct lookup_writer *writer; /* NULL if the format needs the whole report. */
+	FILE *out;
 	struct value *tree, *results;
 	bool has_results;
 };
 
-/* Text, json and tsv go to standard output as they come. */
+/* For the `format` text, json or tsv, the parts go to standard output as they come. */
 void lookup_report_begin(struct lookup_report *report, const char *format, const char *command,
 			 const char *input, const struct klass_resolver *resolver);
 
@@ -23,3 +26,6 @@ bool lookup_report_add(const struct klass_lookup *lookup, void *context);
 /* Returns the whole report, or with a `writer` the tail that it has written. The caller frees it.
  */
 struct value *lookup_report_end(struct lookup_report *report, const struct lookup_batch *batch);
+
+/* Of a whole report, whose findings can then precede the results. */
+void render_lookup_text(FILE *out, const struct value *report);

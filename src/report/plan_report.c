@@ -23,6 +23,10 @@ static void print_split(FILE *out, const struct value *report)
 			       value_number(split, "id_offset"), value_text(split, "status"));
 		return;
 	}
+	if (!value_number(split, "needed") && !value_number(split, "applied")) {
+		fprintf(out, "Split mode:  %s\n", verdict);
+		return;
+	}
 	if (value_number(split, "needed") && value_has(split, "fits"))
 		fit = value_number(split, "fits") ? ", and would fit" : ", but would not fit";
 	text_paragraph(out, "Split mode:  ", "%s%s (%s)", verdict, fit,
@@ -59,7 +63,9 @@ static char *describe_window(const struct value *attempt)
 	if (value_is(attempt, "method", "os"))
 		return xformat("the OS chooses a multiple of %s", alignment.text);
 	if (value_is(attempt, "method", "list"))
-		return xformat("a list of addresses in [0x%" PRIx64 ", 0x%" PRIx64 ")", from, to);
+		return xformat("up to %" PRIu64 " addresses of a list, in [0x%" PRIx64
+			       ", 0x%" PRIx64 ")",
+			       value_number(attempt, "tries"), from, to);
 	return xformat("random multiples of %s in [0x%" PRIx64 ", 0x%" PRIx64 ")", alignment.text,
 		       from, to);
 }
@@ -71,55 +77,60 @@ static void print_attempt(FILE *out, const struct value *attempt)
 	struct label indent = label_format("%22s", "");
 	AUTO_FREE char *window = describe_window(attempt);
 
-	text_paragraph(out, lead.text, "%s%s", window,
-		       value_real(attempt, "reach_probability") > 0 ? "" : "; never reached");
+	text_paragraph(out, lead.text, "%s", window);
 	text_paragraph(out, indent.text, "why: %s", value_text(attempt, "why"));
 	if (value_has(attempt, "blocked_by"))
 		text_paragraph(out, indent.text, "but: %s", value_text(attempt, "blocked_by"));
+	if (value_real(attempt, "probability") < value_real(attempt, "reach_probability"))
+		text_addresses(out, indent.text, "its list", value_find(attempt, "tried"));
 	if (value_real(attempt, "abort_probability") > 0)
 		text_paragraph(out, indent.text, "but: %s of all starts crash on a base from here",
 			       percent_label(value_real(attempt, "abort_probability")).text);
 }
 
-/* Prints the pass that begins with `first`, and returns the attempt after it. */
-static const struct value *print_pass(FILE *out, const struct value *first)
-{
-	AUTO_STRINGS struct strings names = { 0 };
-	bool cds = value_number(first, "cds"), reached = value_real(first, "reach_probability") > 0;
-	const struct value *attempt = first;
-
-	if (reached)
-		fprintf(out,
-			"\nAttempts to reserve %s %s the archive, and the share of starts that end "
-			"with each\n",
-			size_label(value_number(first, "size")).text, cds ? "with" : "without");
-	for (; attempt && value_number(attempt, "cds") == cds; attempt = attempt->next) {
-		strings_add(&names, "%s", value_text(attempt, "name"));
-		if (reached)
-			print_attempt(out, attempt);
-	}
-	AUTO_FREE char *list = strings_join(&names, ", ");
-
-	if (!reached)
-		text_paragraph(out, "  ", "Never reached, without the archive: %s.", list);
-	return attempt;
-}
-
-/* Each attempt with its window, odds, purpose and obstruction. */
+/* Each attempt that the JVM can come to, with its window, odds, purpose and obstruction. */
 static void text_attempts(FILE *out, const struct value *report)
 {
-	for (const struct value *attempt = value_first(value_find(report, "attempts")); attempt;)
-		attempt = print_pass(out, attempt);
+	AUTO_STRINGS struct strings with_cds = { 0 }, without_cds = { 0 };
+	const struct value *last = NULL;
+
+	value_for_each (attempt, value_find(report, "attempts")) {
+		bool cds = value_number(attempt, "cds");
+
+		if (value_real(attempt, "reach_probability") == 0) {
+			strings_add(cds ? &with_cds : &without_cds, "%s",
+				    value_text(attempt, "name"));
+			continue;
+		}
+		if (!last || value_number(last, "cds") != cds)
+			fprintf(out,
+				"\nAttempts to reserve %s %s the archive, and the share of starts "
+				"that "
+				"end with each\n",
+				text_size(attempt, "size").text, cds ? "with" : "without");
+		print_attempt(out, attempt);
+		last = attempt;
+	}
+	AUTO_FREE char *with = strings_join(&with_cds, ", ");
+	AUTO_FREE char *without = strings_join(&without_cds, ", ");
+
+	if (*without && value_number(last, "cds") && *with)
+		text_paragraph(out, "  ", "Never reached: %s; %zu more without the archive.", with,
+			       without_cds.count);
+	else if (*without && value_number(last, "cds"))
+		text_paragraph(out, "  ", "Never reached, without the archive: %s.", without);
+	else if (*with || *without)
+		text_paragraph(out, "  ", "Never reached: %s.", *with ? with : without);
 }
 
 static void render(FILE *out, const struct value *report, bool with_budget)
 {
 	text_paragraph(out, "", "%s", value_text(report, "verdict"));
+	text_findings(out, report);
 	text_start_layout(out, report);
 	text_attempts(out, report);
 	if (with_budget)
 		text_budget(out, report);
-	text_findings(out, report);
 	text_assumptions(out, report);
 }
 

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "input/file.h"
 #include "input/lines.h"
+#include "input/pasted.h"
 #include "remap/kernels.h"
 #include "report/format/unicode.h"
 #include "report/remap_report.h"
@@ -117,6 +118,7 @@ struct sink {
 	FILE *rows;
 	struct value *results; /* Used without `rows`. */
 	struct complaints complaints;
+	bool warned_of_digits;
 };
 
 static void complain_of_id(const struct sink *sink, const struct number_line *number)
@@ -150,11 +152,26 @@ static void put_result(const struct sink *sink, const struct number_line *number
 	judge_id(&input->remapping, number->value, spelled, &input->findings);
 }
 
+static void warn_of_digits(struct sink *sink, const struct number_line *number)
+{
+	findings_add(
+		&sink->input->findings, FINDING_AMBIGUOUS_NUMBER,
+		"%.*s is read as decimal, like all without 0x, but `klassplan decode` reads it "
+		"as hex; write %" PRIu64 ", or for hex 0x%" PRIu64,
+		(int)number->length, number->text, number->value, number->value);
+	sink->warned_of_digits = true;
+}
+
 /* There are at most BATCH of them. */
-static void take_numbers(const struct sink *sink, const struct number_line *numbers, size_t count)
+static void take_numbers(struct sink *sink, const struct number_line *numbers, size_t count)
 {
 	uint32_t ids[BATCH];
 
+	for (size_t i = 0; i < count && !sink->warned_of_digits; i++) {
+		if (*numbers[i].text == '0' && numbers[i].text[1] != 'x' &&
+		    pasted_is_ambiguous(numbers[i].text, numbers[i].length))
+			warn_of_digits(sink, &numbers[i]);
+	}
 	if (!sink->rows) {
 		for (size_t i = 0; i < count; i++)
 			put_result(sink, &numbers[i]);
@@ -172,7 +189,7 @@ static void take_numbers(const struct sink *sink, const struct number_line *numb
 	}
 }
 
-static struct error *take_word(const struct sink *sink, const char *text, uint64_t line)
+static struct error *take_word(struct sink *sink, const char *text, uint64_t line)
 {
 	enum { LONGEST_NUMBER = 64 };
 	struct number_line number = { line, .text = text, .length = strlen(text) };
@@ -194,7 +211,7 @@ static void take_error(const struct sink *sink, struct error *error)
 		sink->complaints.take(error, sink->complaints.context);
 }
 
-static struct error *take_standard_input(const struct sink *sink)
+static struct error *take_standard_input(struct sink *sink)
 {
 	CLEANUP(lines_close) struct lines lines;
 	struct number_line numbers[BATCH];
@@ -222,8 +239,8 @@ struct value *report_remap_ids(struct remap_input *input, const struct strings *
 			       FILE *rows, struct complaints complaints)
 {
 	struct value *report = report_remapping(input);
-	const struct sink sink = { input, id_series_of(&input->remapping), rows,
-				   value_put_list(report, "results"), complaints };
+	struct sink sink = { input, id_series_of(&input->remapping), rows,
+			     value_put_list(report, "results"), complaints };
 
 	for (size_t i = 0; input->has_remapping && i < (operands->count ?: 1); i++) {
 		const char *operand = operands->count ? operands->items[i] : "-";

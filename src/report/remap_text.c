@@ -57,7 +57,20 @@ static void print_verdict(FILE *out, const struct value *report)
 			       value_number(report, "identity")
 				       ? "and none changes: the remapping is the identity"
 				       : "but they have to be rewritten");
-	fputc('\n', out);
+}
+
+static void print_verdict_on_ids(FILE *out, const struct value *report)
+{
+	uint64_t count = value_number(report, "results"), lost = 0;
+
+	value_for_each (result, value_find(report, "results"))
+		lost += value_has(result, "fault");
+	if (!count)
+		fputs("No ID is remapped.\n", out);
+	else if (lost)
+		fprintf(out, "IDs that do not survive: %" PRIu64 " of %" PRIu64 ".\n", lost, count);
+	else
+		fputs("Every ID survives.\n", out);
 }
 
 static struct label id_range_label(const struct value *range)
@@ -127,6 +140,10 @@ void render_remap_text(FILE *out, const struct value *report)
 {
 	if (value_find(report, "objects"))
 		print_verdict(out, report);
+	else
+		print_verdict_on_ids(out, report);
+	text_findings(out, report);
+	fputc('\n', out);
 	print_remapping(out, report);
 	print_results(out, report);
 	if (value_has(report, "objects")) {
@@ -134,6 +151,5 @@ void render_remap_text(FILE *out, const struct value *report)
 		print_times(out, report);
 		print_failures(out, report);
 	}
-	text_findings(out, report);
 	text_assumptions(out, report);
 }

@@ -44,7 +44,7 @@ struct value *report_put_attempt(struct value *list, const struct start *start,
 
 	value_put_text(record, "name", attempt->name);
 	value_put_bool(record, "cds", attempt_has_cds(attempt));
-	value_put_text(record, "method", method_name(attempt->method));
+	value_put_text(record, "method", method_names[attempt->method]);
 	value_put_optional(record, "from", VALUE_ADDRESS,
 			   (struct optional){ bounded, attempt->window.start });
 	value_put_optional(record, "to", VALUE_ADDRESS,
@@ -56,6 +56,15 @@ struct value *report_put_attempt(struct value *list, const struct start *start,
 	value_put_real(record, "abort_probability", attempt->reach * attempt->abort);
 	value_put_optional(record, "addresses", VALUE_COUNT,
 			   (struct optional){ attempt->reach > 0, attempt->choices });
+	value_put_count(record, "tries", attempt_tries(attempt));
+	struct value *tried = value_put_list(record, "tried");
+	size_t count = 0;
+	AUTO_FREE uint64_t *addresses =
+		attempt->list && obstruction ? attempt_list_addresses(attempt, &count) : NULL;
+
+	for (size_t i = 0; i < count; i++)
+		value_put_address(tried, NULL, addresses[i]);
+	value_put_range(record, "largest_hole", attempt_largest_hole(start, attempt));
 	value_put_text(record, "why", attempt->why);
 	value_put_text(record, "blocked_by", obstruction);
 	return record;

@@ -8,7 +8,7 @@
 
 #define assume(scenario, ...) strings_add(&(scenario)->assumptions, __VA_ARGS__)
 
-static void assume_jvm(struct scenario *scenario)
+void scenario_assume_jvm(const struct scenario *scenario, struct strings *assumptions)
 {
 	const struct origins *origin = &scenario->origin;
 	const struct live_jvm *running = scenario->running;
@@ -18,28 +18,30 @@ static void assume_jvm(struct scenario *scenario)
 	bool named = origin->jdk == ORIGIN_GIVEN || origin->release == ORIGIN_GIVEN ||
 		     origin->cpu == ORIGIN_GIVEN || scenario->request.os || running;
 
+	if (target->policy)
+		policy_assume(target, assumptions);
 	if (running && running->memory.denied)
-		strings_add_all(&scenario->assumptions, &running->observation.notes);
+		strings_add_all(assumptions, &running->observation.notes);
 	if (home && running && origin->jdk == ORIGIN_RUNNING &&
 	    running->observation.target.release.feature &&
 	    strcmp(running->observation.target.release.name.text, target->release.name.text) != 0)
-		assume(scenario, "%s has since become %s (--jdk).", running->memory.library->name,
-		       target_label(target).text);
+		strings_add(assumptions, "%s has since become %s (--jdk).",
+			    running->memory.library->name, target_label(target).text);
 	else if (home && !running && origin->jdk != ORIGIN_GIVEN)
-		assume(scenario, "The JDK is %s (--jdk).", home->name);
+		strings_add(assumptions, "The JDK is %s (--jdk).", home->name);
 	if (origin->release == ORIGIN_DEFAULT || origin->cpu == ORIGIN_DEFAULT)
-		assume(scenario, "The target is %s (--jdk, --release, --cpu).",
-		       target_label(target).text);
+		strings_add(assumptions, "The target is %s (--jdk, --release, --cpu).",
+			    target_label(target).text);
 	/* A bare `java` is as good as any JVM that options name; a path means that very one. */
 	if (word && (!named || strchr(word, '/')) &&
 	    !(own && home && location_same_file(own, home)))
-		assume(scenario, "%s stands in for %s, which %s (--jdk).",
-		       target_label(target).text, word,
-		       own ? "is another JVM" : "is no JDK's launcher here");
+		strings_add(assumptions, "%s stands in for %s, which %s (--jdk).",
+			    target_label(target).text, word,
+			    own ? "is another JVM" : "is no JDK's launcher here");
 	if (target_evidence(target) == EVIDENCE_SOURCE)
-		assume(scenario,
-		       "The rules for %s%s are not measured: they follow OpenJDK's source.",
-		       target_label(target).text, target->musl ? " with musl" : "");
+		strings_add(assumptions,
+			    "The rules for %s%s are not measured: they follow OpenJDK's source.",
+			    target_label(target).text, target->musl ? " with musl" : "");
 }
 
 static void assume_machine(struct scenario *scenario)
@@ -194,7 +196,7 @@ static void assume_flags(struct scenario *scenario)
 
 void list_assumptions(struct scenario *scenario)
 {
-	assume_jvm(scenario);
+	scenario_assume_jvm(scenario, &scenario->assumptions);
 	if (scenario->request.deployment)
 		strings_add_all(&scenario->assumptions, &scenario->request.deployment->notes);
 	strings_add_all(&scenario->assumptions, &scenario->notes);

@@ -284,6 +284,38 @@ static struct error *from_jvm(struct klass_resolver *resolver, const struct requ
 	return NULL;
 }
 
+/* MacroAssembler::check_klass_decode_mode() */
+static struct error *try_on_cpu(struct klass_resolver *resolver,
+				const struct klass_resolver_request *request)
+{
+	struct layout *layout = &resolver->on_cpu;
+	struct encoding encoding = request->encoding;
+	uint64_t usual = min_u64(range_size(encoding_range(encoding)), KLASS_RANGE_MAX);
+	const struct request named = { .cpu = request->start.cpu,
+				       .release = request->start.release };
+	AUTO_SCENARIO struct scenario *scenario = NULL;
+
+	TRY(scenario_create(&named, &scenario));
+	scenario_assume_jvm(scenario, &resolver->assumptions);
+	*layout = (struct layout){
+		.shape.target = *scenario_target(scenario),
+		.encoding = encoding,
+		.klass_range = range_at(encoding.base, optional_or(request->range, usual)),
+	};
+	if (!target_is_64_bit(&layout->shape.target))
+		return error_usage("--cpu: on %s a Klass pointer is its own ID, and is not decoded",
+				   layout->shape.target.cpu->name);
+	if (request->range.set)
+		resolver->klass_range = layout->klass_range;
+	else
+		strings_add(
+			&resolver->assumptions,
+			"The Klass range ends %s above the base, the most that it can (--range).",
+			size_label(usual).text);
+	layout_choose_decoder(layout);
+	return NULL;
+}
+
 struct error *klass_resolver_init(struct klass_resolver *resolver,
 				  const struct klass_resolver_request *request)
 {
@@ -306,6 +338,8 @@ struct error *klass_resolver_init(struct klass_resolver *resolver,
 	resolver->origin = xstrdup(request->source == RESOLVER_GIVEN ? "--encoding" : "--packed");
 	resolver->has_encoding = true;
 	resolver->encoding = request->encoding;
+	if (request->start.cpu)
+		TRY(try_on_cpu(resolver, request));
 	return add_archive(resolver, &request->start, false);
 }
 

@@ -18,6 +18,7 @@ enum klass_resolver_source {
 struct klass_resolver_request {
 	enum klass_resolver_source source;
 	struct encoding encoding; /* For RESOLVER_GIVEN and RESOLVER_PACKED. */
+	struct optional range; /* From its base to the end of the Klass range, for `start.cpu`. */
 	const char *log;
 	uint64_t log_start; /* Which of those that have an encoding, from 1; 0 for the last. */
 	/* With a given encoding or a log, its archive or JDK only names the classes. */
@@ -32,6 +33,9 @@ struct klass_resolver {
 	struct encoding encoding;
 	struct range klass_range, protection_zone, archive, class_space;
 	uint64_t static_size; /* Of the base layer of `archive`; 0 if a log does not say. */
+
+	/* For a given encoding on a named CPU: the target, the range, and how it is decoded. */
+	struct layout on_cpu;
 
 	struct error *nameless; /* Why an archive or a JVM that is at hand names no classes. */
 	struct strings assumptions;

@@ -31,6 +31,7 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 		describe_running_machine(scenario, machine);
 	machine->va_bits = (unsigned)resolve(request->va_bits, machine->va_bits, &origin->va_bits);
 	machine->page_size = resolve(request->page_size, machine->page_size, &origin->page_size);
+	machine->ignores_hints = request->hints == HINTS_IGNORED;
 	machine->memory = resolve(request->memory, machine->memory, &origin->memory);
 	machine->cores = (unsigned)resolve(request->cores, machine->cores, &origin->cores);
 	*limit = optional_of(resolve(scenario->launcher.process.address_limit,

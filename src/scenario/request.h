@@ -4,6 +4,9 @@
 #include "input/sysroot/sysroot.h"
 #include "model/split.h"
 
+/* Whether mmap gives a free address that it is asked for. */
+enum hints { HINTS_HONOURED, HINTS_IGNORED };
+
 enum environment_choice {
 	ENVIRONMENT_IF_LOCAL, /* The option variables count for a JDK that can run here. */
 	ENVIRONMENT_ALWAYS,
@@ -24,6 +27,8 @@ struct request {
 	double growth; /* A factor on the archive's size and Klass region; 0 for none. */
 	struct split_request split;
 
+	const char *policy; /* A file of attempts, in place of the JDK's own. */
+	enum hints hints;
 	const char *maps;
 	bool free_jvm;
 	struct optional va_bits, page_size, memory, cores, address_limit;

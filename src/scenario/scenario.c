@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/policy_file.h"
 #include "scenario/steps.h"
 
 static struct error *check_request(const struct request *request)
@@ -75,6 +76,9 @@ static struct error *build(struct scenario *scenario)
 	TRY(choose_jvm(scenario));
 	TRY(settle_command(scenario));
 	scenario->sysroot.windows = !strcmp(scenario_target(scenario)->system->name, "windows");
+	if (request->policy)
+		TRY(policy_read(request->policy, &scenario->policy));
+	scenario->input.launch.target.policy = scenario->policy;
 	TRY(describe_launch(scenario));
 	review_other_flags(scenario);
 	TRY(find_archives(scenario));
@@ -115,6 +119,7 @@ void scenario_destroy(struct scenario *scenario)
 	strings_deinit(&scenario->directories);
 	messages_deinit(&scenario->flag_messages);
 	command_line_deinit(&scenario->command_line);
+	policy_destroy(scenario->policy);
 	jdk_deinit(&scenario->jdk);
 	live_jvm_destroy(scenario->running);
 	free(scenario);

@@ -35,6 +35,7 @@ struct scenario {
 	struct live_jvm *running; /* That of --pid or --core; else NULL. */
 	struct jdk jdk;		  /* Its home is NULL if the target was only named. */
 	bool local;		  /* The JDK can run here, so the machine is this one. */
+	struct policy *policy;	  /* That of --policy; else NULL. */
 	struct launcher launcher;
 	struct strings directories; /* Each that `sysroot` has worked in; locations borrow them. */
 	struct location *launcher_home; /* The JDK of the command line's `java`, or NULL. */
@@ -66,6 +67,9 @@ void scenario_destroy_indirect(struct scenario **scenario);
 
 /* Whether the JVM accepts every layer that it looks for. */
 bool scenario_maps_all(const struct scenario *scenario);
+
+/* Adds those of the assumptions that concern which JVM it is. */
+void scenario_assume_jvm(const struct scenario *scenario, struct strings *assumptions);
 
 static inline const struct target *scenario_target(const struct scenario *scenario)
 {

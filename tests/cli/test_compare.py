@@ -31,8 +31,7 @@ class Compare(CommandTest):
     def test_a_label_takes_the_room_that_the_columns_leave(self) -> None:
         sets = ("--flags", "-XX:+UseCompactObjectHeaders", "--flags", "-Dlong=" + "x" * 40)
         lines = self.run_ok(*X25, *sets).out.splitlines()
-        self.assertEqual([line.split()[0] for line in lines[1:3]], [sets[1], "[2]"])
-        self.assertIn(f"[2]: {sets[3]}", lines)
+        self.assertEqual([lines[1].split()[:2], lines[2], lines[3].split()[0]], [[sets[1], "100%"], sets[3], "100%"])
 
     def test_tables_say_what_is_assumed_and_not_measured(self) -> None:
         for name in ("text", "markdown"):

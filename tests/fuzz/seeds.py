@@ -159,5 +159,9 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
         "image": saved_images(),
         "layers": [LAYERS.encode()],
         "pod": [(ROOT / "tests/fixtures/pods/helm.yaml").read_bytes()],
+        "policy": [
+            (ROOT / "tests/fixtures/policies/schema_1.json").read_bytes(),
+            b'{"schema":1,"attempts":[{"name":"a","method":"fixed","window":"8G","alignment":16777216}]}',
+        ],
         "values": [PASTED.encode(), b"1\r\n0x1400\n5120\n"],
     }

@@ -82,7 +82,7 @@ START_TEST(the_eor_list_is_every_run_of_ones_in_order)
 
 		/* The second try after drawing n takes entry n + 1. */
 		if (is_power_of_two(run + 1))
-			ck_assert_uint_eq(row->strategy->list->address(119 + index++, 1), v << 32);
+			ck_assert_uint_eq(list_entry(row->strategy->list, index++), v << 32);
 	}
 	ck_assert_uint_eq(index, row->strategy->list->count);
 }

@@ -79,6 +79,24 @@ static void say_no_rules(struct explanation *explanation, const char *reason)
 				"name the release with --release, and give the whole block");
 }
 
+/* MacroAssembler::set_klass_decode_mode() would have ended such a start. */
+static void judge_decodable(struct explanation *explanation)
+{
+	const struct observation *observation = explanation->observation;
+	const struct layout *layout = &explanation->fit.best.layout;
+
+	if (!layout->aborts || !observation->target.cpu ||
+	    observation->failures[FAILURE_UNDECODABLE_BASE].seen)
+		return;
+	AUTO_FREE char *reason = layout_abort_reason(layout);
+
+	findings_add(&explanation->findings, FINDING_UNDECODABLE_BASE,
+		     "%s cannot decode base 0x%" PRIx64 " with shift %u, and does not start with "
+		     "it: %s",
+		     target_label(&layout->shape.target).text, layout->encoding.base,
+		     layout->encoding.shift, reason);
+}
+
 static void judge_block(struct explanation *explanation)
 {
 	const struct observation *observation = explanation->observation;
@@ -96,6 +114,8 @@ static void judge_block(struct explanation *explanation)
 		reason = reason_for_doubt(observation);
 	if (!reason)
 		name_differences(explanation, SEVERITY_ERROR);
+	if (!reason && fit_is_exact(fit))
+		judge_decodable(explanation);
 	if (findings->count == before)
 		contradictions_between_lines(observation, findings);
 	contradictions_within_lines(observation, findings);

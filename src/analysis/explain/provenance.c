@@ -73,7 +73,9 @@ static void describe_launch(const struct observation *observation, const struct 
 	CLEANUP(messages_deinit) struct messages ignored = { 0 };
 
 	launch->target = shape->target;
+	launch->target.policy = observation->target.policy;
 	launch->machine = shape->machine;
+	launch->machine.ignores_hints = observation->hints_ignored;
 	launch->machine.va_bits = address_bits(observation, layout);
 	flags_init(flags, &shape->target);
 	given = *flags;
@@ -96,7 +98,7 @@ static bool might_give(const struct attempt *attempt, uint64_t address)
 		return address == attempt->window.start;
 	if (attempt->method == METHOD_LIST) {
 		for (unsigned drawn = 0; drawn < attempt->list->count; drawn++) {
-			if (attempt->list->address(drawn, 0) == address)
+			if (list_entry(attempt->list, drawn) == address)
 				return true;
 		}
 		return false;

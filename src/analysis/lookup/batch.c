@@ -103,8 +103,18 @@ static struct error *take_values(struct lookup_batch *batch, const char *text,
 	AUTO_FREE uint64_t *addresses = NULL;
 	size_t count;
 
-	for (size_t i = 0; i < values->pasted.count; i++)
+	for (size_t i = 0; i < values->pasted.count; i++) {
+		if (numbers[i].ambiguous && !batch->warned_of_digits)
+			findings_add(
+				&batch->findings, FINDING_AMBIGUOUS_NUMBER,
+				"%s is read as hex, like all that zeros pad to 8 or 16 digits, "
+				"but `klassplan remap` reads it as decimal; write 0x%" PRIx64
+				", or for decimal %s",
+				numbers[i].text, numbers[i].value,
+				numbers[i].text + strspn(numbers[i].text, "0"));
+		batch->warned_of_digits |= numbers[i].ambiguous;
 		TRY(look_up(batch, numbers[i].text, &numbers[i].value, batch->reading));
+	}
 	if (!values->class_name)
 		return NULL;
 	TRY(klass_resolver_find(&batch->resolver, values->class_name, &addresses, &count));
@@ -163,9 +173,8 @@ struct error *lookup_batch_run(struct lookup_batch *batch, const struct strings 
 
 	batch->visit = visit;
 	batch->context = context;
-	for (size_t i = 0; batch->resolver.has_encoding && !error && i < (operands->count ?: 1);
-	     i++)
-		error = take_operand(batch, operands->count ? operands->items[i] : "-");
+	for (size_t i = 0; batch->resolver.has_encoding && !error && i < operands->count; i++)
+		error = take_operand(batch, operands->items[i]);
 	for (enum finding_id id = 0; id < batch->fault_count; id++) {
 		if (batch->faults[id] > WORDED_FAULTS)
 			findings_add(&batch->findings, id, "likewise for %" PRIu64 " more",

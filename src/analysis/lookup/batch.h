@@ -16,6 +16,7 @@ struct lookup_batch {
 	struct findings findings;
 	uint64_t *faults; /* For each kind of finding, how many values have one. */
 	size_t fault_count;
+	bool warned_of_digits;
 	lookup_visitor *visit; /* NULL once it has had enough. */
 	void *context;
 };
@@ -28,6 +29,6 @@ MUST_USE struct error *lookup_batch_open(struct lookup_batch *batch,
 					 const struct klass_resolver_request *request);
 void lookup_batch_deinit(struct lookup_batch *batch);
 
-/* An operand "-" stands for the lines of standard input, and so does no operand at all. */
+/* An operand "-" stands for the lines of standard input. */
 MUST_USE struct error *lookup_batch_run(struct lookup_batch *batch, const struct strings *operands,
 					lookup_visitor *visit, void *context);

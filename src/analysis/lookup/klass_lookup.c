@@ -239,12 +239,34 @@ void klass_lookup_init_missing(struct klass_lookup *lookup, const struct klass_r
 			"give the package, and $ before a nested class: 'java.util.Map$Entry'");
 }
 
+static void judge_on_cpu(const struct layout *layout, struct findings *findings)
+{
+	uint64_t reach = range_size(encoding_range(layout->encoding));
+	AUTO_FREE char *reason = layout->aborts ? layout_abort_reason(layout) : NULL;
+
+	if (reason)
+		findings_add(findings, FINDING_UNDECODABLE_BASE,
+			     "%s cannot decode base 0x%" PRIx64
+			     " with shift %u and a range of %s: %s",
+			     target_label(&layout->shape.target).text, layout->encoding.base,
+			     layout->encoding.shift,
+			     size_label(range_size(layout->klass_range)).text, reason);
+	if (range_size(layout->klass_range) > reach)
+		findings_add(findings, FINDING_CLASS_SPACE_OUT_OF_REACH,
+			     "IDs of %u bits with shift %u reach %s, and the range is %s",
+			     layout->encoding.bits, layout->encoding.shift, size_label(reach).text,
+			     size_label(range_size(layout->klass_range)).text)
+			->severity = SEVERITY_ERROR;
+}
+
 void klass_resolver_findings(const struct klass_resolver *resolver, struct findings *findings)
 {
 	const struct scenario *scenario = resolver->scenario;
 
 	if (scenario)
 		judge_start(scenario, findings);
+	if (resolver->on_cpu.shape.target.cpu)
+		judge_on_cpu(&resolver->on_cpu, findings);
 	if (!resolver->has_encoding && (!scenario || scenario->outcome.reserved))
 		findings_add(findings, FINDING_NO_ENCODING, "%s has no narrow Klass IDs: %s",
 			     resolver->origin,

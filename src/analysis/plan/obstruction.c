@@ -28,6 +28,45 @@ static char *beyond_limit(const struct start *start, const struct attempt *attem
 		       slack ? aligning.text : "");
 }
 
+struct range attempt_largest_hole(const struct start *start, const struct attempt *attempt)
+{
+	return space_largest_hole(&start->space, attempt->method == METHOD_OS
+							 ? (struct range){ 0, UINT64_MAX }
+							 : attempt->window);
+}
+
+char *hole_description(struct range hole, uint64_t size, uint64_t alignment)
+{
+	struct label aligned = label_format(" at a multiple of %s", size_label(alignment).text);
+
+	if (range_is_empty(hole))
+		return xformat("nothing is free, and %s is needed", size_label(size).text);
+	return xformat("the largest hole is %s, at [0x%" PRIx64 ", 0x%" PRIx64
+		       "), and %s is needed%s",
+		       size_label(range_size(hole)).text, hole.start, hole.end,
+		       size_label(size).text, range_size(hole) < size ? "" : aligned.text);
+}
+
+/* Where no hole will do, a mapping is named only if it has a name and lies in a window. */
+static char *lack_of_room(const struct start *start, const struct attempt *attempt,
+			  const struct mapping *blocker)
+{
+	struct range window = range_intersect(attempt->window, (struct range){ 1, UINT64_MAX });
+	struct grid points = grid_within(window, attempt->size, attempt->alignment);
+
+	if (attempt->method == METHOD_FIXED || attempt->window.start >= start->space.end ||
+	    space_count_fits(&start->space, points, attempt->size))
+		return NULL;
+	AUTO_FREE char *hole = hole_description(attempt_largest_hole(start, attempt), attempt->size,
+						attempt->alignment);
+
+	if (!blocker || attempt->method == METHOD_OS || !*blocker->name)
+		return xstrdup(hole);
+	AUTO_FREE char *description = mapping_description(blocker);
+
+	return xformat("%s is in the way: %s", description, hole);
+}
+
 char *attempt_obstruction(const struct start *start, const struct attempt *attempt)
 {
 	struct label size = size_label(attempt->size);
@@ -35,6 +74,8 @@ char *attempt_obstruction(const struct start *start, const struct attempt *attem
 	if (start_limit_denies(start, attempt))
 		return beyond_limit(start, attempt);
 	switch (attempt->skipped) {
+	case SKIPPED_HINTS_IGNORED:
+		return xstrdup("the kernel gives no address that it is asked for (--hints)");
 	case SKIPPED_NO_ROOM:
 		return xformat("the usable part of the window cannot hold %s", size.text);
 	case SKIPPED_FEW_POINTS:
@@ -48,7 +89,10 @@ char *attempt_obstruction(const struct start *start, const struct attempt *attem
 		break;
 	}
 	const struct mapping *blocker = attempt_blocker(attempt, &start->space);
+	char *no_room = lack_of_room(start, attempt, blocker);
 
+	if (no_room)
+		return no_room;
 	if (blocker) {
 		AUTO_FREE char *description = mapping_description(blocker);
 

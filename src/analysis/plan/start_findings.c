@@ -138,7 +138,20 @@ static void suggest_room(const struct scenario *scenario, struct finding *findin
 			return;
 		}
 	}
-	finding_set_fix(finding, "free some of the addresses that the attempts need");
+	if (scenario->start.launch.machine.ignores_hints)
+		finding_set_fix(finding, "use a kernel that gives the addresses it is asked for");
+	else
+		finding_set_fix(finding, "free some of the addresses that the attempts need");
+}
+
+/* " (the largest hole is ...)" if none in the whole address space will do; else nothing. */
+static char *too_small_hole(const struct start *start, const struct shape *shape)
+{
+	struct range hole = space_largest_hole(&start->space, (struct range){ 0, UINT64_MAX });
+	uint64_t size = shape_size_at(shape, 0), alignment = shape_alignment(shape);
+	AUTO_FREE char *text = hole_description(hole, size, alignment);
+
+	return grid_within(hole, size, alignment).count ? xstrdup("") : xformat(" (%s)", text);
 }
 
 /* The start fails if `no_archive` or `no_class_space` comes about; each is a probability. */
@@ -146,20 +159,22 @@ static void report_no_room(const struct scenario *scenario, double no_archive,
 			   double no_class_space, struct findings *findings)
 {
 	const struct start *start = &scenario->start;
+	AUTO_FREE char *hole =
+		too_small_hole(start, no_archive > 0 ? &start->with_cds : &start->without_cds);
 
 	if (no_archive > NEGLIGIBLE_RISK)
 		suggest_room(
 			scenario,
 			findings_add(findings, FINDING_ARCHIVE_REQUIRED,
-				     "The archive finds no room%s, and the JVM exits: %s",
-				     how_often(no_archive).text,
+				     "The archive finds no room%s%s, and the JVM exits: %s",
+				     how_often(no_archive).text, hole,
 				     cds_failure_text(&start->launch.target, &start->cds.config)));
 	if (no_class_space > NEGLIGIBLE_RISK)
 		suggest_room(scenario,
 			     findings_add(findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
-					  "Every attempt fails%s, and the JVM exits: Could not "
+					  "Every attempt fails%s%s, and the JVM exits: Could not "
 					  "allocate compressed class space: %" PRIu64 " bytes",
-					  how_often(no_class_space).text,
+					  how_often(no_class_space).text, hole,
 					  start->without_cds.class_space_size));
 }
 
@@ -167,10 +182,11 @@ static void report_abort(const struct scenario *scenario, const struct layout *l
 			 double probability, struct findings *findings)
 {
 	AUTO_FREE char *text = layout_abort_text(layout);
-	struct finding *finding =
-		findings_add(findings, FINDING_UNDECODABLE_BASE,
-			     "The JVM crashes%s, on a base that %s cannot decode: %s",
-			     how_often(probability).text, layout->shape.target.cpu->name, text);
+	AUTO_FREE char *reason = layout_abort_reason(layout);
+	struct finding *finding = findings_add(
+		findings, FINDING_UNDECODABLE_BASE,
+		"The JVM crashes%s, on a base that %s cannot decode (%s): %s",
+		how_often(probability).text, layout->shape.target.cpu->name, reason, text);
 
 	if (layout->shape.compact_headers && is_cured_by(scenario, FLAG_COMPACT_HEADERS, false))
 		finding_set_fix(

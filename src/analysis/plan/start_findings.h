@@ -55,6 +55,12 @@ char *attempt_obstruction(const struct start *start, const struct attempt *attem
 /* Why no attempt of this start gives `address`. The caller frees it. */
 char *address_obstruction(const struct start *start, uint64_t address);
 
+/* The largest vacant stretch where the attempt looks; empty if there is none. */
+struct range attempt_largest_hole(const struct start *start, const struct attempt *attempt);
+
+/* "the largest hole is 512M, at [...), and 1040M is needed". The caller frees it. */
+char *hole_description(struct range hole, uint64_t size, uint64_t alignment);
+
 /* The outcome in one sentence. The caller frees it. */
 char *start_verdict(const struct scenario *scenario);
 

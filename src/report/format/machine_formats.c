@@ -39,14 +39,24 @@ static json_t *to_json(const struct value *value)
 	}
 }
 
-void render_json(FILE *out, const struct value *report)
+static void print_json(FILE *out, const struct value *report, size_t spacing)
 {
 	json_t *json = allocated(to_json(report));
 
 	json_dumpf(json, out,
-		   JSON_COMPACT | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+		   spacing | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 	fputc('\n', out);
 	json_decref(json);
+}
+
+void render_json(FILE *out, const struct value *report)
+{
+	print_json(out, report, JSON_COMPACT);
+}
+
+void render_json_indented(FILE *out, const struct value *report)
+{
+	print_json(out, report, JSON_INDENT(2));
 }
 
 static void print_shell_word(FILE *out, const char *text)

@@ -1,10 +1,58 @@
 #include "report/format/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "report/format/unicode.h"
+
+struct guard {
+	FILE *out;
+	enum { LINE_START, AFTER_COLON, WITHIN_LINE } place; /* A first colon is held back. */
+};
+
+static ssize_t guard_write(void *cookie, const char *bytes, size_t size)
+{
+	struct guard *guard = cookie;
+
+	for (const char *c = bytes; c < bytes + size; c++) {
+		if (guard->place == AFTER_COLON) {
+			fputs(*c == ':' ? "\\:" : ":", guard->out);
+			guard->place = WITHIN_LINE;
+		}
+		if (*c == '\n')
+			guard->place = LINE_START;
+		else if (guard->place == LINE_START && *c != ' ')
+			guard->place = *c == ':' ? AFTER_COLON : WITHIN_LINE;
+		if (guard->place != AFTER_COLON)
+			putc_unlocked(*c, guard->out);
+	}
+	return (ssize_t)size;
+}
+
+static int guard_close(void *cookie)
+{
+	free(cookie);
+	return 0;
+}
+
+FILE *text_open(FILE *out)
+{
+	struct guard *guard = xcalloc(1, sizeof(*guard));
+	FILE *text = allocated(fopencookie(
+		guard, "w", (cookie_io_functions_t){ .write = guard_write, .close = guard_close }));
+
+	guard->out = out;
+	setlinebuf(text);
+	return text;
+}
+
+void text_close(FILE **text)
+{
+	if (*text)
+		fclose(*text);
+}
 
 static void print_wrapped(FILE *out, size_t column, const char *bytes)
 {
@@ -41,6 +89,22 @@ struct label text_size(const struct value *record, const char *path)
 	return value_has(record, path) ? size_label(value_number(record, path)) : label_format("-");
 }
 
+void text_addresses(FILE *out, const char *lead, const char *title, const struct value *list)
+{
+	AUTO_STRINGS struct strings words = { 0 };
+
+	value_for_each (address, list) {
+		if (is_aligned(address->number, GIB(1)))
+			strings_add(&words, "%" PRIu64 "G", address->number / GIB(1));
+		else
+			strings_add(&words, "0x%" PRIx64, address->number);
+	}
+	AUTO_FREE char *text = strings_join(&words, " ");
+
+	if (words.count)
+		text_paragraph(out, lead, "%s: %s", title, text);
+}
+
 void text_jvm_line(FILE *out, const char *line)
 {
 	AUTO_FREE char *text = unicode_printable(line);
@@ -68,10 +132,15 @@ void text_decoding(FILE *out, const struct value *report)
 
 	text_paragraph(out, "Decoding:    ", "%s (mode %s)", *code ? code : "no instruction",
 		       value_text(report, "decode.mode"));
-	if (value_has(report, "decode.packed_word"))
-		text_paragraph(out, "Packed word: ", "0x%" PRIx64 " (%s)",
-			       value_number(report, "decode.packed_word"),
-			       value_text(report, "decode.packed_word_status"));
+}
+
+void text_packed_word(FILE *out, const struct value *report)
+{
+	AUTO_FREE char *word = value_scalar(value_find(report, "decode.packed_word"));
+
+	fputc('\n', out);
+	text_paragraph(out, "Packed word: ", "%s (%s)", *word ? word : "none",
+		       value_text(report, "decode.packed_word_status"));
 }
 
 static void print_findings(FILE *out, const char *indent, const struct value *report)
@@ -94,6 +163,14 @@ void text_findings(FILE *out, const struct value *report)
 	print_findings(out, "  ", report);
 }
 
+void text_findings_aside(const struct value *report)
+{
+	AUTO_TEXT FILE *out = text_open(stderr);
+
+	fflush(stdout);
+	print_findings(out, "", report);
+}
+
 void text_assumptions(FILE *out, const struct value *report)
 {
 	if (value_number(report, "assumptions"))
@@ -109,5 +186,5 @@ void render_vminfo(FILE *out, const struct value *report)
 
 		fprintf(out, "%s\n", text);
 	}
-	print_findings(stderr, "", report);
+	text_findings_aside(report);
 }

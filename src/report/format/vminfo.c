@@ -39,9 +39,7 @@ static void add_archive(struct strings *lines, const struct layout *layout)
 static void add_ranges(struct strings *lines, const struct layout *layout)
 {
 	const struct release_traits *traits = target_traits(&layout->shape.target);
-	/* In the split layout the zone is at the archive, but the proposal would print it at the
-	 * base. */
-	struct range zone = range_at(layout->encoding.base, range_size(layout->protection_zone));
+	struct range zone = layout->protection_zone;
 
 	strings_add(lines, "%sUseCompactObjectHeaders %d",
 		    traits->omits_class_pointers_flag ? "" : "UseCompressedClassPointers 1, ",

@@ -29,11 +29,10 @@ static void add_range_brackets(struct panel *panel, const struct value *layout)
 				 size_label(range_size(encoding)).text));
 }
 
-/* Passes that the JVM never reaches are left out. */
+/* Attempts that the JVM never comes to are left out. */
 static void add_windows(struct panel *panel, const struct value *report)
 {
 	struct range space = value_range(report, "address_space");
-	const struct value *pass = NULL;
 
 	value_for_each (attempt, value_find(report, "attempts")) {
 		struct range window = { value_number(attempt, "from"),
@@ -41,9 +40,8 @@ static void add_windows(struct panel *panel, const struct value *report)
 		bool fallback =
 			value_number(attempt, "cds") != value_number(report, "attempts.0.cds");
 
-		if (!pass || value_number(pass, "cds") != value_number(attempt, "cds"))
-			pass = attempt;
-		if (fallback && value_real(pass, "reach_probability") == 0)
+		if (value_has(attempt, "result") ? value_is(attempt, "result", "not-reached")
+						 : value_real(attempt, "reach_probability") == 0)
 			continue;
 		if (!range_is_empty(space))
 			window = value_has(attempt, "to") ? range_intersect(window, space) : space;

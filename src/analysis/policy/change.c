@@ -1,0 +1,89 @@
+#include "analysis/policy/change.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "input/policy_file.h"
+
+/* A map is read as `plan` reads it, so that --free-jvm applies. */
+static struct error *read_map(struct request start, const char *path, struct space *space)
+{
+	AUTO_SCENARIO struct scenario *scenario = NULL;
+
+	start.policy = NULL;
+	start.maps = path;
+	TRY(scenario_create(&start, &scenario));
+	space_init_from(space, &scenario->obstacles, 0);
+	return NULL;
+}
+
+static struct error *read_maps(struct policy_change *change, const struct request *start,
+			       const struct strings *paths)
+{
+	change->spaces = xcalloc(paths->count, sizeof(*change->spaces));
+	change->space_count = paths->count;
+	change->maps = xcalloc(1 + paths->count, sizeof(*change->maps));
+	change->maps[0].obstacles = &change->scenario->obstacles;
+	for (size_t i = 0; i < paths->count; i++) {
+		TRY(read_map(*start, paths->items[i], &change->spaces[i]));
+		change->maps[1 + i] = (struct sweep_map){ paths->items[i], &change->spaces[i] };
+	}
+	return NULL;
+}
+
+/* "24" and "21.0.10" are releases, and "24.json" is a file. */
+static bool names_release(const char *text)
+{
+	return *text >= '0' && *text <= '9' && !text[strspn(text, "0123456789.+")];
+}
+
+struct error *policy_change_init(struct policy_change *change, const struct request *start,
+				 const struct change_request *request)
+{
+	bool is_release = names_release(request->against);
+	struct request plain = *start;
+
+	*change = (struct policy_change){ 0 };
+	plain.free_jvm = start->free_jvm && !request->maps.count;
+	plain.policy = start->policy ?: is_release ? NULL : request->against;
+	TRY(scenario_create(&plain, &change->scenario));
+	const struct scenario *scenario = change->scenario;
+	struct target other = *scenario_target(scenario);
+
+	other.policy = NULL;
+	if (!scenario->policy)
+		change->own = policy_of(&other);
+	if (is_release) {
+		TRY(error_at(release_parse(request->against, &other.release)
+				     ?: target_validate(&other),
+			     "--against"));
+	} else if (start->policy) {
+		TRY(policy_read(request->against, &change->before));
+	}
+	change->before = change->before ?: policy_of(&other);
+	TRY(read_maps(change, start, &request->maps));
+	return sweep_run(&change->sweep, &(struct sweep_request){
+						 .input = &scenario->input,
+						 .before = change->before,
+						 .after = scenario->policy ?: change->own,
+						 .keeps_va_bits = start->va_bits.set,
+						 .keeps_page_size = start->page_size.set,
+						 .heaps = request->heaps,
+						 .heap_count = request->heap_count,
+						 .maps = change->maps,
+						 .map_count = 1 + request->maps.count,
+					 });
+}
+
+void policy_change_deinit(struct policy_change *change)
+{
+	sweep_deinit(&change->sweep);
+	for (size_t i = 0; i < change->space_count; i++)
+		space_deinit(&change->spaces[i]);
+	free(change->spaces);
+	free(change->maps);
+	policy_destroy(change->own);
+	policy_destroy(change->before);
+	scenario_destroy(change->scenario);
+}

@@ -1,0 +1,32 @@
+/* Resolves what `policy --against` is asked: the JVM, the two policies and the maps. */
+#pragma once
+
+#include "analysis/policy/sweep.h"
+#include "scenario/scenario.h"
+
+struct change_request {
+	const char *against; /* A release, or else a policy file. */
+	struct strings maps;
+	uint64_t *heaps;
+	size_t heap_count;
+};
+
+/* A zeroed one is empty. It points into itself, so it cannot be moved. */
+struct policy_change {
+	struct scenario *scenario; /* Without a map of --maps. */
+	struct policy *before;
+	struct policy *own;	/* The attempts of the JDK, unless the scenario has a policy. */
+	struct space *spaces;	/* For each of --maps. */
+	struct sweep_map *maps; /* The scenario's own obstacles, and then those. */
+	size_t space_count;
+	struct sweep sweep;
+};
+
+/*
+ * The change leads from `against` to the policy of `start`. But if the only file is `against`, that
+ * is the proposal, and the change leads there from the JDK's own. Both requests must outlive it.
+ * Call policy_change_deinit() even if this fails.
+ */
+MUST_USE struct error *policy_change_init(struct policy_change *change, const struct request *start,
+					  const struct change_request *request);
+void policy_change_deinit(struct policy_change *change);

@@ -1,0 +1,143 @@
+/* klassplan policy */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/policy/change.h"
+#include "base/alloc.h"
+#include "cli/command.h"
+#include "report/policy_report.h"
+
+static const struct format formats[] = {
+	{ "text", render_policy_text },
+	FORMAT_JSON,
+	FORMAT_ENV,
+	{ 0 },
+};
+
+static const struct format editable_json = { "json", render_json_indented };
+
+struct arguments {
+	struct request request;
+	struct change_request change;
+	uint64_t allowed; /* BIT(aspect) */
+};
+
+static void arguments_deinit(struct arguments *arguments)
+{
+	strings_deinit(&arguments->change.maps);
+	free(arguments->change.heaps);
+}
+
+static struct error *parse_heaps(const char *text, void *context)
+{
+	struct change_request *change = context;
+	AUTO_STRINGS struct strings sizes = { 0 };
+	struct optional size;
+
+	option_split_list(text, &sizes);
+	for (size_t i = 0; i < sizes.count; i++) {
+		TRY(option_apply(&(struct cli_option){ .size = &size, MIB(2), BIT(62) },
+				 sizes.items[i]));
+		*APPEND(change->heaps, change->heap_count) = size.value;
+	}
+	return NULL;
+}
+
+static struct error *parse_maps(const char *text, void *maps)
+{
+	option_split_list(text, maps);
+	return NULL;
+}
+
+static char *names_of_allowances(void)
+{
+	AUTO_STRINGS struct strings names = { 0 };
+
+	for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++)
+		strings_add(&names, "%s", finding_name(aspect_finding(aspect)));
+	return strings_join(&names, ", ");
+}
+
+static struct error *parse_allowance(const char *text, void *allowed)
+{
+	AUTO_FREE char *names = names_of_allowances();
+	AUTO_STRINGS struct strings ids = { 0 };
+
+	option_split_list(text, &ids);
+	for (size_t i = 0; i < ids.count; i++) {
+		enum aspect aspect = 0;
+
+		while (strcmp(ids.items[i], finding_name(aspect_finding(aspect))) != 0) {
+			if (++aspect == ASPECT_COUNT)
+				return error_usage("'%s' is none of %s", ids.items[i], names);
+		}
+		*(uint64_t *)allowed |= BIT(aspect);
+	}
+	return NULL;
+}
+
+static struct error *check_arguments(const struct command *command,
+				     const struct arguments *arguments)
+{
+	if (command->operands.count)
+		return error_usage(
+			"unexpected operand: '%s'; a file goes after --policy or --against",
+			*command->operands.items);
+	if (!arguments->change.against &&
+	    (arguments->change.heap_count || arguments->change.maps.count || arguments->allowed))
+		return error_usage("--heap, --maps and --allow apply only with --against");
+	if (arguments->request.at.set || arguments->request.seed.set)
+		return error_usage("--at and --seed pick one start, and a policy is about all");
+	return NULL;
+}
+
+static struct error *run(const struct arguments *arguments, struct output *output)
+{
+	CLEANUP(policy_change_deinit) struct policy_change change = { 0 };
+	AUTO_SCENARIO struct scenario *scenario = NULL;
+
+	if (arguments->change.against) {
+		TRY(policy_change_init(&change, &arguments->request, &arguments->change));
+		output_emit(output, report_policy_change(change.scenario, &change.sweep,
+							 arguments->allowed));
+		return NULL;
+	}
+	TRY(scenario_create(&arguments->request, &scenario));
+	if (output_is(output, "json"))
+		output->format = &editable_json;
+	output_emit(output, report_policy(scenario));
+	return NULL;
+}
+
+void command_policy(struct command *command)
+{
+	CLEANUP(arguments_deinit) struct arguments arguments = { 0 };
+	const struct cli_option options[] = {
+		{ .help = "Who is affected by a change:" },
+		{ "against", "RELEASE|FILE", "Compare with that policy, over many starts",
+		  .text = &arguments.change.against },
+		{ "heap", "SIZE,...", "The heap sizes to try, in place of the usual ones",
+		  .parse = parse_heaps, &arguments.change },
+		{ "allow", "ID", "Only warn of this finding", .parse = parse_allowance,
+		  &arguments.allowed, names_of_allowances },
+		{ 0 },
+	};
+
+	command_add_options(command, options);
+	command_add_start_options(command, &arguments.request);
+	for (struct cli_option *row = command->options; row->help; row++) {
+		if (row->text == &arguments.request.maps)
+			*row = (struct cli_option){ row->name, row->arg,
+						    "A map to try as well; it may be repeated",
+						    .parse = parse_maps, &arguments.change.maps };
+	}
+	command_parse(
+		command, formats, "\n--against RELEASE|FILE [-- JVM-FLAGS...]",
+		"Show the attempts by which a JVM reserves its Klass range, or with --format "
+		"json write them as a file to edit. With --against, say whose starts a change "
+		"of them would affect.");
+	command_require(command, check_arguments(command, &arguments));
+	if (command_enter_container(command))
+		output_fail(&command->output, arguments.request.policy ?: arguments.change.against,
+			    run(&arguments, &command->output));
+}
