@@ -34,6 +34,10 @@ JARS: dict[str, tuple[str, list[str]]] = {
     "c.jar": ("", ["C"]),
     "main.jar": ("Main-Class: A\nClass-Path: b.jar optional.jar\n", ["A"]),
     "agent.jar": ("Premain-Class: Agent\n", ["Agent"]),
+    "agents/boot.jar": ("Premain-Class: Agent\nBoot-Class-Path: ../c.jar\n", ["Agent"]),
+    "agents/self.jar": ("Premain-Class: Agent\nBoot-Class-Path: none.jar s%65lf.jar\n", ["Agent"]),
+    "agents/vain.jar": ("Premain-Class: Agent\nBoot-Class-Path: none.jar\n", ["Agent"]),
+    "agents/able.jar": ("Premain-Class: Agent\nCan-Retransform-Classes: true\n", ["Agent"]),
     "mods/m.jar": ("", ["m/module-info", "m/p/M"]),
     "more/extra.jar": ("", []),
 }
@@ -41,10 +45,13 @@ CLASS_LIST = "java/lang/Object\nA\nB\np/M\n"
 
 APP = "-cp lib/a.jar:lib/b.jar A"
 MODULE = "-p lib/mods -m m/p.M"
+POM = "-cp lib/a.pom:lib/a.jar:lib/empty.pom:lib/b.jar A"
+OPENS = "--add-opens java.base/java.lang=ALL-UNNAMED"
 NO_COOPS = "-XX:-UseCompressedOops"
 UNLOCK = "-XX:+UnlockDiagnosticVMOptions -XX:+UnlockExperimentalVMOptions"
 
-# The command line with which each archive is made. Its suffix says how; {here} is the folder.
+# The command line with which each archive is made. Its suffix says how; {here} is the folder,
+# and {home} the JDK.
 RECIPES = {
     "jdk.jsa": "",
     "app.jsa": APP,
@@ -54,6 +61,13 @@ RECIPES = {
     "wildcard.jsa": "-cp lib/* A",
     "boot.jsa": f"-Xbootclasspath/a:lib/c.jar {APP}",
     "module.jsa": MODULE,
+    "pom.jsa": POM,
+    "pom.top": POM,
+    "linear.jsa": f"{UNLOCK} -XX:-UseSecondarySupersTable {APP}",
+    "opens.jsa": f"{OPENS} {APP}",
+    "instrument.aot": f"--add-modules java.instrument {APP}",
+    "modules.aot": "-p lib/mods:lib/more -m m/p.M",
+    "unspeculative.aot": f"-XX:-UseTypeSpeculation {APP}",
     "nocoops.jsa": f"{NO_COOPS} {APP}",
     "noccp.jsa": f"-XX:-UseCompressedClassPointers {APP}",
     "coh.jsa": f"{UNLOCK} -XX:+UseCompactObjectHeaders {APP}",
@@ -89,6 +103,10 @@ def pristine_jars() -> Path:
         sources = [name for name in SOURCES if name.startswith("m/") == in_module]
         subprocess.run([jvm("x86_64-17").home / "bin/javac", *sources], cwd=folder, check=True)
     (folder / "lib/empty").mkdir(parents=True)
+    (folder / "lib/a.pom").write_text("<project/>\n")
+    (folder / "lib/empty.pom").touch()
+    for pom in folder.glob("lib/*.pom"):
+        os.utime(pom, (MTIME, MTIME))
     for name, (attributes, classes) in JARS.items():
         path = folder / "lib" / name
         path.parent.mkdir(exist_ok=True)
@@ -115,7 +133,7 @@ class Application:
         shutil.copytree(pristine_jars(), self.folder / "lib")
 
     def words(self, line: str) -> list[str]:
-        return [word.format(here=self.folder) for word in line.split()]
+        return [word.format(here=self.folder, home=self.java.home) for word in line.split()]
 
     def must_run(self, line: str) -> None:
         done = self.java.run(*self.words(line), cwd=self.folder)
