@@ -35,6 +35,8 @@ explain examples/gc_two_starts.log
 explain logs/before_setup_25.log
 explain logs/undecodable_base.log
 explain logs/jdk11.log
+explain logs/rejected_cache.log
+explain --address-limit 2g logs/no_class_space.log
 decode --log examples/hs_err_zero_klass_id.log 0x0104000000000001 0 0x7fa12a172800
 decode --packed 0x80000010a 4194303 0xffffffffffffffff
 decode --encoding 0x300000000:10 --cpu aarch64

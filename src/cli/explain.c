@@ -20,6 +20,7 @@ struct arguments {
 	struct live_source live;
 	struct target named;
 	enum hints hints;
+	struct optional address_limit;
 	const char *input; /* The one that is being read. */
 	struct output *output;
 };
@@ -52,6 +53,7 @@ static void explain(struct observation *observation, void *context)
 
 	observation_supply_target(observation, &arguments->named);
 	observation->hints_ignored = arguments->hints == HINTS_IGNORED;
+	observation_supply_address_limit(observation, arguments->address_limit);
 	explanation_init(&explanation, observation);
 	output_emit(arguments->output, report_explain(arguments->input, &explanation));
 }
@@ -83,17 +85,21 @@ static struct error *name_target_by_jdk(struct arguments *arguments)
 
 static void explain_file(struct arguments *arguments, const char *path)
 {
-	if (live_is_core(path)) {
+	CLEANUP(stream_close) struct stream stream;
+
+	arguments->input = path;
+	if (output_fail(arguments->output, path, stream_open(&stream, path)))
+		return;
+	if (live_is_core(&stream))
 		explain_live(arguments, path,
 			     (struct live_source){ .core = path,
 						   .jdk = arguments->live.jdk,
-						   .sysroot = arguments->live.sysroot });
-		return;
-	}
-	arguments->input = path;
-	output_fail(arguments->output, path,
-		    name_target_by_jdk(arguments)
-			    ?: observation_read_log(path, explain, arguments));
+						   .sysroot = arguments->live.sysroot,
+						   .stream = &stream });
+	else
+		output_fail(arguments->output, path,
+			    name_target_by_jdk(arguments)
+				    ?: observation_read_log(&stream, explain, arguments));
 }
 
 void command_explain(struct command *command)
@@ -124,6 +130,8 @@ void command_explain(struct command *command)
 		{ "hints", "honoured|ignored",
 		  "Whether the kernel gave an address that was asked for",
 		  .choice = &arguments.hints, hints_names, .most = HINTS_IGNORED },
+		{ "address-limit", "SIZE", "ulimit -v, whose N is Nk here",
+		  .size = &arguments.address_limit, 1, BIT(62) },
 		{ .help = "More in the report:" },
 		{ "map", NULL, "Draw the address space", .flag = &command->output.map },
 		{ "packed", NULL, "Show base and shift as the word that JDK-8314890 proposed",
@@ -133,10 +141,11 @@ void command_explain(struct command *command)
 
 	command_add_options(command, options);
 	command_add_image_options(command);
-	command_parse(command, formats, "[FILE...]\n--pid PID",
-		      "Say what layout a JVM had, whether it follows the rules, and how it came "
-		      "about. A FILE is an hs_err file, `jcmd VM.info` output, an -Xlog file, an "
-		      "excerpt of any of these, or a core dump.");
+	command_parse(
+		command, formats, "[FILE...]\n--pid PID",
+		"Say why a JVM died or dropped its archive, what layout it had, and whether that "
+		"follows the rules. A FILE is an hs_err file, `jcmd VM.info` output, a log, an "
+		"excerpt of any of these, or a core dump; gzip and zstd are unpacked.");
 	if (live->pid.set && live->core)
 		command_require(command,
 				error_usage("--pid and --core each name a JVM; give one of them"));

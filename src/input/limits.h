@@ -18,6 +18,9 @@ enum {
 	LIMIT_LAUNCH_GAPS = 8,	   /* Reading stops after so many things that it cannot follow. */
 	LIMIT_SCRIPT_SECONDS = 10, /* For --run-script. */
 
+	LIMIT_COMPLAINTS_ALIKE = 5, /* Of one start; any more are only counted. */
+	LIMIT_OPEN_JVMS = 64,	    /* Whose lines alternate in a log. */
+
 	LIMIT_PIPED_BYTES = 1 << 30, /* Of a binary file, which is then held in memory. */
 	LIMIT_FIFO_SECONDS = 3,	     /* Until a writer has opened it. */
 

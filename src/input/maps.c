@@ -88,6 +88,21 @@ const char *maps_add_line(struct maps *maps, const char *line)
 	return NULL;
 }
 
+bool maps_add_module(struct maps *maps, const char *line)
+{
+	struct range range;
+
+	if (!after_prefix(line, "0x") || !scan_hex(&line, &range.start) ||
+	    !(line = after_prefix(line + strspn(line, blanks), "-")))
+		return false;
+	line += strspn(line, blanks);
+	if (!after_prefix(line, "0x") || !scan_hex(&line, &range.end) || range_is_empty(range))
+		return false;
+	*APPEND(maps->entries, maps->count) =
+		(struct maps_entry){ range, .path = xstrdup(line + strspn(line, blanks)) };
+	return true;
+}
+
 struct error *maps_check_limit(const struct maps *maps, const char *name)
 {
 	if (maps->count > LIMIT_MAPPINGS)
@@ -105,8 +120,13 @@ static bool is_detail(const char *line)
 
 static bool is_noise(const char *line)
 {
-	return is_detail(line) || line_is_prompt(line) || *line == '#' ||
-	       after_prefix(line, "```") || !strcmp(line, "Dynamic libraries:");
+	/* Around the list in os::print_dll_info(), and so in `jcmd PID VM.dynlibs`. */
+	bool is_hotspots = !strcmp(line, "Dynamic libraries:") ||
+			   after_prefix(line, "symbol engine:") ||
+			   after_prefix(line, "Total number of mappings:");
+
+	return is_hotspots || is_detail(line) || line_is_prompt(line) || *line == '#' ||
+	       after_prefix(line, "```");
 }
 
 struct error *maps_read(const char *path, struct maps *maps)
@@ -120,6 +140,8 @@ struct error *maps_read(const char *path, struct maps *maps)
 			break;
 		const char *fault = maps_add_line(maps, lines.text);
 
+		if (fault && maps_add_module(maps, lines.text))
+			fault = NULL;
 		lines.begun |= !fault;
 		if (fault && !is_noise(lines.text) && !lines_at_title(&lines))
 			return lines_fail(&lines, "%s: '%.60s'", fault, lines.text);

@@ -11,7 +11,14 @@ void observation_deinit(struct observation *observation)
 	strings_deinit(&observation->block_lines);
 	strings_deinit(&observation->altered_reprints);
 	maps_deinit(&observation->maps);
+	free(observation->crash.error);
+	free(observation->crash.frame);
 	free(observation->crash.registers);
+	for (size_t i = 0; i < FAILURE_COUNT; i++)
+		free(observation->failures[i].message);
+	for (size_t i = 0; i < observation->complaint_count; i++)
+		free(observation->complaints[i].message);
+	free(observation->complaints);
 	strings_deinit(&observation->notes);
 	*observation = (struct observation){ 0 };
 }
@@ -77,6 +84,16 @@ void observation_supply_target(struct observation *observation, const struct tar
 	target->policy = named->policy;
 	if (target->policy)
 		policy_assume(target, &observation->notes);
+}
+
+void observation_supply_address_limit(struct observation *observation, struct optional limit)
+{
+	struct optional *seen = &observation->address_limit;
+
+	if (limit.set && note_supplied(observation, "address limit", size_label(limit.value).text,
+				       seen->set || observation->shows_rlimits,
+				       seen->set && seen->value == limit.value))
+		*seen = limit;
 }
 
 struct range observed_heap_reservation(const struct seen_heap *heap)

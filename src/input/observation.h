@@ -6,6 +6,7 @@
 
 #include "base/strings.h"
 #include "input/maps.h"
+#include "input/stream.h"
 #include "model/heap.h"
 #include "model/options/option.h"
 
@@ -52,25 +53,149 @@ struct seen_register {
 	struct optional klass; /* What the JVM itself decoded it to. */
 };
 
+enum { SEEN_STACK_WORDS = 16 };
+
 struct seen_crash {
+	bool seen;	     /* A fatal error, as opposed to a lack of native memory. */
 	struct label signal; /* "SIGSEGV"; empty if none is known. */
+	bool sent_by_kill;
+	char *error; /* "Internal Error (file:line)" and its message; else NULL. */
+	char *frame; /* The "Problematic frame", or NULL. */
+	uint64_t pid;
 	struct optional fault_address;
 	struct seen_register *registers;
 	size_t register_count;
+	uint64_t stack[SEEN_STACK_WORDS]; /* From the stack pointer up; 0 where unknown. */
 };
 
+/* Of several, the first counts as the cause. */
 enum failure_kind {
 	FAILURE_CLASS_SPACE,	  /* "Could not allocate compressed class space" */
 	FAILURE_UNDECODABLE_BASE, /* "cannot be used to encode class pointers" */
-	FAILURE_CLASS_SPACE_FULL, /* "OutOfMemoryError: Compressed class space" */
+	FAILURE_INVALID_BASE,	  /* The same, from a check that some builds of JDK 22 have. */
 	FAILURE_HEAP,		  /* "Could not reserve enough space for ... object heap" */
+	FAILURE_Z_HEAP,
+	FAILURE_GC_TABLE,    /* A reservation that grows with the heap. */
+	FAILURE_RESERVATION, /* Any other. */
+	FAILURE_ARCHIVE,     /* It must use its archive, and cannot. */
+	FAILURE_OPTION,
+	FAILURE_CLASS_SPACE_FULL, /* The OutOfMemoryErrors. */
+	FAILURE_METASPACE_FULL,
+	FAILURE_HEAP_FULL,
+	FAILURE_DIRECT_FULL,
+	FAILURE_THREAD,
+	FAILURE_NATIVE, /* malloc(), or committing memory. */
+	FAILURE_OTHER,	/* "Error occurred during initialization of VM" for any other reason. */
 	FAILURE_COUNT,
 };
 
 struct seen_failure {
 	bool seen;
+	bool fatal;		/* The JVM says that it ends of this. */
+	bool only_counted;	/* A report counts such exceptions, which the JVM lived through. */
+	char *message;		/* The JVM's line; may be NULL. */
 	struct optional number; /* A size in bytes, or the base that cannot be decoded. */
 	struct optional shift;
+};
+
+/* Sizes are in bytes. A limit that is unset is not shown, or there is none. */
+enum figure {
+	FIGURE_NONE,
+	FIGURE_RAM,
+	FIGURE_RAM_FREE,
+	FIGURE_RAM_AVAILABLE, /* With the caches that Linux can drop. */
+	FIGURE_SWAP,
+	FIGURE_SWAP_FREE,
+	FIGURE_COMMIT_LIMIT,
+	FIGURE_COMMIT_FREE, /* Windows has this one, and Linux the next. */
+	FIGURE_COMMITTED,
+	FIGURE_PROCESS_COMMITTED,
+	FIGURE_VIRTUAL_SIZE,
+	FIGURE_DATA_LIMIT,    /* ulimit -d */
+	FIGURE_PROCESS_LIMIT, /* ulimit -u */
+	FIGURE_CONTAINER_LIMIT,
+	FIGURE_CONTAINER_USED,
+	FIGURE_TASK_LIMIT, /* The container's. */
+	FIGURE_TASKS,
+	FIGURE_MAPPING_LIMIT,
+	FIGURE_MAPPINGS,
+	FIGURE_CORES,
+	FIGURE_ARENA_MAX,
+	FIGURE_THREADS,
+	FIGURE_THREAD_STACK, /* Of the thread that could not be started. */
+	FIGURE_WINDOWS_ERROR,
+	FIGURE_METASPACE_USED, /* These two include the class space. */
+	FIGURE_METASPACE_COMMITTED,
+	FIGURE_CLASS_USED,
+	FIGURE_CLASS_COMMITTED,
+	FIGURE_CLASS_RESERVED,
+	FIGURE_ARENA_BIRTHS, /* Of Metaspace's arenas. */
+	FIGURE_ARENA_DEATHS,
+	FIGURE_LOADERS,
+	FIGURE_CLASSES,
+	FIGURE_COUNT,
+};
+
+/* What a CDS or AOT complaint is about. complaint_findings.c explains each. */
+enum complaint_topic {
+	TOPIC_NONE,
+	TOPIC_MISSING,
+	TOPIC_INTEGRITY,
+	TOPIC_CRCS,
+	TOPIC_CDS_ENABLED,
+	TOPIC_KIND,
+	TOPIC_FORMAT,
+	TOPIC_BUILD,
+	TOPIC_BASE_ARCHIVE,
+	TOPIC_ALIGNMENT,
+	TOPIC_COMPACT_HEADERS,
+	TOPIC_COMPRESSED_OOPS,
+	TOPIC_OBJECT_ALIGNMENT,
+	TOPIC_COMPACT_STRINGS,
+	TOPIC_VERIFICATION,
+	TOPIC_MODULES_FILE,
+	TOPIC_CLASS_PATH,
+	TOPIC_MODULE_PATH,
+	TOPIC_CLASS_LOADER,
+	TOPIC_BOOT_APPEND,
+	TOPIC_AGENT_HOOK,
+	TOPIC_AGENT_ARCHIVE,
+	TOPIC_HEAP_OBJECTS,
+	TOPIC_LINKED_CLASSES,
+	TOPIC_PROFILE_FLAGS,
+	TOPIC_CODE_SETTINGS,
+	TOPIC_CODE_PROCESSOR,
+	TOPIC_RESERVATION,
+	TOPIC_SKIPPED_CLASS,
+	TOPIC_DUMP_BASE,
+	TOPIC_DUMP_LIMIT,
+	TOPIC_DUMP_DIRECTORY,
+	TOPIC_DUMP_FILE,
+	TOPIC_DUMP,
+	TOPIC_UNTOLD,  /* The JVM gives no reason at this log level. */
+	TOPIC_UNKNOWN, /* A warning with the log tag of CDS or AOT that is in no table. */
+	TOPIC_COUNT,
+};
+
+enum complaint_effect {
+	EFFECT_NONE,
+	EFFECT_REJECTED,
+	EFFECT_NO_APP_CLASSES,
+	EFFECT_NO_HEAP_OBJECTS,
+	EFFECT_NO_MODULE_GRAPH,
+	EFFECT_NO_CODE,
+	EFFECT_CLASS_SKIPPED,
+	EFFECT_NOT_DUMPED,
+	EFFECT_UNKNOWN,
+};
+
+struct seen_complaint {
+	enum complaint_topic topic;
+	enum complaint_effect effect;
+	bool is_summary;   /* Another complaint with the same effect says more. */
+	const char *words; /* By which it was recognised. */
+	char *message;
+	uint64_t more; /* So many later ones with the same words were left out. */
 };
 
 /* A zeroed one knows nothing. */
@@ -83,8 +208,12 @@ struct observation {
 	struct label platform; /* As the JVM names it, even one without rules: "solaris-sparc". */
 	bool hints_ignored;    /* The user says so of the kernel. */
 	bool debug_build;
-	bool fork; /* It calls itself neither OpenJDK nor HotSpot. */
+	bool fork;	   /* It calls itself neither OpenJDK nor HotSpot. */
+	bool named_32_bit; /* Its name lacks "64-Bit". */
 	struct optional page_size, memory, address_limit;
+	bool shows_rlimits; /* So an unset `address_limit` means that there is none. */
+	struct optional figures[FIGURE_COUNT];
+	bool blames_heap; /* Its report says that the Java heap may block the native heap. */
 
 	struct jvm_options options;
 	bool all_options; /* A flag that is not among them has its default. */
@@ -98,6 +227,8 @@ struct observation {
 	struct maps maps;
 	struct seen_crash crash;
 	struct seen_failure failures[FAILURE_COUNT];
+	struct seen_complaint *complaints;
+	size_t complaint_count;
 
 	struct strings notes; /* What was inferred or could not be read, for `assumptions`. */
 };
@@ -120,8 +251,9 @@ bool observation_encoding(const struct observation *observation, struct encoding
 /* As the JVM says, or else as the width or the shift of its IDs shows. */
 bool observation_has_compact_headers(const struct observation *observation);
 
-/* Fills in the members of the target that are unknown, and notes it. What was seen stands. */
+/* These fill in what is unknown, and note it. What was seen stands. */
 void observation_supply_target(struct observation *observation, const struct target *named);
+void observation_supply_address_limit(struct observation *observation, struct optional limit);
 
 /*
  * MetaspaceShared::map_archives() validates a dynamic archive's class path only after it has
@@ -144,8 +276,8 @@ const char *observation_source_name(enum observation_source source);
 typedef void observation_visitor(struct observation *observation, void *context);
 
 /*
- * Streams an hs_err file, VM.info output or a log ("-" is standard input), and visits every start
- * that shows a layout or a failure to get one. A text without any is an error.
+ * Reads an hs_err file, VM.info output or a log, and visits every start that shows a layout, a
+ * failure, a crash or a complaint about CDS. A text without any is an error.
  */
-MUST_USE struct error *observation_read_log(const char *path, observation_visitor *visit,
+MUST_USE struct error *observation_read_log(struct stream *stream, observation_visitor *visit,
 					    void *context);

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "model/outcome.h"
+#include "report/budget_report.h"
 #include "report/format/vminfo.h"
 #include "report/start_report.h"
 
@@ -114,6 +115,8 @@ static void put_crash(struct value *report, const struct explanation *explanatio
 	bool placed = crash->fault_address.set && explanation->layout.narrow_klass;
 
 	value_put_text(record, "signal", *crash->signal.text ? crash->signal.text : NULL);
+	value_put_text(record, "error", crash->error);
+	value_put_text(record, "frame", crash->frame);
 	value_put_optional(record, "address", VALUE_ADDRESS, crash->fault_address);
 	value_put_text(record, "where",
 		       placed ? explanation_place(explanation, crash->fault_address.value) : NULL);
@@ -128,6 +131,74 @@ static void put_crash(struct value *report, const struct explanation *explanatio
 		value_put_address(entry, "value", seen->value);
 		value_put_text(entry, "meaning", meaning);
 	}
+}
+
+static void put_cds(struct value *report, const struct observation *observation)
+{
+	struct value *record = value_put_record(report, "cds");
+
+	value_put_tristate(record, "mapped", observation->sharing);
+	struct value *list = value_put_list(record, "complaints");
+
+	for (size_t i = 0; i < observation->complaint_count; i++) {
+		const struct seen_complaint *complaint = &observation->complaints[i];
+
+		if (complaint_is_repeat(observation, complaint))
+			continue;
+		struct value *entry = value_put_record(list, NULL);
+
+		value_put_text(entry, "check", complaint_check(complaint));
+		value_put_text(entry, "message", complaint->message);
+		value_put_text(entry, "effect", complaint_effect_name(complaint));
+		value_put_count(entry, "more", complaint->more);
+	}
+}
+
+static void put_use(struct value *record, const struct space_use *use, const char *limit)
+{
+	value_put_optional(record, "used", VALUE_SIZE, use->used);
+	value_put_optional(record, "committed", VALUE_SIZE, use->committed);
+	value_put_optional(record, limit, VALUE_SIZE, use->limit);
+}
+
+static void put_metaspace(struct value *report, const struct metaspace_use *use)
+{
+	struct value *record = value_put_record(report, "metaspace");
+
+	put_use(record, &use->all, "limit");
+	value_put_optional(record, "classes", VALUE_COUNT, use->classes);
+	value_put_optional(record, "loaders", VALUE_COUNT, use->loaders);
+	struct value *class_space = value_put_record(record, "class_space");
+
+	put_use(class_space, &use->class_space, "reserved");
+	value_put_text(class_space, "sized_by", use->sized_by);
+}
+
+static void put_system(struct value *report, const struct observation *observation)
+{
+	static const struct {
+		const char *key;
+		enum figure figure;
+		enum value_type type;
+	} members[] = {
+		{ "ram", FIGURE_RAM, VALUE_SIZE },
+		{ "ram_free", FIGURE_RAM_FREE, VALUE_SIZE },
+		{ "swap", FIGURE_SWAP, VALUE_SIZE },
+		{ "swap_free", FIGURE_SWAP_FREE, VALUE_SIZE },
+		{ "commit_limit", FIGURE_COMMIT_LIMIT, VALUE_SIZE },
+		{ "commit_free", FIGURE_COMMIT_FREE, VALUE_SIZE },
+		{ "container_limit", FIGURE_CONTAINER_LIMIT, VALUE_SIZE },
+		{ "container_used", FIGURE_CONTAINER_USED, VALUE_SIZE },
+		{ "virtual_size", FIGURE_VIRTUAL_SIZE, VALUE_SIZE },
+		{ "mapping_limit", FIGURE_MAPPING_LIMIT, VALUE_COUNT },
+		{ "threads", FIGURE_THREADS, VALUE_COUNT },
+	};
+	struct value *record = value_put_record(report, "system");
+
+	for (size_t i = 0; i < ARRAY_LENGTH(members); i++)
+		value_put_optional(record, members[i].key, members[i].type,
+				   observation->figures[members[i].figure]);
+	value_put_optional(record, "address_limit", VALUE_SIZE, observation->address_limit);
 }
 
 static void put_mappings(struct value *report, const struct maps *maps)
@@ -148,16 +219,23 @@ struct value *report_explain(const char *input, const struct explanation *explan
 	struct value *report = report_create("explain", input);
 
 	value_put_text(report, "verdict", explanation->verdict);
+	value_put_text(report, "cause", cause_name(explanation->cause));
 	value_put_tristate(report, "initialized", observation->initialized);
 	value_put_tristate(report, "consistent", explanation->consistent);
 	report_put_target(report, &explanation->target);
 	put_source(report, observation);
 	value_put_tristate(report, "compact_headers", observation->compact_headers);
 	put_heap(report, &observation->heap);
-	value_put_tristate(value_put_record(report, "cds"), "mapped", observation->sharing);
+	put_cds(report, observation);
 	put_layout(report, explanation);
 	put_attempts(report, explanation);
 	put_crash(report, explanation);
+	put_metaspace(report, &explanation->metaspace);
+	put_system(report, observation);
+	if (explanation->budget)
+		report_put_budget(report, explanation->budget);
+	else
+		value_put_null(report, "address_budget");
 	put_mappings(report, &observation->maps);
 	report_finish(report, &explanation->findings, &explanation->assumptions);
 	return report;

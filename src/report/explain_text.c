@@ -119,6 +119,29 @@ static void print_crash(FILE *out, const struct value *report)
 	}
 }
 
+static void print_metaspace(FILE *out, const struct value *report)
+{
+	const struct value *all = value_find(report, "metaspace");
+	const struct value *class_space = value_find(all, "class_space");
+	const char *sized_by = value_text(class_space, "sized_by");
+
+	if (!value_number(all, "committed") && !value_number(class_space, "committed"))
+		return;
+	fprintf(out, "\n%-13s %9s %9s %9s\n", "Metadata", "used", "committed", "limit");
+	fprintf(out, "  %-11s %9s %9s %9s\n", "Metaspace", text_size(all, "used").text,
+		text_size(all, "committed").text, text_size(all, "limit").text);
+	if (value_has(class_space, "committed"))
+		fprintf(out, "  %-11s %9s %9s %9s%s%s\n", "Class space",
+			text_size(class_space, "used").text,
+			text_size(class_space, "committed").text,
+			text_size(class_space, "reserved").text, sized_by ? "  from " : "",
+			sized_by ?: "");
+	if (value_has(all, "classes"))
+		fprintf(out, "  %-11s %9" PRIu64 "\n", "Classes", value_number(all, "classes"));
+	if (value_has(all, "loaders"))
+		fprintf(out, "  %-11s %9" PRIu64 "\n", "Loaders", value_number(all, "loaders"));
+}
+
 void render_explain_text(FILE *out, const struct value *report)
 {
 	text_paragraph(out, "", "%s", value_text(report, "verdict"));
@@ -128,5 +151,6 @@ void render_explain_text(FILE *out, const struct value *report)
 	print_block(out, report);
 	print_attempts(out, report);
 	print_crash(out, report);
+	print_metaspace(out, report);
 	text_assumptions(out, report);
 }

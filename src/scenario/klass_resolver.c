@@ -244,7 +244,9 @@ static struct error *from_log(struct klass_resolver *resolver,
 			      const struct klass_resolver_request *request)
 {
 	struct log_choice choice = { request->log_start };
-	struct error *error = observation_read_log(request->log, choose_start, &choice);
+	CLEANUP(stream_close) struct stream stream;
+	struct error *error = stream_open(&stream, request->log)
+				      ?: observation_read_log(&stream, choose_start, &choice);
 	AUTO_OBSERVATION struct observation seen = choice.chosen;
 
 	TRY(error);

@@ -297,7 +297,8 @@ class Crashes(ExplainTest):
                 report = self.explain(text)
                 self.assertEqual((report["initialized"], report["consistent"]), (False, None))
                 self.assertIsNone(report["layout"]["base"])
-                self.assertEqual(finding_ids(report), ["not-initialized"])
+                self.assertEqual(finding_ids(report)[-1], "not-initialized")
+                self.assertEqual(report["cause"], "native-memory" if text == whole else None)
 
     def test_junk_is_known_by_its_ranges_too(self) -> None:
         whole = (FIXTURES / "before_setup_25.log").read_text()
@@ -424,8 +425,8 @@ class Input(ExplainTest):
     def test_text_without_a_layout_says_what_was_looked_for(self) -> None:
         for text in b"", b"[0.1s][info][gc] Using G1\n", bytes(range(256)) * 9:
             self.refused("explain", "-", stdin=text, status=2, saying="'Narrow klass base:'")
-        self.refused("explain", "-", stdin=CRASH[:900].encode(), status=2, saying="cut short")
-        whole = CRASH[:900] + "\n" + CRASH[CRASH.index("vm_info:") :]
+        self.refused("explain", "-", stdin=heading("25+36").encode(), status=2, saying="cut short")
+        whole = heading("25+36") + "\n" + CRASH[CRASH.index("vm_info:") :]
         self.refused("explain", "-", stdin=whole.encode(), status=2, saying="A whole report lacks")
         cut = b"\nNarrow klass base: 0x0000000800000000\n"
         self.refused("explain", "-", stdin=cut, status=2, saying="line 2: 'Narrow klass base:' is")

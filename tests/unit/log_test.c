@@ -58,6 +58,7 @@ START_TEST(keyword_scanner_finds_every_key_and_its_line)
 	static const char *const keys[] = { "shortest:", "a somewhat longer key" };
 	enum { KEYS = 3000 };
 	AUTO_FREE char *text = xcalloc(KEYS, KEYS);
+	CLEANUP(stream_close) struct stream stream;
 	CLEANUP(keyword_scanner_close) struct keyword_scanner scanner;
 	char *end = text;
 	size_t key;
@@ -66,8 +67,8 @@ START_TEST(keyword_scanner_finds_every_key_and_its_line)
 		end = (char *)memset(end, i % 3 ? 's' : '\0', i) + i;
 		end = stpcpy(stpcpy(end, "\n"), keys[i % 2]);
 	}
-	assert_success(keyword_scanner_open(&scanner, temporary_file(text, (size_t)(end - text)),
-					    keys, 2));
+	assert_success(stream_open(&stream, temporary_file(text, (size_t)(end - text))));
+	assert_success(keyword_scanner_open(&scanner, &stream, keys, 2));
 	for (size_t i = 0; i < KEYS; i++) {
 		assert_success(keyword_scanner_find(&scanner, &key));
 		ck_assert_uint_eq(key, i % 2);
@@ -97,8 +98,10 @@ static void count_start(struct observation *observation, void *context)
 static struct tally explain(const char *text, size_t size)
 {
 	struct tally tally = { 0 };
-	bool read =
-		succeeded(observation_read_log(temporary_file(text, size), count_start, &tally));
+	CLEANUP(stream_close) struct stream stream;
+
+	assert_success(stream_open(&stream, temporary_file(text, size)));
+	bool read = succeeded(observation_read_log(&stream, count_start, &tally));
 
 	ck_assert(read == (tally.starts > 0));
 	return tally;

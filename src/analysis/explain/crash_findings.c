@@ -1,7 +1,8 @@
-/* What the faulting address and the registers of a crash mean to the Klass encoding. */
+/* What a crash was, and what its faulting address and registers mean to the Klass encoding. */
 #include <inttypes.h>
+#include <string.h>
 
-#include "analysis/explain/explanation.h"
+#include "analysis/explain/cause.h"
 #include "analysis/lookup/klass_lookup.h"
 #include "base/alloc.h"
 #include "model/encoding.h"
@@ -100,31 +101,84 @@ char *explanation_of_register(const struct explanation *explanation,
 	return describe_id(explanation, "Klass ID", value);
 }
 
-static void judge_zero_id(struct explanation *explanation, uint64_t fault)
+/* "in RDI and R8", or "". The caller frees it. */
+static char *holders_of_base(const struct explanation *explanation, const char *except)
 {
 	const struct seen_crash *crash = &explanation->observation->crash;
-	uint64_t base = explanation->layout.encoding.base;
 	AUTO_STRINGS struct strings holders = { 0 };
 
 	for (size_t i = 0; i < crash->register_count; i++) {
-		if (crash->registers[i].value == base)
-			strings_add(&holders, "%s", crash->registers[i].name.text);
-	}
-	AUTO_FREE char *names = strings_join(&holders, " and ");
-	struct finding *finding = findings_add(
-		&explanation->findings, FINDING_ZERO_KLASS_ID,
-		"The faulting address 0x%" PRIx64 " is %" PRIu64
-		" bytes above the encoding base%s%s%s: a zero Klass ID was decoded and used as a "
-		"Klass. Something took zeroed or freed memory for an object.",
-		fault, fault - base, holders.count ? " (in " : "", names, holders.count ? ")" : "");
+		const struct seen_register *seen = &crash->registers[i];
 
+		if (seen->value == explanation->layout.encoding.base &&
+		    strcmp(seen->name.text, except) != 0)
+			strings_add(&holders, "%s%s", holders.count ? "" : "in ", seen->name.text);
+	}
+	return strings_join(&holders, " and ");
+}
+
+static void report_zero_id(struct explanation *explanation, const char *evidence, const char *more)
+{
 	finding_set_fix(
-		finding,
+		findings_add(&explanation->findings, FINDING_ZERO_KLASS_ID,
+			     "%s a zero Klass ID was decoded and used as a Klass. Something "
+			     "took zeroed or freed memory for an object.",
+			     evidence),
 		"look for a stale or overwritten reference with -Xcheck:jni, or with "
 		"-XX:+UnlockDiagnosticVMOptions -XX:+VerifyBeforeGC -XX:+VerifyAfterGC%s",
+		more);
+}
+
+static void judge_fault_at_base(struct explanation *explanation, uint64_t fault)
+{
+	AUTO_FREE char *holders = holders_of_base(explanation, "");
+	AUTO_FREE char *evidence = xformat("The faulting address 0x%" PRIx64 " is %" PRIu64
+					   " bytes above the encoding base%s%s%s:",
+					   fault, fault - explanation->layout.encoding.base,
+					   *holders ? " (" : "", holders, *holders ? ")" : "");
+
+	report_zero_id(
+		explanation, evidence,
 		range_contains(explanation->layout.archive, fault)
 			? ". If the report blames the archive or the disk, that is a false lead"
 			: "");
+}
+
+/*
+ * Without a protection zone, ID 0 decodes to the archive's first bytes, which can be read. The JVM
+ * crashes a step later, on what it found there, with the base as a Klass pointer at hand. x86's
+ * MacroAssembler::decode_klass_not_null() leaves the base in R10 in any case. With base 0 it is a
+ * null pointer in a method of Klass.
+ */
+static char *zero_id_evidence(const struct explanation *explanation)
+{
+	const struct seen_crash *crash = &explanation->observation->crash;
+	const struct layout *layout = &explanation->layout;
+	const char *frame = crash->frame ?: "";
+
+	if (!crash->fault_address.set || crash->sent_by_kill || (*frame != 'V' && *frame != 'v') ||
+	    strstr(frame, "Unsafe"))
+		return NULL;
+	if (!layout->encoding.base)
+		return crash->fault_address.value < NULL_REACH && (strstr(frame, " Klass::") ||
+								   strstr(frame, " oopDesc::size"))
+			       ? xstrdup("The JVM followed a null Klass pointer, and the base is "
+					 "0, "
+					 "so probably")
+			       : NULL;
+	if (!range_is_empty(layout->protection_zone) ||
+	    layout->archive.start != layout->encoding.base)
+		return NULL;
+	AUTO_FREE char *holders = holders_of_base(explanation, "R10");
+	bool on_stack = false;
+
+	for (size_t i = 0; i < SEEN_STACK_WORDS; i++)
+		on_stack |= crash->stack[i] == layout->encoding.base;
+	if (!*holders && !on_stack)
+		return NULL;
+	return xformat("The encoding base is %s. No Klass is there, but this release has no "
+		       "protection zone to catch the access, so probably",
+		       *holders ? holders : "at the top of the stack");
 }
 
 /* With base 0, any small number that is taken for a pointer leads there too. */
@@ -138,30 +192,139 @@ static bool is_vacant_and_encodable(const struct explanation *explanation, uint6
 	       !maps_find(&observation->maps, address);
 }
 
-void judge_crash(struct explanation *explanation)
+/* Returns what the fault says of the layout, to end the verdict's clause; NULL if nothing. */
+static const char *judge_fault(struct explanation *explanation)
 {
 	const struct layout *layout = &explanation->layout;
 	struct optional fault = explanation->observation->crash.fault_address;
 
-	if (!fault.set || !layout->narrow_klass || fault.value < layout->encoding.base)
-		return;
+	if (!fault.set || !layout->narrow_klass)
+		return NULL;
+	AUTO_FREE char *evidence = zero_id_evidence(explanation);
 	uint64_t start =
 		range_is_empty(layout->archive) ? layout->class_space.start : layout->archive.start;
 	uint64_t id = (fault.value - layout->encoding.base) >> layout->encoding.shift;
 
-	if (range_contains(zero_id_reach(layout), fault.value))
-		judge_zero_id(explanation, fault.value);
-	else if (range_contains((struct range){ start, layout->class_space.end }, fault.value))
+	if (range_contains(zero_id_reach(layout), fault.value)) {
+		judge_fault_at_base(explanation, fault.value);
+		return "it used a zero Klass ID";
+	}
+	if (fault.value >= layout->encoding.base &&
+	    range_contains((struct range){ start, layout->class_space.end }, fault.value)) {
 		findings_add(&explanation->findings, FINDING_FAULT_IN_KLASS_RANGE,
 			     "The faulting address 0x%" PRIx64
 			     " lies among the Klasses, at or just above Klass ID %" PRIu64
 			     ": probably a damaged ID, or that of a class that was unloaded.",
 			     fault.value, id);
-	else if (is_vacant_and_encodable(explanation, fault.value))
+		return "it probably used a damaged Klass ID";
+	}
+	if (is_vacant_and_encodable(explanation, fault.value)) {
 		findings_add(&explanation->findings, FINDING_FAULT_IN_ENCODING_RANGE,
 			     "The faulting address 0x%" PRIx64
 			     " is in the encoding range, but beyond the Klasses. If a Klass was "
 			     "being read, an object's header was overwritten: its ID was 0x%" PRIx64
 			     ", or just below.",
 			     fault.value, id);
+		return "it may have used an overwritten Klass ID";
+	}
+	if (evidence)
+		report_zero_id(explanation, evidence, "");
+	return evidence ? "it probably used a zero Klass ID" : NULL;
+}
+
+/* These take an object's Klass on trust. A wrong ID need not leave any other trace. */
+static const char *judge_frame(const char *frame)
+{
+	static const char *const functions[] = { " Klass::", " oopDesc::size", " oopDesc::klass",
+						 " LinkResolver::resolve_invoke" };
+
+	for (size_t i = 0; *frame == 'V' && i < ARRAY_LENGTH(functions); i++) {
+		if (strstr(frame, functions[i]))
+			return "it was using an object's Klass, whose ID may be zero or "
+			       "overwritten";
+	}
+	return NULL;
+}
+
+/* The file behind a page that could not be read in; "" if unknown; NULL for any other crash. */
+static const char *unreadable_file(const struct explanation *explanation)
+{
+	const struct seen_crash *crash = &explanation->observation->crash;
+	const struct maps_entry *mapping =
+		maps_find(&explanation->observation->maps, crash->fault_address.value);
+
+	if (!crash->fault_address.set || crash->sent_by_kill ||
+	    (strcmp(crash->signal.text, "SIGBUS") != 0 &&
+	     strcmp(crash->signal.text, "EXCEPTION_IN_PAGE_ERROR") != 0))
+		return NULL;
+	return mapping && *mapping->path == '/' ? mapping->path : "";
+}
+
+/* macOS gives SIGBUS for a protected page too, so a zone is not the file. */
+static bool is_in_archive(const struct explanation *explanation, const char *file)
+{
+	uint64_t fault = explanation->observation->crash.fault_address.value;
+
+	return strstr(file, ".jsa") || strstr(file, ".aot") ||
+	       (range_contains(explanation->layout.archive, fault) &&
+		!range_contains(explanation->layout.protection_zone, fault));
+}
+
+static struct diagnosis judge_lost_archive(struct explanation *explanation, const char *file)
+{
+	const struct seen_crash *crash = &explanation->observation->crash;
+
+	finding_set_fix(
+		findings_add(&explanation->findings, FINDING_ARCHIVE_FILE_CHANGED,
+			     "The page at 0x%" PRIx64 " could not be read from %s. The JVM "
+			     "maps that file for as long as it runs, so it was cut short or "
+			     "rewritten in place, or its disk or network mount went away",
+			     crash->fault_address.value, *file ? file : "the archive"),
+		"replace an archive or a JDK by writing a new file and renaming it, never "
+		"with `cp` over the old one; and keep it on a local disk");
+	explanation->death_involves_layout = true;
+	return diagnose(
+		CAUSE_ARCHIVE_FILE,
+		"crashed with %s in its mapped archive: the file changed or went away while "
+		"it ran",
+		crash->signal.text);
+}
+
+/* frame::print_on_error() marks a frame with a letter. */
+static char *describe_frame(const char *frame)
+{
+	const char *kind = *frame == 'C'		    ? "native code"
+			   : *frame == 'V' || *frame == 'v' ? "the JVM"
+							    : "Java code";
+
+	return xformat(" in %s, at %s", kind, frame + 1 + strspn(frame + 1, " "));
+}
+
+struct diagnosis judge_crash(struct explanation *explanation)
+{
+	const struct seen_crash *crash = &explanation->observation->crash;
+	const char *file = unreadable_file(explanation);
+
+	if (file && is_in_archive(explanation, file))
+		return judge_lost_archive(explanation, file);
+	if (!*crash->signal.text)
+		return diagnose(CAUSE_INTERNAL_ERROR, "crashed%s%s",
+				crash->error ? " with an " : "",
+				crash->error ?: ", but the line that says how is not here");
+	const char *meaning = judge_fault(explanation) ?: judge_frame(crash->frame ?: "");
+	AUTO_FREE char *place = crash->frame ? describe_frame(crash->frame) : xstrdup("");
+
+	explanation->death_involves_layout = meaning;
+	if (meaning)
+		return diagnose(CAUSE_SIGNAL, "crashed with %s: %s", crash->signal.text, meaning);
+	if (crash->sent_by_kill)
+		return diagnose(CAUSE_SIGNAL, "was ended by a %s that a process sent to it",
+				crash->signal.text);
+	if (file && *file)
+		return diagnose(
+			CAUSE_SIGNAL,
+			"crashed with %s in the mapped file %s, which was cut short or whose "
+			"disk is full",
+			crash->signal.text, file);
+	return diagnose(CAUSE_SIGNAL, "crashed with %s%s", crash->signal.text, place);
 }

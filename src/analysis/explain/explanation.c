@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
@@ -349,31 +350,67 @@ static char *describe_jvm(const struct explanation *explanation)
 	return xformat("%s%s%s", name.text, *platform ? " on " : "", platform);
 }
 
-static char *make_verdict(const struct explanation *explanation)
+/* As a clause; NULL if nothing of it is shown. */
+static char *describe_layout(const struct explanation *explanation)
 {
 	static const char *const judgements[] = {
-		[TRI_UNKNOWN] = "There is no rule to hold that against.",
-		[TRI_NO] = "That is not as it should be.",
-		[TRI_YES] = "That follows the rules.",
+		[TRI_UNKNOWN] = "There is no rule to hold that against",
+		[TRI_NO] = "That is not as it should be",
+		[TRI_YES] = "That follows the rules",
 	};
 	const struct observation *observation = explanation->observation;
 	const struct seen_block *block = &observation->block;
-	const char *failure = failure_summary(observation);
-	AUTO_FREE char *jvm = describe_jvm(explanation);
 
-	if (observation->initialized == TRI_NO || (failure && !block->base.set))
-		return xformat("%s %s.", jvm,
-			       failure ?: "had not yet set up its class space and encoding");
+	if (observation->initialized == TRI_NO)
+		return explanation->death
+			       ? NULL
+			       : xstrdup("had not yet set up its class space and encoding");
 	if (observation->class_pointers == TRI_NO)
-		return xformat("%s has no narrow Klass IDs: its class pointers are not compressed.",
-			       jvm);
+		return xstrdup("has no narrow Klass IDs: its class pointers are not compressed");
 	if (!block->base.set)
-		return xformat("%s does not show its encoding.", jvm);
-	return xformat("%s has base 0x%" PRIx64 " and shift %" PRIu64 "%s. %s%s%s%s", jvm,
-		       block->base.value, block->shift.value,
+		return NULL;
+	return xformat("has base 0x%" PRIx64 " and shift %" PRIu64 "%s. %s", block->base.value,
+		       block->shift.value,
 		       observation->compact_headers == TRI_YES ? ", with compact headers" : "",
-		       judgements[explanation->consistent], failure ? " It " : "", failure ?: "",
-		       failure ? "." : "");
+		       judgements[explanation->consistent]);
+}
+
+/* What went wrong, as a clause; NULL if nothing did. */
+static char *describe_trouble(const struct explanation *explanation, bool has_layout)
+{
+	const struct observation *observation = explanation->observation;
+	const struct seen_complaint *rejection = first_rejection(observation);
+	const char *death = explanation->death;
+
+	if (death)
+		return xstrndup(death, strlen(death) - has_suffix(death, "."));
+	if (rejection)
+		return xformat("did not use its archive: %s", complaint_reason(rejection));
+	if (observation->complaint_count && !has_layout)
+		return xformat("complains about CDS: %s",
+			       complaint_reason(observation->complaints));
+	return NULL;
+}
+
+/* The cause comes first, and then the layout, unless that is sound and beside the point. */
+static char *make_verdict(const struct explanation *explanation)
+{
+	enum cause cause = explanation->cause;
+	AUTO_FREE char *jvm = describe_jvm(explanation);
+	AUTO_FREE char *layout = describe_layout(explanation);
+	AUTO_FREE char *trouble = describe_trouble(explanation, layout);
+	bool is_crash = cause == CAUSE_SIGNAL || cause == CAUSE_INTERNAL_ERROR;
+
+	if (!trouble)
+		return xformat("%s %s.", jvm, layout ?: "does not show its encoding");
+	if (layout &&
+	    (!cause || explanation->death_involves_layout || explanation->consistent == TRI_NO))
+		return xformat("%s %s. It %s.", jvm, trouble, layout);
+	if (is_crash && explanation->observation->crash.seen && !explanation->death_involves_layout)
+		return xformat("%s %s. %s.", jvm, trouble,
+			       layout ? "The layout is not involved"
+				      : "Nothing that is shown involves the layout");
+	return xformat("%s %s.", jvm, trouble);
 }
 
 void explanation_init(struct explanation *explanation, const struct observation *observation)
@@ -396,14 +433,19 @@ void explanation_init(struct explanation *explanation, const struct observation 
 		judge_gap(explanation);
 		judge_reach(explanation);
 	}
-	judge_failures(explanation);
-	judge_crash(explanation);
+	measure_metaspace(explanation);
+	judge_death(explanation);
+	judge_complaints(explanation);
+	judge_metaspace_room(explanation);
 	explanation->verdict = make_verdict(explanation);
 }
 
 void explanation_deinit(struct explanation *explanation)
 {
 	start_deinit(&explanation->provenance.start);
+	scenario_destroy(explanation->budget);
+	strings_deinit(&explanation->budget_request.args);
+	free(explanation->death);
 	free(explanation->verdict);
 	findings_deinit(&explanation->findings);
 	strings_deinit(&explanation->assumptions);

@@ -4,7 +4,7 @@
 
 #include "analysis/explain/fit.h"
 #include "analysis/finding.h"
-#include "model/start.h"
+#include "scenario/scenario.h"
 
 /* The reservation, replayed to find the attempt that gave its address. It points into itself. */
 struct provenance {
@@ -21,6 +21,32 @@ struct candidate {
 	bool accounted_for;
 };
 
+enum cause {
+	CAUSE_NONE, /* It did not die, as far as the input shows. */
+	CAUSE_NATIVE_MEMORY,
+	CAUSE_ADDRESS_LIMIT,
+	CAUSE_THREAD_CREATION,
+	CAUSE_HEAP_RESERVATION,
+	CAUSE_JAVA_HEAP,
+	CAUSE_METASPACE,
+	CAUSE_CLASS_SPACE,
+	CAUSE_ARCHIVE_FILE,
+	CAUSE_BAD_OPTION,
+	CAUSE_SIGNAL,
+	CAUSE_INTERNAL_ERROR,
+};
+
+struct space_use {
+	struct optional used, committed;
+	struct optional limit; /* The class space's reservation, or MaxMetaspaceSize. */
+};
+
+struct metaspace_use {
+	struct space_use all, class_space;
+	const char *sized_by; /* The flag behind the class space's size; NULL if unknown. */
+	struct optional classes, loaders;
+};
+
 /* Points into itself, so it cannot be moved. */
 struct explanation {
 	const struct observation *observation;
@@ -32,6 +58,16 @@ struct explanation {
 	struct provenance provenance;
 	struct candidate candidates[FIT_MAX_CPUS];
 	size_t candidate_count;
+
+	enum cause cause;
+	char *death; /* The cause as a clause; NULL without one. */
+	bool death_involves_layout;
+	struct metaspace_use metaspace;
+
+	/* The start as planned under its `ulimit -v`, if that is to blame; else NULL. */
+	struct scenario *budget;
+	struct request budget_request;
+	struct label budget_release;
 
 	char *verdict;
 	struct findings findings;
@@ -54,14 +90,26 @@ void contradictions_between_lines(const struct observation *observation, struct 
 void provenance_init(struct provenance *provenance, const struct observation *observation,
 		     const struct layout *layout);
 
-/* failure_findings.c: what the message of a failed start means, and the flags to try. */
-void judge_failures(struct explanation *explanation);
+/* failure_findings.c: sets the cause, and adds a finding for each failure that was seen. */
+void judge_death(struct explanation *explanation);
+const char *cause_name(enum cause cause); /* NULL for none. */
 
-/* What the start died of, as a clause; NULL if no failure was seen. */
-const char *failure_summary(const struct observation *observation);
+/* metaspace_findings.c */
+void measure_metaspace(struct explanation *explanation);
+void judge_metaspace_room(struct explanation *explanation);
+
+/* complaint_findings.c */
+void judge_complaints(struct explanation *explanation);
+
+/* Whether it only sums up another one. */
+bool complaint_is_repeat(const struct observation *observation,
+			 const struct seen_complaint *complaint);
+const struct seen_complaint *first_rejection(const struct observation *observation);
+const char *complaint_check(const struct seen_complaint *complaint); /* NULL if there is none. */
+const char *complaint_reason(const struct seen_complaint *complaint);
+const char *complaint_effect_name(const struct seen_complaint *complaint);
 
 /* crash_findings.c */
-void judge_crash(struct explanation *explanation);
 
 /* "protection-zone", "archive", "gap", "class-space", "heap" or "outside". */
 const char *explanation_place(const struct explanation *explanation, uint64_t address);

@@ -1,38 +1,39 @@
-/* The messages of a start that failed. People take each number in them for the heap's size. */
+/* The cause of a death, and the messages of a start that failed. */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "analysis/explain/explanation.h"
+#include "analysis/explain/cause.h"
 #include "base/alloc.h"
 
 #define DEFAULT_CLASS_SPACE GIB(1)
 #define MODEST_CLASS_SPACE MIB(128)
 #define LEAST_CLASS_SPACE MIB(16)
-#define LARGEST_CLASS_SPACE GIB(3) /* That every release allows. */
 
-const char *failure_summary(const struct observation *observation)
+/* A reservation was denied. The limit on addresses is the cause if one is known. */
+static struct diagnosis no_room_for(struct explanation *explanation, struct finding *finding,
+				    enum cause cause, const char *what, struct optional size)
 {
-	static const char *const summaries[] = {
-		[FAILURE_CLASS_SPACE] = "did not start: there was no room for its class space",
-		[FAILURE_UNDECODABLE_BASE] = "did not start: the CPU cannot decode its base",
-		[FAILURE_CLASS_SPACE_FULL] = "ran out of class space",
-		[FAILURE_HEAP] = "did not start: there was no room for its heap",
-	};
+	AUTO_FREE char *denied = xformat("%s%s%s", what, size.set ? " of " : "",
+					 size.set ? size_label(size.value).text : "");
+	char *clause = blame_address_limit(explanation, finding, denied);
 
-	for (size_t i = 0; i < FAILURE_COUNT; i++) {
-		if (observation->failures[i].seen)
-			return summaries[i];
-	}
-	return NULL;
+	if (clause)
+		return (struct diagnosis){ CAUSE_ADDRESS_LIMIT, clause };
+	return diagnose(cause, "did not start: there was no room for %s%s", denied,
+			is_32_bit(explanation) ? " in the address space of a 32-bit JVM" : "");
 }
 
-static void judge_no_class_space(struct findings *findings, const struct seen_failure *failure)
+/* People take the number in this message for the heap's size. */
+static struct diagnosis judge_no_class_space(struct explanation *explanation,
+					     const struct seen_failure *failure)
 {
 	uint64_t size = optional_or(failure->number, DEFAULT_CLASS_SPACE);
 	struct label subject = failure->number.set ? label_format("%" PRIu64 " bytes (%s)", size,
 								  size_label(size).text)
 						   : label_format("What could not be had");
 	struct finding *finding = findings_add(
-		findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
+		&explanation->findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
 		"%s is the compressed class space, not the heap: address space that the JVM "
 		"reserves for class metadata on top of -Xmx, and that takes no memory until it is "
 		"used. The usual cause is a limit on address space, such as `ulimit -v`",
@@ -50,15 +51,18 @@ static void judge_no_class_space(struct findings *findings, const struct seen_fa
 			size_flag_label(clamp_u64(align_down(size / 2, LEAST_CLASS_SPACE),
 						  LEAST_CLASS_SPACE, MODEST_CLASS_SPACE))
 				.text);
+	return no_room_for(explanation, finding, CAUSE_CLASS_SPACE, "its class space",
+			   failure->number);
 }
 
 /* aarch64's MacroAssembler::klass_decode_mode() knows no instruction for this base. */
-static void judge_undecodable(struct findings *findings, const struct seen_failure *failure)
+static struct diagnosis judge_undecodable(struct explanation *explanation,
+					  const struct seen_failure *failure)
 {
 	struct label base = failure->number.set ? label_format("0x%" PRIx64, failure->number.value)
 						: label_format("The base");
 	struct finding *finding = findings_add(
-		findings, FINDING_UNDECODABLE_BASE,
+		&explanation->findings, FINDING_UNDECODABLE_BASE,
 		"%s is where the class space or archive was reserved, not the heap, and the JVM "
 		"chose it even if the message names a flag. Every address that aarch64 can apply "
 		"with one `eor` was taken, and `movk` cannot apply this one",
@@ -71,66 +75,221 @@ static void judge_undecodable(struct findings *findings, const struct seen_failu
 				? "try -XX:-UseCompactObjectHeaders, whose shift of 0 lets `movk` "
 				  "apply any multiple of 4G; or "
 				: "");
+	if (failure == &explanation->observation->failures[FAILURE_INVALID_BASE])
+		finding->severity = SEVERITY_WARNING;
+	return diagnose(CAUSE_CLASS_SPACE, "did not start: the CPU cannot decode its base");
 }
 
-/* Metaspace::report_metadata_oome() */
-static void judge_exhausted(struct explanation *explanation)
+/* What to do when the heap, or a table that grows with it, finds no addresses. */
+static void advise_on_heap(const struct explanation *explanation, struct finding *finding)
 {
-	uint64_t size = range_size(explanation->layout.class_space);
-	struct label known =
-		size ? label_format(" of %s", size_label(size).text) : (struct label){ "" };
-	struct finding *finding = findings_add(
-		&explanation->findings, FINDING_CLASS_SPACE_EXHAUSTED,
-		"The compressed class space%s is full. It holds a Klass for each loaded class, and "
-		"is not the heap, so -Xmx does not help. Classes that never unload are the usual "
-		"cause",
-		known.text);
-	const char *look = "look for a class loader leak with `jcmd PID VM.classloader_stats`";
+	uint64_t size = explanation->observation->failures[FAILURE_HEAP].number.value;
 
-	if (size >= LARGEST_CLASS_SPACE)
-		finding_set_fix(finding, "it can hardly be larger, so %s", look);
-	else
+	if (is_32_bit(explanation))
 		finding_set_fix(finding,
-				"try -XX:CompressedClassSpaceSize=%s, and raise or drop any "
-				"-XX:MaxMetaspaceSize, which caps it; %s",
-				size_flag_label(min_u64(2 * (size ?: DEFAULT_CLASS_SPACE),
-							LARGEST_CLASS_SPACE))
-					.text,
-				look);
+				"use a 64-bit JVM, or lower -Xmx: a 32-bit one has room for "
+				"about 1200m on Windows, and 2G to 3G on Linux");
+	else if (runs_on_windows(explanation))
+		finding_set_fix(finding,
+				"use a 64-bit JVM if this is not one (`java -version` says "
+				"so); else lower -Xmx, or enlarge the page file");
+	else if (explanation->target.system && explanation->target.system->lacks_address_limit)
+		finding_set_fix(finding, "lower -Xmx");
+	else if (!explanation->target.system && size >= GIB(1) && size < GIB(4))
+		finding_set_fix(
+			finding,
+			"if `java -version` does not say 64-Bit, which is the usual cause "
+			"on Windows, use a 64-bit JVM; else lower -Xmx, or raise `ulimit -v` "
+			"(--address-limit gives flags that fit it)");
+	else
+		finding_set_fix(finding, "lower -Xmx, or raise `ulimit -v` (--address-limit gives "
+					 "flags that fit it)");
 }
 
-static void judge_no_heap(struct findings *findings, const struct seen_failure *failure)
+static struct diagnosis judge_no_heap(struct explanation *explanation,
+				      const struct seen_failure *failure)
 {
+	bool is_z = failure == &explanation->observation->failures[FAILURE_Z_HEAP];
 	struct label size = failure->number.set ? size_label(failure->number.value)
 						: label_format("What could not be had");
+	struct finding *finding = findings_add(
+		&explanation->findings,
+		is_z ? FINDING_RESERVATION_DENIED : FINDING_NO_ROOM_FOR_HEAP,
+		"%s is the Java heap, which needs %s; the class space comes on top", size.text,
+		is_z ? "several times its size in address space with ZGC"
+		     : "that much address space in one piece");
 
-	finding_set_fix(findings_add(findings, FINDING_NO_ROOM_FOR_HEAP,
-				     "%s is the Java heap, which needs that much address space in "
-				     "one piece; the class space comes on top",
-				     size.text),
-			"lower -Xmx, or raise `ulimit -v`; a 32-bit JVM has room for 2G to 3G");
+	advise_on_heap(explanation, finding);
+	return no_room_for(explanation, finding, CAUSE_HEAP_RESERVATION, "its heap",
+			   failure->number);
 }
 
-void judge_failures(struct explanation *explanation)
+static struct diagnosis judge_no_gc_table(struct explanation *explanation,
+					  const struct seen_failure *failure)
+{
+	struct finding *finding = findings_add(
+		&explanation->findings, FINDING_RESERVATION_DENIED,
+		"\"%s\": the heap was reserved, but left no address space for a table that the "
+		"collector keeps beside it, and that grows with -Xmx",
+		failure->message);
+
+	advise_on_heap(explanation, finding);
+	return no_room_for(explanation, finding, CAUSE_HEAP_RESERVATION, "a table of its collector",
+			   failure->number);
+}
+
+/* These come before the heap, so hardly anything but a limit can deny them. */
+static struct diagnosis judge_no_reservation(struct explanation *explanation,
+					     const struct seen_failure *failure)
+{
+	bool is_library = strstr(failure->message, "libjvm.so");
+	struct finding *finding = findings_add(
+		&explanation->findings, FINDING_RESERVATION_DENIED,
+		"\"%s\": this is not the heap, which comes later. The usual cause is `ulimit -v`%s",
+		failure->message, is_library ? ", or a file system mounted noexec" : "");
+
+	finding_set_fix(finding, "raise `ulimit -v`%s (--address-limit gives flags that fit it)",
+			is_library ? "" : ", or lower -XX:ReservedCodeCacheSize");
+	return no_room_for(explanation, finding, CAUSE_ADDRESS_LIMIT,
+			   is_library ? "libjvm.so" : "its code cache", failure->number);
+}
+
+static struct diagnosis judge_option(struct explanation *explanation,
+				     const struct seen_failure *failure)
+{
+	static const struct {
+		const char *words, *fix;
+	} fixes[] = {
+		{ "maximum representable", "use a 64-bit JVM, or a smaller size" },
+		{ "must be enabled via", "put that unlocking flag before it" },
+		{ "Unrecognized",
+		  "correct or drop it; this release may have removed it, or not have "
+		  "it yet" },
+		{ "+/- setting", "write a switch as -XX:+Name or -XX:-Name, and any other flag as "
+				 "-XX:Name=value" },
+		{ "allowed range", "give it a value in that range" },
+		{ "Initial heap size set", "lower -Xms, or raise -Xmx" },
+		{ "collector", "choose one collector" },
+		{ "Too small", "give the size a unit, as in -Xmx512m" },
+		{ "heap size: -X",
+		  "write the size as a whole number with k, m or g, as in -Xmx512m" },
+		{ "", "correct or drop it" },
+	};
+	const char *message = failure->message ?: "the line that names it is not here";
+	size_t row = 0;
+
+	while (!strstr(message, fixes[row].words))
+		row++;
+	finding_set_fix(findings_add(&explanation->findings, FINDING_OPTION_REFUSED,
+				     "The JVM refused an option: %s", message),
+			"%s. If it is not on the command line, look in JAVA_TOOL_OPTIONS, "
+			"JDK_JAVA_OPTIONS and _JAVA_OPTIONS",
+			fixes[row].fix);
+	return diagnose(CAUSE_BAD_OPTION, "did not start, as it refused an option: %s", message);
+}
+
+static struct diagnosis judge_other(struct explanation *explanation,
+				    const struct seen_failure *failure)
+{
+	const char *message = failure->message ?: "the line with its reason is not here";
+
+	findings_add(
+		&explanation->findings, FINDING_START_FAILED,
+		"The JVM gave up while it started, for a reason that klassplan has no rule for: %s",
+		message);
+	return diagnose(CAUSE_INTERNAL_ERROR, "did not start: %s", message);
+}
+
+static failure_judge *const judges[FAILURE_COUNT] = {
+	[FAILURE_CLASS_SPACE] = judge_no_class_space,
+	[FAILURE_UNDECODABLE_BASE] = judge_undecodable,
+	[FAILURE_INVALID_BASE] = judge_undecodable,
+	[FAILURE_HEAP] = judge_no_heap,
+	[FAILURE_Z_HEAP] = judge_no_heap,
+	[FAILURE_GC_TABLE] = judge_no_gc_table,
+	[FAILURE_RESERVATION] = judge_no_reservation,
+	[FAILURE_ARCHIVE] = judge_required_archive,
+	[FAILURE_OPTION] = judge_option,
+	[FAILURE_CLASS_SPACE_FULL] = judge_full_class_space,
+	[FAILURE_METASPACE_FULL] = judge_full_metaspace,
+	[FAILURE_HEAP_FULL] = judge_full_heap,
+	[FAILURE_DIRECT_FULL] = judge_direct_memory,
+	[FAILURE_THREAD] = judge_thread,
+	[FAILURE_NATIVE] = judge_native_memory,
+	[FAILURE_OTHER] = judge_other,
+};
+
+/*
+ * The failure that the JVM calls fatal. In a log without one it is an exception or a warning,
+ * though the JVM may have gone on; in a report those are history. NULL if there is none.
+ */
+static const struct seen_failure *deciding_failure(const struct observation *observation)
+{
+	const struct seen_failure *first = NULL;
+
+	for (size_t i = 0; i < FAILURE_COUNT; i++) {
+		const struct seen_failure *failure = &observation->failures[i];
+
+		if (failure->fatal)
+			return failure;
+		if (failure->seen && !first && observation->source == SOURCE_LOG)
+			first = failure;
+	}
+	return first;
+}
+
+void judge_death(struct explanation *explanation)
 {
 	const struct observation *observation = explanation->observation;
 	const struct seen_failure *failures = observation->failures;
-	struct findings *findings = &explanation->findings;
+	const struct seen_failure *deciding = deciding_failure(observation);
+	struct diagnosis death = { CAUSE_NONE };
 
-	if (failures[FAILURE_CLASS_SPACE].seen)
-		judge_no_class_space(findings, &failures[FAILURE_CLASS_SPACE]);
-	if (failures[FAILURE_UNDECODABLE_BASE].seen)
-		judge_undecodable(findings, &failures[FAILURE_UNDECODABLE_BASE]);
-	if (failures[FAILURE_CLASS_SPACE_FULL].seen)
-		judge_exhausted(explanation);
-	if (failures[FAILURE_HEAP].seen)
-		judge_no_heap(findings, &failures[FAILURE_HEAP]);
-	if (observation->initialized == TRI_NO && !observation_has_failure(observation))
-		finding_set_fix(
-			findings_add(
-				findings, FINDING_NOT_INITIALIZED,
-				"The JVM had not set up its class space, so any base, shift "
-				"and ranges that it shows are initial values and mean nothing"),
-			"look at the top of the report for what stopped it; a lack of memory for "
-			"the heap is common");
+	for (size_t i = 0; i < FAILURE_COUNT; i++) {
+		/* A report on a thread has the heading of one on memory. */
+		if (!failures[i].seen || (i == FAILURE_NATIVE && failures[FAILURE_THREAD].fatal))
+			continue;
+		struct diagnosis diagnosis = judges[i](explanation, &failures[i]);
+
+		if (&failures[i] == deciding)
+			death = diagnosis;
+		else
+			free(diagnosis.clause);
+	}
+	if (!deciding && observation->crash.seen)
+		death = judge_crash(explanation);
+	explanation->cause = death.cause;
+	explanation->death = death.clause;
+	if (observation->initialized != TRI_NO ||
+	    (deciding && deciding <= &failures[FAILURE_HEAP]) ||
+	    (deciding && observation->source == SOURCE_LOG))
+		return;
+	struct finding *finding = findings_add(
+		&explanation->findings, FINDING_NOT_INITIALIZED,
+		"The JVM had not set up its class space, so any base, shift and ranges "
+		"that it shows are initial values and mean nothing");
+
+	if (!death.clause)
+		finding_set_fix(finding,
+				"look at the top of the report for what stopped it; a lack "
+				"of memory for the heap is common");
+}
+
+const char *cause_name(enum cause cause)
+{
+	static const char *const names[] = {
+		[CAUSE_NATIVE_MEMORY] = "native-memory",
+		[CAUSE_ADDRESS_LIMIT] = "address-limit",
+		[CAUSE_THREAD_CREATION] = "thread-creation",
+		[CAUSE_HEAP_RESERVATION] = "heap-reservation",
+		[CAUSE_JAVA_HEAP] = "java-heap",
+		[CAUSE_METASPACE] = "metaspace",
+		[CAUSE_CLASS_SPACE] = "class-space",
+		[CAUSE_ARCHIVE_FILE] = "archive-file",
+		[CAUSE_BAD_OPTION] = "bad-option",
+		[CAUSE_SIGNAL] = "signal",
+		[CAUSE_INTERNAL_ERROR] = "internal-error",
+	};
+
+	return names[cause];
 }

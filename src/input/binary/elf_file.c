@@ -126,14 +126,12 @@ static const char *read_string(struct view *view, uint64_t address)
 	return reader_string(&elf->reader, offset_of(elf, address, 1), STRING_LIMIT);
 }
 
-struct error *elf_file_open(struct elf_file *elf, const struct location *location)
+static struct error *read_file(struct elf_file *elf)
 {
-	const char *path = location->name;
+	const char *path = elf->file.name;
 	GElf_Ehdr header;
 	size_t size;
 
-	*elf = (struct elf_file){ .view = { NULL, read_uint, read_pointer, read_string } };
-	TRY(location_open(location, &elf->file));
 	if (!elf->file.size)
 		return error_input("%s: the file is empty", path);
 	elf_version(EV_CURRENT);
@@ -159,6 +157,18 @@ struct error *elf_file_open(struct elf_file *elf, const struct location *locatio
 	if (!elf->is_core)
 		read_sections(elf);
 	return NULL;
+}
+
+struct error *elf_file_open(struct elf_file *elf, const struct location *location)
+{
+	*elf = (struct elf_file){ .view = { NULL, read_uint, read_pointer, read_string } };
+	return location_open(location, &elf->file) ?: read_file(elf);
+}
+
+struct error *elf_file_open_stream(struct elf_file *elf, struct stream *stream)
+{
+	*elf = (struct elf_file){ .view = { NULL, read_uint, read_pointer, read_string } };
+	return stream_to_file(stream, &elf->file) ?: read_file(elf);
 }
 
 void elf_file_close(struct elf_file *elf)

@@ -6,6 +6,7 @@
 
 #include "base/reader.h"
 #include "input/binary/view.h"
+#include "input/stream.h"
 #include "input/sysroot/sysroot.h"
 
 struct elf_file_segment {
@@ -29,6 +30,7 @@ struct elf_file {
 
 /* Call elf_file_close() even if this fails. `location` must outlive the file. */
 MUST_USE struct error *elf_file_open(struct elf_file *elf, const struct location *location);
+MUST_USE struct error *elf_file_open_stream(struct elf_file *elf, struct stream *stream);
 void elf_file_close(struct elf_file *elf);
 
 /* The `size` bytes at `address`, or NULL unless the file has them all. */

@@ -13,7 +13,6 @@
 enum { IDENTITY_BYTES = 1024 };
 
 struct core {
-	struct location *location;
 	struct elf_file elf;
 	char *vm_directory;		 /* Of libjvm, as the core names it. */
 	struct location *vm_replacement; /* Where its files are now; NULL if they have not moved. */
@@ -93,7 +92,6 @@ static void release(void *state)
 	free(core->vm_replacement);
 	free(core->vm_directory);
 	elf_file_close(&core->elf);
-	free(core->location);
 }
 
 static const struct memory_source core_source = { read_page, explain, release };
@@ -199,16 +197,15 @@ static struct error *redirect_library(struct memory *memory, const char *path)
 	return NULL;
 }
 
-struct error *memory_open_core(struct memory *memory, const char *path, const char *jdk,
+struct error *memory_open_core(struct memory *memory, struct stream *stream, const char *jdk,
 			       const struct sysroot *sysroot)
 {
 	struct core *core = xcalloc(1, sizeof(*core));
 
 	core->file = FILE_CLOSED;
-	memory_init(memory, xstrdup(file_display_name(path)), &core_source, core);
+	memory_init(memory, xstrdup(stream->name), &core_source, core);
 	memory->sysroot = *sysroot;
-	core->location = sysroot_locate(&sysroot_host, path);
-	TRY(elf_file_open(&core->elf, core->location));
+	TRY(elf_file_open_stream(&core->elf, stream));
 	if (!core->elf.is_core)
 		return error_input("%s: an ELF file, but not a core dump", memory->name);
 	memory->view.cpu = core->elf.view.cpu;
@@ -220,15 +217,7 @@ struct error *memory_open_core(struct memory *memory, const char *path, const ch
 	return check_library(memory);
 }
 
-bool live_is_core(const char *path)
+bool live_is_core(const struct stream *stream)
 {
-	CLEANUP(file_close) struct file file = FILE_CLOSED;
-	char magic[SELFMAG];
-	size_t count = sizeof(magic);
-
-	/* Whatever is read from a pipe would be lost to the reader of text. */
-	return strcmp(path, "-") != 0 && sysroot_find(&sysroot_host, path).is_regular &&
-	       succeeded(file_open(&file, path)) &&
-	       succeeded(file_read_at(&file, 0, magic, &count)) && count == sizeof(magic) &&
-	       !memcmp(magic, ELFMAG, sizeof(magic));
+	return stream_starts_with(stream, ELFMAG);
 }

@@ -12,6 +12,7 @@
 #include "input/live/footprint.h"
 #include "input/live/klasses.h"
 #include "input/live/process.h"
+#include "input/live/usage.h"
 #include "model/encoding.h"
 
 enum variable {
@@ -377,7 +378,11 @@ struct error *live_jvm_create(const struct live_source *source, struct live_jvm 
 		TRY(memory_open_process(&jvm->memory, pid));
 		observation->address_limit = process_address_limit(pid);
 	} else {
-		TRY(memory_open_core(&jvm->memory, source->core, source->jdk, &source->sysroot));
+		CLEANUP(stream_close) struct stream own = { 0 };
+
+		TRY(source->stream ? NULL : stream_open(&own, source->core));
+		TRY(memory_open_core(&jvm->memory, source->stream ?: &own, source->jdk,
+				     &source->sysroot));
 	}
 	observation->source = source->pid.set ? SOURCE_PROCESS : SOURCE_CORE;
 	observation->page_size = jvm->memory.page_size;
@@ -409,6 +414,7 @@ struct error *live_observe(const struct live_source *source, struct observation 
 	AUTO_LIVE_JVM struct live_jvm *jvm = NULL;
 
 	TRY(live_jvm_create(source, &jvm));
+	live_read_usage(jvm);
 	*observation = jvm->observation;
 	observation->maps = jvm->memory.maps;
 	jvm->observation = (struct observation){ 0 };

@@ -11,6 +11,7 @@ struct live_source {
 	const char *core; /* If there is no `pid`. */
 	const char *jdk;  /* For a core: a copy of the JDK that ran. NULL: where the core says. */
 	struct sysroot sysroot; /* For a core: where the JVM's files are. */
+	struct stream *stream; /* `core`, if the caller has opened it to look at its first bytes. */
 };
 
 /* Points into itself, so it cannot be moved. */
@@ -40,5 +41,5 @@ void live_jvm_destroy_indirect(struct live_jvm **jvm);
 MUST_USE struct error *live_observe(const struct live_source *source,
 				    struct observation *observation);
 
-/* Whether `path` is a regular file for the reader of cores and not of text: any ELF file. */
-bool live_is_core(const char *path);
+/* Whether `stream` is for the reader of cores and not of text: any ELF file. */
+bool live_is_core(const struct stream *stream);

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "input/binary/view.h"
 #include "input/maps.h"
+#include "input/stream.h"
 #include "input/sysroot/sysroot.h"
 
 enum {
@@ -51,8 +52,8 @@ MUST_USE struct error *memory_open_process(struct memory *memory, unsigned pid);
  * Likewise. A core lacks what its files still hold, so they are looked for in `sysroot`, and libjvm
  * and its archives in `jdk`. That may be NULL.
  */
-MUST_USE struct error *memory_open_core(struct memory *memory, const char *path, const char *jdk,
-					const struct sysroot *sysroot);
+MUST_USE struct error *memory_open_core(struct memory *memory, struct stream *stream,
+					const char *jdk, const struct sysroot *sysroot);
 void memory_close(struct memory *memory);
 
 bool memory_read(struct memory *memory, uint64_t address, void *buffer, size_t size);

@@ -1,4 +1,4 @@
-/* The lines about heap, archive, class space and encoding, and the messages that replace them. */
+/* The lines about heap, archive, class space and encoding. */
 #include <string.h>
 
 #include "base/alloc.h"
@@ -153,17 +153,6 @@ static bool take_reprint(struct log *log, enum line_kind kind, const char *line)
 	return true;
 }
 
-/* Every block goes on to its base, so a line repeated before that shows a doubled log. */
-static bool take_doubled(struct log *log, const char *line)
-{
-	const struct strings *lines = &log->start.block_lines;
-
-	if (!lines->count || strcmp(lines->items[lines->count - 1], line) != 0)
-		return false;
-	log->doubled |= !log->start.block.base.set;
-	return log->doubled;
-}
-
 static bool begins_another_block(const struct log *log, enum line_kind kind)
 {
 	if (!log->block_kinds)
@@ -179,27 +168,17 @@ struct error *log_read_block_line(struct log *log, const char *text)
 
 	if (!form) {
 		if (log_pattern_match(text, "Narrow klass base: %p", &pattern))
-			log->cut_base_line = keyword_scanner_line(&log->scanner);
+			log->file->cut_base_line = keyword_scanner_line(&log->file->scanner);
 		return NULL;
 	}
-	if (!take_doubled(log, pattern.clean) && !take_reprint(log, form->kind, pattern.clean)) {
+	if (!take_reprint(log, form->kind, pattern.clean)) {
 		if (begins_another_block(log, form->kind))
 			log_next_start(log);
 		store(log_claim(log), form->kind, &pattern);
 		strings_add(&log->start.block_lines, "%s", pattern.clean);
 		log->block_kinds |= BIT(form->kind);
 	}
-	return keyword_scanner_skip(&log->scanner, pattern.length - 1);
-}
-
-static struct optional figure_after(const char *line, const char *words, const char *form)
-{
-	const char *found = strstr(line, words);
-	struct log_pattern pattern;
-
-	if (!found || !log_pattern_match(found + strlen(words), form, &pattern))
-		return (struct optional){ 0 };
-	return figure(&pattern, 0);
+	return keyword_scanner_skip(&log->file->scanner, pattern.length - 1);
 }
 
 struct error *log_read_heap(struct log *log, const char *text)
@@ -220,10 +199,10 @@ struct error *log_read_heap(struct log *log, const char *text)
 		if (strstr(line, oop_mode_name(mode))) {
 			heap->has_mode = true;
 			heap->mode = mode;
-			heap->oop_base = figure_after(line, oop_mode_name(mode), ": %p");
+			heap->oop_base = log_pattern_figure(line, oop_mode_name(mode), ": %p");
 		}
 	}
-	heap->oop_shift = figure_after(line, "Oop shift amount", ": %d");
+	heap->oop_shift = log_pattern_figure(line, "Oop shift amount", ": %d");
 	return NULL;
 }
 
@@ -237,64 +216,6 @@ struct error *log_read_heap_capacity(struct log *log, const char *text)
 	if (!log->start.heap.size.set && !log_is_past_heading(log) &&
 	    size_parse_jvm(size.text, &bytes))
 		log_claim(log)->heap.size = optional_of(bytes);
-	return NULL;
-}
-
-static const struct failure_form {
-	enum failure_kind kind;
-	const char *text;
-	uint64_t unit; /* Of its figure, if it has one. */
-} failure_forms[] = {
-	/* Metaspace::global_initialize(); older releases say "metaspace". */
-	{ FAILURE_CLASS_SPACE, "Could not allocate compressed class space: %d bytes", 1 },
-	{ FAILURE_CLASS_SPACE, "Could not allocate compressed class space" },
-	{ FAILURE_CLASS_SPACE, "Could not allocate metaspace: %d bytes", 1 },
-	{ FAILURE_CLASS_SPACE, "Could not allocate metaspace" },
-	/* Universe::reserve_heap() */
-	{ FAILURE_HEAP, "Could not reserve enough space for %d KB", KIB(1) },
-	{ FAILURE_HEAP, "Could not reserve enough space for object heap" },
-	/* CompressedKlassPointers::initialize() and initialize_for_given_encoding() */
-	{ FAILURE_UNDECODABLE_BASE, "cannot be used to encode class pointers" },
-	{ FAILURE_UNDECODABLE_BASE, "compressed class base bad alignment" },
-	/* The Java exception, Exceptions::print_exception_counts_on_error(), and
-	   report_java_out_of_memory() */
-	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemoryError: Compressed class space" },
-	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemoryError Compressed class space" },
-	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemoryError class_metaspace_errors=" },
-	{ FAILURE_CLASS_SPACE_FULL, "OutOfMemory encountered: Compressed class space" },
-};
-
-/* "base=0x... given with shift 10, " stands before the key. */
-static void read_refused_base(const char *text, struct seen_failure *failure)
-{
-	const char *equals = memrchr(text - SCANNER_BEHIND, '=', SCANNER_BEHIND);
-	struct log_pattern pattern;
-
-	if (equals && log_pattern_match(equals, "=%p given with shift %d,", &pattern)) {
-		failure->number = figure(&pattern, 0);
-		failure->shift = figure(&pattern, 1);
-	}
-}
-
-struct error *log_read_failure(struct log *log, const char *text)
-{
-	const struct failure_form *form = failure_forms;
-	struct log_pattern pattern;
-
-	while (*form->text != *text || !log_pattern_match(text, form->text, &pattern)) {
-		if (++form == failure_forms + ARRAY_LENGTH(failure_forms))
-			return NULL;
-	}
-	/* A class space runs full in the JVM that printed the block; the others print none. */
-	if (form->kind != FAILURE_CLASS_SPACE_FULL && log_is_past_heading(log))
-		log_next_start(log);
-	struct seen_failure *failure = &log_claim(log)->failures[form->kind];
-
-	failure->seen = true;
-	if (form->unit && pattern.figures[0] <= UINT64_MAX / form->unit)
-		failure->number = optional_of(pattern.figures[0] * form->unit);
-	if (form->kind == FAILURE_UNDECODABLE_BASE)
-		read_refused_base(text, failure);
 	return NULL;
 }
 
@@ -391,7 +312,7 @@ void log_settle_block(struct log *log)
 		start->initialized = encoding_is_set(log);
 	else if (log_shows_layout(log) || start->failures[FAILURE_CLASS_SPACE_FULL].seen)
 		start->initialized = tristate_of(!ranges_are_unset(block));
-	else if (observation_has_failure(start) || (log->unfinished && log->block_kinds))
+	else if (log->failed_at_start || (log->unfinished && log->block_kinds))
 		start->initialized = TRI_NO;
 	if (start->initialized == TRI_YES) {
 		forget_unfinished_lines(log);

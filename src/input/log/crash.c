@@ -1,4 +1,4 @@
-/* What only a report has: the signal, the registers and the memory map. */
+/* What only a report has: the signal or error, the registers and the memory map. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +10,95 @@
 enum {
 	REGISTER_NAME_MOST = 10,
 	REGISTERS_MOST = 128,
-	TITLE_LINES_MOST = 4, /* Lines without a register that may stand among those with one. */
+	OTHER_LINES_MOST = 40, /* In a row, among the lines of the registers or the map. */
 };
 
 static const char hex_digits[] = "0123456789abcdef";
+
+struct error *log_read_banner(struct log *log, const char *text)
+{
+	log_next_start(log);
+	log_claim(log)->source = SOURCE_HS_ERR;
+	if (after_prefix(text, "There is insufficient"))
+		log_note_native_failure(log, text);
+	else
+		log->start.crash.seen = true;
+	return NULL;
+}
+
+/* The console gets only the top of a report, and then the name of its file. */
+struct error *log_read_summary_end(struct log *log, const char *text)
+{
+	(void)text;
+	log->exited |= log->start.source == SOURCE_HS_ERR;
+	return NULL;
+}
+
+/* Errors during the report itself are worded alike, but only the crash has a pid. */
+static struct seen_crash *claim_crash(struct log *log, const char *line)
+{
+	struct optional pid = log_pattern_figure(line, " pid=", "%d");
+
+	if (!pid.set)
+		return NULL;
+	if (log->start.source == SOURCE_LOG || log->start.crash.pid || log->block_kinds)
+		log_next_start(log);
+	struct observation *start = log_claim(log);
+
+	start->source = SOURCE_HS_ERR;
+	start->crash.seen = true;
+	start->crash.pid = pid.value;
+	return &start->crash;
+}
+
+static struct label signal_name(const char *line)
+{
+	const char *name = strstr(line, "SIG") ?: strstr(line, "EXCEPTION_") ?: "";
+
+	return label_format("%.*s", (int)strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), name);
+}
+
+/* "SIGSEGV (0xb) at pc=0x00007f0000001000 (sent by kill), pid=7, tid=8" */
+struct error *log_read_signal(struct log *log, const char *text)
+{
+	AUTO_FREE char *line = log_pattern_message(text);
+	struct seen_crash *crash = claim_crash(log, line);
+
+	if (crash) {
+		crash->signal = signal_name(line);
+		crash->sent_by_kill = strstr(line, "sent by kill");
+	}
+	return NULL;
+}
+
+/* "Internal Error (debug.cpp:289), pid=7, tid=8", and its message on the next line. */
+struct error *log_read_internal_error(struct log *log, const char *text)
+{
+	AUTO_FREE char *line = log_pattern_rest(text);
+	AUTO_FREE char *message = log_pattern_next_message(text);
+	struct seen_crash *crash = claim_crash(log, line);
+
+	if (crash && !crash->error)
+		crash->error = xformat("%.*s%s%s", (int)strcspn(line, ","), line,
+				       *message ? ": " : "", message);
+	return NULL;
+}
+
+struct error *log_read_frame(struct log *log, const char *text)
+{
+	AUTO_FREE char *frame = log_pattern_next_message(text);
+
+	if (!log->start.crash.frame && *frame && frame[1] == ' ')
+		log->start.crash.frame = xstrdup(frame);
+	return NULL;
+}
+
+struct error *log_read_heap_hint(struct log *log, const char *text)
+{
+	(void)text;
+	log->start.blames_heap = true;
+	return NULL;
+}
 
 struct error *log_read_vm_state(struct log *log, const char *text)
 {
@@ -35,15 +120,16 @@ struct error *log_read_vm_state(struct log *log, const char *text)
 struct error *log_read_siginfo(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_line(text);
-	const char *name = strstr(line, "SIG") ?: strstr(line, "EXCEPTION_");
+	struct label signal = signal_name(line);
 	const char *address = strstr(line, "si_addr") ?: strstr(line, " address ");
 	struct observation *start = log_claim(log);
 	struct log_pattern pattern;
 
 	address = address ? strstr(address, "0x") : NULL;
-	if (name)
-		start->crash.signal = label_format(
-			"%.*s", (int)strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), name);
+	if (*signal.text)
+		start->crash.signal = signal;
+	start->crash.seen |= *signal.text;
+	start->crash.sent_by_kill |= strstr(line, "SI_USER") != NULL;
 	if (address && log_pattern_match(address, "%p", &pattern))
 		start->crash.fault_address = optional_of(pattern.figures[0]);
 	if (!log->block_kinds)
@@ -51,19 +137,23 @@ struct error *log_read_siginfo(struct log *log, const char *text)
 	return NULL;
 }
 
-/* Status words, floating-point registers and s390x's access registers never hold a Klass. */
+/*
+ * Status words, floating-point registers and s390x's access registers never hold a Klass, and a
+ * program's own lines may have "name=0x..." too.
+ */
 static bool is_general_register(const char *name)
 {
-	static const char *const others[] = { "EFLAGS", "CSGSFS", "ERR", "TRAPNO",
-					      "MXCSR",	"cpsr",	  "CR2" };
+	static const char *const named[] = { "AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP" };
+	static const char *const others[] = {
+		"pc", "lr", "sp", "fp", "ip", "ra", "gp", "tp", "ctr"
+	};
 
-	for (size_t i = 0; i < ARRAY_LENGTH(others); i++) {
-		if (!strcasecmp(name, others[i]))
-			return false;
+	for (size_t i = 0; i < ARRAY_LENGTH(named); i++) {
+		if (((*name == 'R' || *name == 'E') && !strcmp(name + 1, named[i])) ||
+		    !strcasecmp(name, others[i]))
+			return true;
 	}
-	const char *number = after_prefix(name, "f") ?: after_prefix(name, "ar");
-
-	return isalpha((unsigned char)*name) && !(number && isdigit((unsigned char)*number));
+	return *name && strchr("RXrxast", *name) && isdigit((unsigned char)name[1]);
 }
 
 /* The register named before `equals`, as in "R8 =" or "x1(ra)  ="; NULL if that is no name. */
@@ -111,22 +201,56 @@ static bool read_register_line(struct seen_crash *crash, const char *line)
 	return any;
 }
 
+/* A copy of the line at `*text`, which moves to the next one; "" if another JVM printed it. */
+static char *take_line(const struct log *log, const char **text, bool quoted)
+{
+	const char *begin = *text;
+	char *line = xstrndup(begin, log_pattern_line_length(begin, quoted, text));
+
+	if (log->pid && log_pattern_pid(line, line + strlen(line)) != log->pid)
+		*line = '\0';
+	return line;
+}
+
 /* Only looks ahead, so that no key is lost where an excerpt breaks off. */
 struct error *log_read_registers(struct log *log, const char *text)
 {
+	static const char *const ends[] = { "Top of Stack", "Instructions:", "Float Registers",
+					    "Stack: [",	    "Stack slot",    "---------------" };
 	bool quoted = log_pattern_is_quoted(text);
+	bool is_dump = after_prefix(text, "Registers:");
 
 	if (log->start.crash.register_count)
 		return NULL;
-	for (unsigned titles = 0; text && titles <= TITLE_LINES_MOST;) {
-		const char *begin = text;
-		AUTO_FREE char *line =
-			xstrndup(begin, log_pattern_line_length(begin, quoted, &text));
+	for (unsigned others = 0; text && others <= OTHER_LINES_MOST;) {
+		AUTO_FREE char *line = take_line(log, &text, quoted);
 
-		if (strstr(line, "Top of Stack") || strstr(line, "Instructions:") ||
-		    strstr(line, "Float Registers"))
+		for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
+			if (strstr(line, ends[i]))
+				return NULL;
+		}
+		if (is_dump && strstr(line, "Register to memory"))
 			break;
-		titles = read_register_line(&log->start.crash, line) ? 0 : titles + 1;
+		others = read_register_line(&log->start.crash, line) ? 0 : others + 1;
+	}
+	return NULL;
+}
+
+/* "Top of Stack: (sp=0x1000)", then lines such as "0x1000:   00007f0000001000 0000000000000000". */
+struct error *log_read_stack(struct log *log, const char *text)
+{
+	struct optional sp = log_pattern_figure(text, "", "Top of Stack: (sp=%p)");
+	bool quoted = log_pattern_is_quoted(text);
+
+	for (unsigned lines = 0; sp.set && text && lines <= OTHER_LINES_MOST; lines++) {
+		AUTO_FREE char *line = take_line(log, &text, quoted);
+		char *word = strstr(line, "0x");
+		uint64_t slot =
+			word ? (strtoull(word, &word, 16) - sp.value) / sizeof(uint64_t) : 0;
+
+		for (size_t i = 0; word && *word == ":  "[i] && i < 2 && slot < SEEN_STACK_WORDS;
+		     i++)
+			log->start.crash.stack[slot++] = strtoull(word + 1, &word, 16);
 	}
 	return NULL;
 }
@@ -149,24 +273,6 @@ struct error *log_read_klass_register(struct log *log, const char *text)
 	return NULL;
 }
 
-/* Windows lists only its modules: "0x00007ff6a0000000 - 0x00007ff6a000e000 \tC:\bin\java.exe". */
-static bool add_module(struct maps *maps, const char *line)
-{
-	const char *start = strstr(line, "0x");
-	struct log_pattern pattern;
-
-	if (!start || !log_pattern_match(start, "%p - %p", &pattern) ||
-	    pattern.figures[0] >= pattern.figures[1])
-		return false;
-	const char *path = start + pattern.length;
-
-	*APPEND(maps->entries, maps->count) = (struct maps_entry){
-		.range = { pattern.figures[0], pattern.figures[1] },
-		.path = xstrdup(path + strspn(path, " \t")),
-	};
-	return true;
-}
-
 /* A line of /proc/self/maps behind any prefix, which is found by the dash of START-END. */
 static bool add_mapping(struct maps *maps, char *line)
 {
@@ -181,11 +287,13 @@ static bool add_mapping(struct maps *maps, char *line)
 		    !maps_add_line(maps, start))
 			return true;
 	}
-	return add_module(maps, line);
+	return maps_add_module(maps, strstr(line, "0x") ?: "");
 }
 
+/* Passes over a program's lines, but ends at one that another reader wants. */
 struct error *log_read_map(struct log *log, const char *text)
 {
+	struct keyword_scanner *scanner = &log->file->scanner;
 	struct maps *maps = &log_claim(log)->maps;
 	bool quoted = log_pattern_is_quoted(text);
 	const char *next;
@@ -193,17 +301,24 @@ struct error *log_read_map(struct log *log, const char *text)
 	/* A map after a map is another JVM's, whose block is missing. */
 	if (maps->count)
 		return NULL;
-	for (log_pattern_line_length(text, quoted, &next); next;
-	     log_pattern_line_length(text, quoted, &next)) {
-		size_t distance = (size_t)(next - text);
-		AUTO_FREE char *line =
-			xstrndup(text + distance, log_pattern_line_length(next, quoted, &next));
+	log_pattern_line_length(text, quoted, &next);
+	for (unsigned others = 0; next && others <= OTHER_LINES_MOST;) {
+		const char *begin = next;
+		AUTO_FREE char *line = take_line(log, &next, quoted);
 
-		if (!add_mapping(maps, line) && *line)
-			break;
-		TRY(maps_check_limit(maps, log->scanner.name));
-		TRY(keyword_scanner_skip(&log->scanner, distance));
-		text = keyword_scanner_text(&log->scanner);
+		if (!add_mapping(maps, line)) {
+			if (keyword_scanner_has_key(scanner, line) || strstr(line, "VM Arguments:"))
+				break;
+			others++;
+			continue;
+		}
+		others = 0;
+		TRY(maps_check_limit(maps, scanner->name));
+		/* With a pid the scanner stays, for another JVM's keys may stand in between. */
+		if (log->pid && begin - keyword_scanner_text(scanner) < SCANNER_AHEAD / 2)
+			continue;
+		TRY(keyword_scanner_skip(scanner, (size_t)(begin - keyword_scanner_text(scanner))));
+		log_pattern_line_length(keyword_scanner_text(scanner), quoted, &next);
 	}
 	maps_sort(maps);
 	return NULL;

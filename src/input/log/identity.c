@@ -79,21 +79,11 @@ static void take_vm_name(struct observation *start, const char *line)
 	start->fork = !strstr(line, "OpenJDK") && !strstr(line, "HotSpot");
 }
 
-struct error *log_read_banner(struct log *log, const char *text)
+/* "Java HotSpot(TM) Client VM warning: ...", where a 64-bit one has "64-Bit" in its name. */
+struct error *log_read_32_bit_name(struct log *log, const char *text)
 {
 	(void)text;
-	if (!log->aborting || log->block_kinds)
-		log_next_start(log);
-	log->aborting = false;
-	log_claim(log)->source = SOURCE_HS_ERR;
-	return NULL;
-}
-
-/* With -XX:+CrashOnOutOfMemoryError, the console names the error just before the banner. */
-struct error *log_read_abort(struct log *log, const char *text)
-{
-	(void)text;
-	log->aborting = log->start.source == SOURCE_LOG && !observation_has_failure(&log->start);
+	log->start.named_32_bit = true;
 	return NULL;
 }
 
@@ -165,7 +155,7 @@ struct error *log_read_vm_info(struct log *log, const char *text)
 		return NULL;
 	struct observation *start = log_claim(log);
 
-	log->had_report_end |= start->source != SOURCE_LOG;
+	log->file->had_report_end |= start->source != SOURCE_LOG;
 	if (!*start->platform.text) {
 		take_version(start, group);
 		take_vm_name(start, line);
@@ -187,7 +177,7 @@ struct error *log_read_gc_version(struct log *log, const char *text)
 	if (!isdigit((unsigned char)*version) || !(debug || after_prefix(level, " (release)")) ||
 	    !take_version(&found, version) || found.target.release.feature < FIRST_UNIFIED_LOG)
 		return NULL;
-	if (*log->start.version.text || log_is_past_heading(log))
+	if (*log->start.version.text || log->exited || log_is_past_heading(log))
 		log_next_start(log);
 	take_version(log_claim(log), version);
 	log->start.debug_build = debug;

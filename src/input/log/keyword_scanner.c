@@ -7,11 +7,9 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/strings.h"
-#include "input/file.h"
 
 enum {
 	SAMPLE_BYTES = sizeof(uint32_t),
@@ -30,14 +28,20 @@ static inline uint32_t sample_hash(const char *text)
 	return sample * 0x9e3779b1 >> (32 - HASH_BITS);
 }
 
-struct error *keyword_scanner_open(struct keyword_scanner *scanner, const char *path,
+static inline uint32_t opening_hash(const char *text)
+{
+	return sample_hash(text) ^ sample_hash(text + SAMPLE_BYTES) >> 1;
+}
+
+struct error *keyword_scanner_open(struct keyword_scanner *scanner, struct stream *stream,
 				   const char *const *keys, size_t key_count)
 {
 	*scanner = (struct keyword_scanner){
-		.name = file_display_name(path),
+		.name = stream->name,
 		.keys = keys,
 		.key_count = key_count,
 		.samples = xcalloc(BIT(HASH_BITS), 1),
+		.openings = xcalloc(BIT(HASH_BITS), sizeof(bool)),
 		.buffer = xcalloc(CAPACITY + PADDING, 1),
 		.at = SCANNER_BEHIND,
 		.filled = SCANNER_BEHIND,
@@ -46,14 +50,14 @@ struct error *keyword_scanner_open(struct keyword_scanner *scanner, const char *
 		assert(strlen(keys[i]) >= SCANNER_KEY_LEAST && strlen(keys[i]) <= SCANNER_KEY_MOST);
 		for (unsigned offset = 0; offset < STRIDE; offset++)
 			scanner->samples[sample_hash(keys[i] + offset)] |= BIT(offset);
+		scanner->openings[opening_hash(keys[i])] = true;
 	}
-	return file_open_stream(path, &scanner->fd);
+	return log_text_init(&scanner->text, stream);
 }
 
 void keyword_scanner_close(struct keyword_scanner *scanner)
 {
-	if (scanner->buffer && scanner->fd >= 0)
-		close(scanner->fd);
+	free(scanner->openings);
 	free(scanner->samples);
 	free(scanner->buffer);
 	*scanner = (struct keyword_scanner){ 0 };
@@ -95,13 +99,11 @@ static struct error *fill_ahead(struct keyword_scanner *scanner)
 	scanner->counted = scanner->at = SCANNER_BEHIND;
 	memmove(scanner->buffer, scanner->buffer + dropped, scanner->filled);
 	while (!scanner->ended && scanner->filled - scanner->at < 2 * (size_t)SCANNER_AHEAD) {
-		ssize_t count = read(scanner->fd, scanner->buffer + scanner->filled,
-				     CAPACITY - scanner->filled);
+		size_t count = CAPACITY - scanner->filled;
 
-		if (count < 0)
-			return error_errno(scanner->name);
-		scanner->filled += (size_t)count;
-		scanner->ended = !count;
+		TRY(log_text_read(&scanner->text, scanner->buffer + scanner->filled, &count));
+		scanner->filled += count;
+		scanner->ended = scanner->text.ended;
 	}
 	memset(scanner->buffer + scanner->filled, 0, PADDING);
 	return NULL;
@@ -113,8 +115,16 @@ struct error *keyword_scanner_skip(struct keyword_scanner *scanner, size_t count
 	return fill_ahead(scanner);
 }
 
-/* Tests the keys that the sample ending the stride at `from` could belong to, the earliest first.
- */
+bool keyword_scanner_has_key(const struct keyword_scanner *scanner, const char *line)
+{
+	for (size_t i = 0; i < scanner->key_count; i++) {
+		if (strstr(line, scanner->keys[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Tests the keys that could hold the sample at the end of this stride, the earliest first. */
 static bool find_in_stride(struct keyword_scanner *scanner, size_t from, size_t *key)
 {
 	unsigned offsets = scanner->samples[sample_hash(scanner->buffer + from + STRIDE - 1)];
@@ -122,7 +132,7 @@ static bool find_in_stride(struct keyword_scanner *scanner, size_t from, size_t 
 	for (unsigned step = 0; offsets && step < STRIDE; step++) {
 		const char *text = scanner->buffer + from + step;
 
-		if (!(offsets & BIT(STRIDE - 1 - step)))
+		if (!(offsets & BIT(STRIDE - 1 - step)) || !scanner->openings[opening_hash(text)])
 			continue;
 		for (*key = 0; *key < scanner->key_count; ++*key) {
 			if (*text == *scanner->keys[*key] &&

@@ -1,20 +1,38 @@
-/* Cuts a text into starts, and sends each keyword in it to its reader. */
+/* Sends each keyword in a text to its reader, with the log of the JVM that printed the line. */
 #include "input/log/log.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "input/lines.h"
+
+enum { FORM_KEY_MOST = 16 }; /* Short, since a line may be wrapped after it. */
 
 /* Each group names the HotSpot function that prints its lines. */
 static const struct {
 	const char *key;
-	struct error *(*read)(struct log *log, const char *text);
+	log_reader *read;
 } readers[] = {
-	/* VMError::report(), report_vm_version() and report_java_out_of_memory() */
+	/* VMError::report() and report_vm_version() */
 	{ "A fatal error has been detected", log_read_banner },
 	{ "There is insufficient memory for the Java", log_read_banner },
-	{ "Aborting due to java.lang.OutOfMemoryError", log_read_abort },
+	{ ") at pc=0x", log_read_signal },
+	{ "Internal Error (", log_read_internal_error },
+	{ "Problematic frame:", log_read_frame },
+	{ "An error report file with more", log_read_summary_end },
 	{ "JRE version:", log_read_jre_version },
 	{ "Java VM: ", log_read_java_vm },
 	{ "vm_info: ", log_read_vm_info },
+	/* print_oom_reasons() */
+	{ "Java Heap may be blocking", log_read_heap_hint },
+	{ "The Java Heap base address is", log_read_heap_hint },
+	/* Abstract_VM_Version::vm_name() */
+	{ "HotSpot(TM) Client VM", log_read_32_bit_name },
+	{ "HotSpot(TM) Server VM", log_read_32_bit_name },
+	{ "OpenJDK Client VM", log_read_32_bit_name },
+	{ "OpenJDK Server VM", log_read_32_bit_name },
 	/* GCInitLogger::print_version(), and `java -version` */
 	{ "Version: ", log_read_gc_version },
 	{ "-Bit Server VM ", log_read_launcher_version },
@@ -40,12 +58,13 @@ static const struct {
 	{ "Protection zone:", log_read_block_line },
 	{ "No protection zone", log_read_block_line },
 
-	/* See failure_forms in block.c. */
-	{ "Could not allocate ", log_read_failure },
-	{ "Could not reserve ", log_read_failure },
-	{ "cannot be used to encode class pointers", log_read_failure },
-	{ "compressed class base bad alignment", log_read_failure },
-	{ "OutOfMemory", log_read_failure },
+	/* vm_exit_during_initialization(), and the launcher's JavaMain() */
+	{ "Error occurred during initialization of VM", log_read_init_error },
+	{ "Could not create the Java Virtual Machine", log_read_launcher_error },
+	/* os::Posix::print_rlimit_info() and MetaspaceUtils::print_metaspace_change() */
+	{ "rlimit: STACK", log_read_rlimits },
+	{ "rlimit (soft/hard)", log_read_rlimits },
+	{ "NonClass: ", log_keep_gc_usage },
 
 	/* VMError::report(), and os::print_siginfo(), print_context(), print_location() and
 	   print_dll_info() */
@@ -53,95 +72,167 @@ static const struct {
 	{ "siginfo: ", log_read_siginfo },
 	{ "Registers:", log_read_registers },
 	{ "Register to memory mapping:", log_read_registers },
+	{ "Top of Stack:", log_read_stack },
 	{ " is a compressed pointer to class:", log_read_klass_register },
 	{ "Dynamic libraries:", log_read_map },
 };
 
-static void log_deinit(struct log *log)
+struct keys {
+	struct strings texts;
+	log_reader **readers;
+	size_t reader_count;
+};
+
+static void keys_deinit(struct keys *keys)
 {
-	keyword_scanner_close(&log->scanner);
+	strings_deinit(&keys->texts);
+	free(keys->readers);
+}
+
+static void add_key(struct keys *keys, const char *text, size_t length, log_reader *read)
+{
+	if (!length)
+		return;
+	strings_add(&keys->texts, "%.*s", (int)length, text);
+	*APPEND(keys->readers, keys->reader_count) = read;
+}
+
+/* A form's key ends before its first figure, or with a run of blanks, whose length varies. */
+static size_t form_key_length(const char *form)
+{
+	const char *blanks = strstr(form, "  ");
+
+	return min_u64(blanks ? (size_t)(blanks + 2 - form) : strcspn(form, "%"), FORM_KEY_MOST);
+}
+
+/* Where several keys stand at one place, the first counts. */
+static void keys_init(struct keys *keys)
+{
+	const char *text;
+
+	*keys = (struct keys){ 0 };
+	for (size_t i = 0; (text = log_complaint_key(i)); i++)
+		add_key(keys, text, strlen(text), log_read_complaint);
+	for (size_t i = 0; i < ARRAY_LENGTH(readers); i++)
+		add_key(keys, readers[i].key, strlen(readers[i].key), readers[i].read);
+	for (size_t i = 0; (text = log_failure_form(i)); i++)
+		add_key(keys, text, form_key_length(text), log_read_failure);
+	for (size_t i = 0; (text = log_figure_form(i)); i++)
+		add_key(keys, text, form_key_length(text), log_read_figures);
+}
+
+static void drop_oldest_log(struct log_file *file)
+{
+	struct log *log = file->logs[0];
+
+	for (size_t i = 1; i < file->log_count; i++)
+		file->logs[i - 1] = file->logs[i];
+	file->log_count--;
+	if (file->current == log)
+		file->current = file->logs[0];
 	observation_deinit(&log->start);
+	observation_deinit(&log->previous);
+	free(log);
 }
 
-bool log_shows_layout(const struct log *log)
+static void log_file_deinit(struct log_file *file)
 {
-	const struct seen_block *block = &log->start.block;
-
-	return block->base.set || block->class_space.seen || block->klass_range.seen ||
-	       !range_is_empty(block->archive.range) || log->start.class_pointers == TRI_NO;
+	while (file->log_count)
+		drop_oldest_log(file);
+	keyword_scanner_close(&file->scanner);
 }
 
-void log_next_start(struct log *log)
+static struct log *log_of(struct log_file *file, uint64_t pid)
 {
-	struct observation *start = &log->start;
-
-	log->had_report |= start->source != SOURCE_LOG;
-	log_settle_block(log);
-	if (log_shows_layout(log) || observation_has_failure(start) ||
-	    start->initialized == TRI_NO) {
-		log->visited++;
-		log->visit(start, log->context);
+	if (!pid && file->current)
+		return file->current;
+	for (size_t i = 0; i < file->log_count; i++) {
+		if (file->logs[i]->pid == pid)
+			return file->logs[i];
 	}
-	observation_deinit(start);
-	log->block_kinds = log->reprinted_kinds = 0;
-	log->unfinished = log->aborting = log->doubled = false;
+	if (file->log_count == LIMIT_OPEN_JVMS) {
+		log_finish(file->logs[0]);
+		drop_oldest_log(file);
+	}
+	struct log *log = xcalloc(1, sizeof(*log));
+
+	log->file = file;
+	log->pid = pid;
+	file->current = file->current ?: log;
+	return file->logs[file->log_count++] = log;
 }
 
-bool log_is_past_heading(const struct log *log)
+/* Of a doubled line only the second copy is read. `grep` over several starts gives bases alone. */
+static bool is_first_copy(struct log_file *file, const char *text, uint64_t pid)
 {
-	/* A crash report names the failure first of all; a log ends with it. */
-	return log->block_kinds ||
-	       (log->start.source == SOURCE_LOG && observation_has_failure(&log->start));
+	AUTO_FREE char *rest = log_pattern_rest(text);
+	const char *next = text + strlen(rest);
+
+	next += strspn(next, " \t");
+	if (!*next || !strchr(LINE_ENDS, *next))
+		return false;
+	next += strspn(next, LINE_ENDS);
+	AUTO_FREE char *line = log_pattern_rest(next);
+
+	if (!has_suffix(line, rest) ||
+	    log_pattern_pid(line, line + strlen(line) - strlen(rest)) != pid)
+		return false;
+	file->doubled |= !after_prefix(text, "Narrow klass ");
+	return file->doubled;
 }
 
-struct observation *log_claim(struct log *log)
+static struct error *read_key(struct log_file *file, log_reader *read)
 {
-	log->start.line = log->start.line ?: keyword_scanner_line(&log->scanner);
-	return &log->start;
+	const char *text = keyword_scanner_text(&file->scanner);
+	uint64_t pid = log_pattern_pid(log_pattern_line_start(text), text);
+
+	if (read != log_keep_gc_usage && is_first_copy(file, text, pid))
+		return NULL;
+	return read(log_of(file, pid), text);
 }
 
-static const char *advice(const struct log *log)
+static const char *advice(const struct log_file *file)
 {
-	if (log->had_report_end)
+	if (file->had_report_end)
 		return "A whole report lacks them if its JVM has no compressed class pointers, is "
 		       "a 32-bit one, or is an early update of JDK 8";
-	if (log->had_report)
+	if (file->had_report)
 		return "This report is cut short, as it is on the console: give the whole hs_err "
 		       "file";
 	return "A JVM prints them with -Xlog:gc+metaspace (=trace in JDK 11), in `jcmd PID "
 	       "VM.info` and in hs_err files";
 }
 
-static struct error *nothing_found(const struct log *log)
+static struct error *nothing_found(const struct log_file *file)
 {
-	if (log->cut_base_line)
+	if (file->cut_base_line)
 		return error_input("%s: line %" PRIu64
 				   ": 'Narrow klass base:' is cut short: the JVM "
 				   "goes on with ', Narrow klass shift:', and both are needed",
-				   log->scanner.name, log->cut_base_line);
+				   file->scanner.name, file->cut_base_line);
 	return error_input(
 		"%s: no class space layout: looked, in ASCII or UTF-8 text, for 'Narrow klass "
 		"base:', 'Compressed class space', 'CDS archive(s) mapped at:' and the messages of "
-		"a failed start. %s",
-		log->scanner.name, advice(log));
+		"a crash, a failed start and a rejected archive. %s",
+		file->scanner.name, advice(file));
 }
 
-struct error *observation_read_log(const char *path, observation_visitor *visit, void *context)
+struct error *observation_read_log(struct stream *stream, observation_visitor *visit, void *context)
 {
-	CLEANUP(log_deinit) struct log log = { .visit = visit, .context = context };
-	const char *keys[ARRAY_LENGTH(readers)];
+	CLEANUP(keys_deinit) struct keys keys;
+	CLEANUP(log_file_deinit) struct log_file file = { .visit = visit, .context = context };
 	size_t found;
 
-	for (size_t i = 0; i < ARRAY_LENGTH(readers); i++)
-		keys[i] = readers[i].key;
-	TRY(keyword_scanner_open(&log.scanner, path, keys, ARRAY_LENGTH(keys)));
-	for (;;) {
-		TRY(keyword_scanner_find(&log.scanner, &found));
-		if (found == ARRAY_LENGTH(readers))
-			break;
-		TRY(readers[found].read(&log, keyword_scanner_text(&log.scanner)));
-		TRY(keyword_scanner_skip(&log.scanner, 1));
-	}
-	log_next_start(&log);
-	return log.visited ? NULL : nothing_found(&log);
+	keys_init(&keys);
+	struct error *error = keyword_scanner_open(
+		&file.scanner, stream, (const char *const *)keys.texts.items, keys.texts.count);
+
+	while (!error && !(error = keyword_scanner_find(&file.scanner, &found)) &&
+	       found < keys.texts.count)
+		error = read_key(&file, keys.readers[found])
+				?: keyword_scanner_skip(&file.scanner, 1);
+	/* What came before an error is still reported. */
+	for (size_t i = 0; i < file.log_count; i++)
+		log_finish(file.logs[i]);
+	return error ?: file.visited ? NULL : nothing_found(&file);
 }

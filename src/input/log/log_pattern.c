@@ -1,8 +1,8 @@
 #include "input/log/log_pattern.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +11,11 @@
 #include "input/lines.h"
 #include "input/log/keyword_scanner.h"
 
-enum { NUMBER_MOST = 20 }; /* Characters in a number of 64 bits. */
+enum {
+	NUMBER_MOST = 20, /* Characters in a number of 64 bits. */
+	PID_MOST = 7,
+	MESSAGE_MOST = 1024,
+};
 
 /* The two odd bytes are a no-break space, which web pages put into runs of blanks. */
 static const char filler[] = " \t\r\n\\\xc2\xa0";
@@ -50,53 +54,75 @@ static size_t scan_number(const char *text, bool hex, uint64_t *number)
 	return errno || end - text > NUMBER_MOST ? 0 : (size_t)(end - text);
 }
 
-static void append_clean(struct log_pattern *pattern, const char *text, size_t length)
-{
-	size_t used = strlen(pattern->clean);
-
-	snprintf(pattern->clean + used, sizeof(pattern->clean) - used, "%.*s", (int)length, text);
-}
-
 bool log_pattern_match(const char *text, const char *form, struct log_pattern *pattern)
 {
-	struct log_pattern sure = { 0 };
+	const char *cursor = text;
+	size_t clean = 0, sure_clean = 0;
+	unsigned count = 0;
 
-	*pattern = sure;
+	*pattern = (struct log_pattern){ 0 };
 	while (*form) {
-		size_t blanks = strspn(form, " "), length;
-		const char *cursor = text + pattern->length;
+		size_t blanks = strspn(form, " ");
 		bool is_number = form[blanks] == '%';
 
-		append_clean(pattern, form, blanks);
-		form += blanks;
 		cursor = after_filler(cursor);
+		size_t length = is_number ? scan_number(cursor, form[blanks + 1] == 'p',
+							&pattern->figures[count++])
+					  : scan_character(cursor, form[blanks]);
+
+		if (!length)
+			break;
+		assert(clean + blanks + NUMBER_MOST < sizeof(pattern->clean));
+		memcpy(pattern->clean + clean, form, blanks + 1);
 		if (is_number)
-			length = scan_number(cursor, form[1] == 'p',
-					     &pattern->figures[pattern->count++]);
-		else
-			length = scan_character(cursor, *form);
-		if (!length) {
-			*pattern = sure;
-			return false;
+			memcpy(pattern->clean + clean + blanks, cursor, length);
+		clean += blanks + (is_number ? length : 1);
+		cursor += length;
+		form += blanks + (is_number ? 2 : 1);
+		if (!is_number || !*form) {
+			sure_clean = clean;
+			pattern->count = count;
+			pattern->length = (size_t)(cursor - text);
 		}
-		append_clean(pattern, is_number ? cursor : form, is_number ? length : 1);
-		pattern->length = (size_t)(cursor + length - text);
-		form += is_number ? 2 : 1;
-		if (!is_number)
-			sure = *pattern;
 	}
-	return true;
+	pattern->clean[sure_clean] = '\0';
+	memset(pattern->figures + pattern->count, 0,
+	       (count - pattern->count) * sizeof(*pattern->figures));
+	return !*form;
+}
+
+struct optional log_pattern_figure(const char *line, const char *words, const char *form)
+{
+	const char *found = strstr(line, words);
+	struct log_pattern pattern;
+
+	if (!found || !log_pattern_match(found + strlen(words), form, &pattern))
+		return (struct optional){ 0 };
+	return optional_of(pattern.figures[0]);
+}
+
+static bool follows_quoted_end(const char *text)
+{
+	return text[-1] == 'n' && text[-2] == '\\';
+}
+
+/* Stops at a real line end, and also at a quoted one if `quoted`. It goes no lower than `floor`. */
+static const char *line_start(const char *text, const char *floor, bool quoted)
+{
+	while (text > floor + 1 && text[-1] && text[-1] != '\n' && text[-1] != '\r' &&
+	       !(quoted && follows_quoted_end(text)))
+		text--;
+	return text;
+}
+
+const char *log_pattern_line_start(const char *text)
+{
+	return line_start(text, text - SCANNER_BEHIND + 1, true);
 }
 
 bool log_pattern_is_quoted(const char *text)
 {
-	for (const char *before = text - 1; before > text - SCANNER_BEHIND; before--) {
-		if (*before == '\n' || *before == '\r')
-			break;
-		if (*before == 'n' && before[-1] == '\\')
-			return true;
-	}
-	return false;
+	return follows_quoted_end(log_pattern_line_start(text));
 }
 
 static const char *after_line_end(const char *text)
@@ -139,4 +165,107 @@ char *log_pattern_line(const char *text)
 
 	line[log_pattern_line_length(line, log_pattern_is_quoted(text), &next)] = '\0';
 	return line;
+}
+
+static char *copy_line(const char *text, bool quoted)
+{
+	char *line = xstrndup(text, MESSAGE_MOST);
+	const char *next;
+	size_t length = log_pattern_line_length(line, quoted, &next);
+
+	while (length && isspace((unsigned char)line[length - 1]))
+		length--;
+	line[length] = '\0';
+	return line;
+}
+
+char *log_pattern_rest(const char *text)
+{
+	return copy_line(text, log_pattern_is_quoted(text));
+}
+
+uint64_t log_pattern_pid(const char *start, const char *text)
+{
+	for (; (start = memchr(start, '[', (size_t)(text - start))); start++) {
+		size_t digits = strspn(start + 1, "0123456789");
+
+		if (digits && digits <= PID_MOST &&
+		    start[1 + digits + strspn(start + 1 + digits, " ")] == ']')
+			return strtoull(start + 1, NULL, 10);
+	}
+	return 0;
+}
+
+/* The message begins after the last of these in the line, or else with the line. */
+static const char *after_decorations(const char *start, const char *limit)
+{
+	static const char *const ends[] = { "] ", "]: ", " | ",
+					    "VM warning: ", "UseSharedSpaces: " };
+
+	for (const char *cursor = start; cursor < limit; cursor++) {
+		for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
+			if (*cursor == *ends[i] && after_prefix(cursor, ends[i]))
+				start = cursor + strlen(ends[i]);
+		}
+	}
+	return start + (*start == '/' && start[1] != '/' ? 0 : strspn(start, quote_marks));
+}
+
+char *log_pattern_message(const char *text)
+{
+	/* Outside a quoted text, "\n" may well be part of a Windows path. */
+	const char *start = line_start(text, text - SCANNER_BEHIND + 1, false);
+	bool quoted =
+		log_pattern_is_quoted(text) && !memmem(start, (size_t)(text - start), ":\\", 2);
+
+	return copy_line(after_decorations(quoted ? log_pattern_line_start(text) : start, text + 1),
+			 quoted);
+}
+
+/* A neighbouring line has a prefix like that of the line of `text`, or -Xlog's, or none. */
+static char *neighbour_message(const char *text, const char *start, bool quoted)
+{
+	size_t prefix = (size_t)(text - log_pattern_line_start(text));
+	AUTO_FREE char *line = copy_line(start, quoted);
+	const char *message = line;
+
+	if (prefix && prefix <= strlen(line) && line[prefix - 1] == text[-1] &&
+	    (prefix == 1 || line[prefix - 2] == text[-2]))
+		message += prefix;
+	message += strspn(message, " \t>#");
+	return xstrdup(*message == '[' && strstr(message, "] ") ? strstr(message, "] ") + 2
+								: message);
+}
+
+char *log_pattern_next_message(const char *text)
+{
+	AUTO_FREE char *ahead = xstrndup(text, MESSAGE_MOST);
+	bool quoted = log_pattern_is_quoted(text);
+	const char *next;
+
+	log_pattern_line_length(ahead, quoted, &next);
+	if (!next)
+		return xstrdup("");
+	/* Passes blank lines, but keeps the indentation. */
+	const char *start = line_start(next + strspn(next, " \t" LINE_ENDS), next - 1, false);
+
+	return neighbour_message(text, text + (start - ahead), quoted);
+}
+
+char *log_pattern_previous_message(const char *text)
+{
+	const char *floor = text - SCANNER_BEHIND + 1, *start = log_pattern_line_start(text);
+	AUTO_FREE char *own = log_pattern_rest(text);
+	bool quoted = follows_quoted_end(start);
+
+	/* Passes blank lines, and the first copy of a doubled line. */
+	while (start > floor + 3 && start[-1]) {
+		start = line_start(start - (quoted ? 2 : 1), floor, quoted);
+		char *message = neighbour_message(text, start, quoted);
+
+		if (*message && strcmp(message, own) != 0)
+			return message;
+		free(message);
+	}
+	return xstrdup("");
 }

@@ -3,13 +3,13 @@
 
 #include "base/util.h"
 
-enum { PATTERN_FIGURES = 6 };
+enum { PATTERN_FIGURES = 8 };
 
 struct log_pattern {
 	uint64_t figures[PATTERN_FIGURES];
 	unsigned count;
 	size_t length;	 /* Of the text that was matched. */
-	char clean[256]; /* That text as the JVM wrote it. */
+	char clean[288]; /* That text as the JVM wrote it. */
 };
 
 /*
@@ -19,6 +19,9 @@ struct log_pattern {
  * short, and is not counted.
  */
 bool log_pattern_match(const char *text, const char *form, struct log_pattern *pattern);
+
+/* The first figure of `form`, if that follows the first `words` in `line`. */
+struct optional log_pattern_figure(const char *line, const char *words, const char *form);
 
 /*
  * Whether `text`, which lies in a scanner's buffer, is inside a quoted string that holds many
@@ -35,3 +38,22 @@ size_t log_pattern_line_length(const char *text, bool quoted, const char **next)
  * that key recurs, or a line full of keys would be read once for each. The caller frees it.
  */
 char *log_pattern_line(const char *text);
+
+/* The rest take a `text` in a scanner's buffer, and cut long lines. The caller frees each copy. */
+
+/* The line from `text` on. */
+char *log_pattern_rest(const char *text);
+
+/* Where the line that holds `text` begins. */
+const char *log_pattern_line_start(const char *text);
+
+/* The pid in a decoration such as "[1234]" before `text`, in the line from `start`; else 0. */
+uint64_t log_pattern_pid(const char *start, const char *text);
+
+/* The line that holds `text`, without the decorations and quote marks before that. */
+char *log_pattern_message(const char *text);
+
+/* The line after or before the one whose message begins at `text`, likewise; "" if there is none.
+ */
+char *log_pattern_next_message(const char *text);
+char *log_pattern_previous_message(const char *text);

@@ -1,0 +1,128 @@
+/* From a death under `ulimit -v` to the address budget, and to flags that fit it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/explain/cause.h"
+#include "analysis/plan/budget_advice.h"
+#include "base/alloc.h"
+
+/* The flags that are shown. Those that name files are left out, since the files are not here. */
+static void describe_launch(struct explanation *explanation, struct strings *args)
+{
+	const struct observation *observation = explanation->observation;
+	struct optional arenas = figure_of(explanation, FIGURE_ARENA_MAX);
+	struct optional heap = observation->failures[FAILURE_HEAP].number;
+	struct optional class_space = observation->failures[FAILURE_CLASS_SPACE].number;
+
+	if (arenas.set)
+		strings_add(args, "MALLOC_ARENA_MAX=%" PRIu64, arenas.value);
+	strings_add(args, "java");
+	/* An old release's flags need not exist in the one whose budget stands in for it. */
+	if (explanation->target.release.feature < release_oldest())
+		strings_add(args, "-XX:+IgnoreUnrecognizedVMOptions");
+	for_each_option (option, &observation->options) {
+		if (option_bears_on_layout(option) &&
+		    (!option->flag_name || !*option->value ||
+		     options_number(&observation->options, option->flag_name).set))
+			strings_add(args, "%s", option->text);
+	}
+	if (observation->all_options)
+		return;
+	size_t shown = args->count;
+
+	if (observation->failures[FAILURE_Z_HEAP].seen) {
+		strings_add(args, "-XX:+UseZGC");
+		heap = observation->failures[FAILURE_Z_HEAP].number;
+	} else if (observation->failures[FAILURE_GC_TABLE].number.set) {
+		strings_add(args, "-XX:+UseParallelGC");
+	}
+	if (heap.set || observation->heap.size.set)
+		strings_add(args, "-Xmx%s",
+			    size_flag_label(optional_or(heap, observation->heap.size.value)).text);
+	if (class_space.set)
+		strings_add(args, "-XX:CompressedClassSpaceSize=%s",
+			    size_flag_label(class_space.value).text);
+	AUTO_FREE char *flags =
+		strings_join(&(struct strings){ args->items + shown, args->count - shown }, " ");
+
+	strings_add(&explanation->assumptions,
+		    "The flags are not shown. The budget is for %s%sthe defaults.", flags,
+		    *flags ? " and otherwise " : "");
+}
+
+static void plan_under_limit(struct explanation *explanation)
+{
+	const struct target *target = &explanation->target;
+	struct request *request = &explanation->budget_request;
+	struct optional container = figure_of(explanation, FIGURE_CONTAINER_LIMIT);
+	bool has_rules = target->release.feature >= release_oldest();
+
+	explanation->budget_release =
+		has_rules ? target->release.name : label_format("%d", release_oldest());
+	*request = (struct request){
+		.release = explanation->budget_release.text,
+		.cpu = (target->cpu ?: cpus[0])->name,
+		.os = system_linux.name,
+		.variant = target->variant ? target->variant->name : NULL,
+		.memory = container.set ? container : figure_of(explanation, FIGURE_RAM),
+		.cores = figure_of(explanation, FIGURE_CORES),
+		.address_limit = explanation->observation->address_limit,
+		.environment = ENVIRONMENT_NEVER,
+		.has_args = true,
+	};
+	describe_launch(explanation, &request->args);
+	AUTO_ERROR struct error *error = scenario_create(request, &explanation->budget);
+
+	if (error) {
+		strings_add(&explanation->assumptions, "There is no budget: %s.", error->message);
+		return;
+	}
+	const struct machine *machine = &explanation->budget->start.launch.machine;
+
+	strings_add(&explanation->assumptions,
+		    "The budget is that of %s, with %s of RAM and %u cores%s.",
+		    target_label(scenario_target(explanation->budget)).text,
+		    size_label(machine->memory).text, machine->cores,
+		    has_rules && target->cpu && request->memory.set
+			    ? ""
+			    : "; `klassplan plan --address-limit` takes others");
+}
+
+static void advise(const struct explanation *explanation, struct finding *finding)
+{
+	CLEANUP(advice_deinit) struct advice advice;
+	struct budget_input input = start_budget_input(&explanation->budget->start);
+	AUTO_FREE char *message = finding->message;
+
+	advice_init(&advice, explanation->budget);
+	AUTO_FREE char *flags = advice_text(&advice);
+
+	finding->message =
+		xformat("%s. These flags need a limit of %" PRIu64 "M to start, and about %" PRIu64
+			"M for threads, malloc arenas and an application",
+			message, align_up(budget_least_limit(&input), MIB(1)) / MIB(1),
+			align_up(budget_floor_with_growth(&input), MIB(1)) / MIB(1));
+	if (!advice.fits)
+		finding_set_fix(finding, "raise `ulimit -v`: no flags fit it");
+	else if (advice.flags.count)
+		finding_set_fix(finding, "%s", flags);
+}
+
+char *blame_address_limit(struct explanation *explanation, struct finding *finding,
+			  const char *denied)
+{
+	struct optional limit = explanation->observation->address_limit;
+	const struct system *system = explanation->target.system;
+
+	if (!limit.set || (system && system->lacks_address_limit))
+		return NULL;
+	finding_set_fix(finding,
+			"raise `ulimit -v`; or leave more room under it with a lower -Xmx, "
+			"fewer threads and " ONE_ARENA);
+	if (!explanation->budget_request.has_args)
+		plan_under_limit(explanation);
+	if (explanation->budget && explanation->budget->start.refused == 0)
+		advise(explanation, finding);
+	return xformat("ran out of address space: `ulimit -v` allows %s, which left no room for %s",
+		       size_label(limit.value).text, denied);
+}

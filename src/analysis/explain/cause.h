@@ -1,0 +1,58 @@
+/* Why a JVM died: the judges of its failures, and what they share. For this folder only. */
+#pragma once
+
+#include "analysis/explain/explanation.h"
+
+/* What one failure amounts to. */
+struct diagnosis {
+	enum cause cause;
+	char *clause; /* To follow the JVM's name: "ran out of ...". */
+};
+
+#define diagnose(cause, ...) ((struct diagnosis){ cause, xformat(__VA_ARGS__) })
+
+/* Adds the finding for a failure that was seen, with the figures and a fix. */
+typedef struct diagnosis failure_judge(struct explanation *explanation,
+				       const struct seen_failure *failure);
+
+/* memory_findings.c */
+failure_judge judge_native_memory, judge_thread, judge_direct_memory, judge_full_heap;
+
+/*
+ * If the JVM ran under `ulimit -v`, plans its start under that limit, adds what the flags need to
+ * `finding`, makes flags that fit its fix, and returns the clause that says so. Else NULL.
+ */
+char *blame_address_limit(struct explanation *explanation, struct finding *finding,
+			  const char *denied);
+
+/* metaspace_findings.c */
+failure_judge judge_full_class_space, judge_full_metaspace;
+
+/* complaint_findings.c */
+failure_judge judge_required_archive;
+
+/* crash_findings.c: the signal or the internal error. */
+struct diagnosis judge_crash(struct explanation *explanation);
+
+static inline struct optional figure_of(const struct explanation *explanation, enum figure figure)
+{
+	return explanation->observation->figures[figure];
+}
+
+static inline bool runs_on(const struct explanation *explanation, const char *system)
+{
+	return explanation->target.system == system_by_name(system);
+}
+
+static inline bool runs_on_windows(const struct explanation *explanation)
+{
+	return runs_on(explanation, "windows") ||
+	       figure_of(explanation, FIGURE_WINDOWS_ERROR).set ||
+	       figure_of(explanation, FIGURE_COMMIT_FREE).set;
+}
+
+static inline bool is_32_bit(const struct explanation *explanation)
+{
+	return explanation->target.cpu ? !target_is_64_bit(&explanation->target)
+				       : explanation->observation->named_32_bit;
+}

@@ -1,0 +1,193 @@
+/* How full the class space and Metaspace are, and what to do when one of them runs out. */
+#include <inttypes.h>
+
+#include "analysis/explain/cause.h"
+#include "base/alloc.h"
+
+#define DEFAULT_CLASS_SPACE GIB(1)
+#define LARGEST_CLASS_SPACE GIB(3) /* That every release allows. */
+
+static const char find_leak[] = "look for a class loader leak with `jcmd PID VM.classloader_stats`";
+
+/* Metaspace::ergo_initialize() caps the class space at 80% of MaxMetaspaceSize. */
+static const char *class_space_sizer(const struct observation *observation, uint64_t size)
+{
+	struct optional asked = options_number(&observation->options, "CompressedClassSpaceSize");
+	struct optional cap = options_number(&observation->options, "MaxMetaspaceSize");
+
+	if (cap.set && cap.value / 10 * 8 < optional_or(asked, DEFAULT_CLASS_SPACE))
+		return "-XX:MaxMetaspaceSize";
+	if (asked.set)
+		return "-XX:CompressedClassSpaceSize";
+	return observation->all_options && size == DEFAULT_CLASS_SPACE ? "the default" : NULL;
+}
+
+void measure_metaspace(struct explanation *explanation)
+{
+	const struct observation *observation = explanation->observation;
+	const struct optional *figures = observation->figures;
+	struct metaspace_use *use = &explanation->metaspace;
+	uint64_t reserved = optional_or(figures[FIGURE_CLASS_RESERVED],
+					range_size(explanation->layout.class_space));
+
+	*use = (struct metaspace_use){
+		.all = { figures[FIGURE_METASPACE_USED], figures[FIGURE_METASPACE_COMMITTED],
+			 options_number(&observation->options, "MaxMetaspaceSize") },
+		.class_space = { figures[FIGURE_CLASS_USED],
+				 figures[FIGURE_CLASS_COMMITTED],
+				 { reserved, reserved } },
+		.sized_by = reserved ? class_space_sizer(observation, reserved) : NULL,
+		.classes = figures[FIGURE_CLASSES],
+		.loaders = figures[FIGURE_LOADERS],
+	};
+	/* A ClassLoaderMetaspace has one arena, and with a class space a second. */
+	if (!use->loaders.set && figures[FIGURE_ARENA_BIRTHS].set)
+		use->loaders = optional_of(subtract_saturated(figures[FIGURE_ARENA_BIRTHS].value,
+							      figures[FIGURE_ARENA_DEATHS].value) /
+					   (reserved ? 2 : 1));
+}
+
+/* Each loader takes whole chunks, and one with a class or two leaves most of them empty. */
+static bool has_small_loaders(const struct space_use *space)
+{
+	return space->used.set && space->used.value < space->committed.value / 2;
+}
+
+/* ": 4M used of 16M committed, by 8066 class loaders", or "". The caller frees it. */
+static char *describe_use(const struct metaspace_use *use, const struct space_use *space)
+{
+	struct label loaders = use->loaders.value ? label_format(", by %" PRIu64 " class loaders",
+								 use->loaders.value)
+						  : (struct label){ "" };
+	struct label classes =
+		use->classes.set ? label_format(" with %" PRIu64 " classes", use->classes.value)
+				 : (struct label){ "" };
+
+	if (!space->committed.set)
+		return xstrdup("");
+	return xformat(": %s%s%s committed%s%s",
+		       space->used.set ? size_label(space->used.value).text : "",
+		       space->used.set ? " used of " : "", size_label(space->committed.value).text,
+		       loaders.text, classes.text);
+}
+
+static struct label of_size(struct optional size)
+{
+	return size.set ? label_format(" of %s", size_label(size.value).text)
+			: (struct label){ "" };
+}
+
+static const char *usual_cause(const struct space_use *space)
+{
+	return has_small_loaders(space)
+		       ? "Most of it is the empty rest of chunks, so there are many small class "
+			 "loaders, as from reflection, proxies or scripts"
+		       : "Classes that never unload are the usual cause";
+}
+
+static void advise_on_small_loaders(struct finding *finding)
+{
+	finding_set_fix(finding,
+			"%s, and load more classes with each loader. While the loaders pile up, "
+			"more space only puts the failure off",
+			find_leak);
+}
+
+static void advise_on_class_space(const struct metaspace_use *use, struct finding *finding)
+{
+	uint64_t size = optional_or(use->class_space.limit, DEFAULT_CLASS_SPACE);
+
+	if (has_small_loaders(&use->class_space))
+		advise_on_small_loaders(finding);
+	else if (size >= LARGEST_CLASS_SPACE)
+		finding_set_fix(finding, "it can hardly be larger, so %s", find_leak);
+	else
+		finding_set_fix(finding,
+				"try -XX:CompressedClassSpaceSize=%s, and raise or drop any "
+				"-XX:MaxMetaspaceSize, which caps it; %s",
+				size_flag_label(min_u64(2 * size, LARGEST_CLASS_SPACE)).text,
+				find_leak);
+}
+
+static void advise_on_metaspace(const struct metaspace_use *use, struct finding *finding)
+{
+	if (has_small_loaders(&use->all))
+		advise_on_small_loaders(finding);
+	else if (use->all.limit.set)
+		finding_set_fix(finding, "try -XX:MaxMetaspaceSize=%s, or drop the flag; %s",
+				size_flag_label(max_u64(multiply_saturated(use->all.limit.value, 2),
+							MIB(32)))
+					.text,
+				find_leak);
+	else
+		finding_set_fix(finding, "raise or drop -XX:MaxMetaspaceSize; %s", find_leak);
+}
+
+/* Metaspace::report_metadata_oome() */
+struct diagnosis judge_full_class_space(struct explanation *explanation,
+					const struct seen_failure *failure)
+{
+	const struct metaspace_use *use = &explanation->metaspace;
+	struct label size = of_size(use->class_space.limit);
+	AUTO_FREE char *figures = describe_use(use, &use->class_space);
+
+	(void)failure;
+	advise_on_class_space(
+		use,
+		findings_add(&explanation->findings, FINDING_CLASS_SPACE_EXHAUSTED,
+			     "The compressed class space%s is full%s. %s%s%sIt holds a Klass for "
+			     "each loaded class, and is not the heap, so -Xmx does not help. %s",
+			     size.text, figures, use->sized_by ? "Its size is from " : "",
+			     use->sized_by ?: "", use->sized_by ? ". " : "",
+			     usual_cause(&use->class_space)));
+	return diagnose(CAUSE_CLASS_SPACE, "ran out of class space%s%s", size.text, figures);
+}
+
+struct diagnosis judge_full_metaspace(struct explanation *explanation,
+				      const struct seen_failure *failure)
+{
+	const struct metaspace_use *use = &explanation->metaspace;
+	struct label size = of_size(use->all.limit);
+	AUTO_FREE char *figures = describe_use(use, &use->all);
+	bool has_no_limit = explanation->observation->all_options && !use->all.limit.set;
+	struct finding *finding = findings_add(
+		&explanation->findings, FINDING_METASPACE_EXHAUSTED,
+		"Metaspace%s %s%s. %s. It holds the metadata of classes, and is not the heap, so "
+		"-Xmx does not help. %s",
+		size.text, failure->only_counted ? "has been full before" : "is full", figures,
+		has_no_limit ? "No flag limits it, so the system denied it memory"
+			     : "Its limit is -XX:MaxMetaspaceSize",
+		usual_cause(&use->all));
+
+	if (has_no_limit)
+		finding_set_fix(finding, "%s", find_leak);
+	else
+		advise_on_metaspace(use, finding);
+	return diagnose(CAUSE_METASPACE, "ran out of Metaspace%s%s", size.text, figures);
+}
+
+static bool is_nearly_full(const struct space_use *space)
+{
+	return space->limit.value && space->committed.value >= space->limit.value / 10 * 9;
+}
+
+void judge_metaspace_room(struct explanation *explanation)
+{
+	const struct seen_failure *failures = explanation->observation->failures;
+	const struct metaspace_use *use = &explanation->metaspace;
+	bool is_class_space = is_nearly_full(&use->class_space);
+	const struct space_use *space = is_class_space ? &use->class_space : &use->all;
+
+	if (failures[FAILURE_CLASS_SPACE_FULL].seen || failures[FAILURE_METASPACE_FULL].seen ||
+	    !is_nearly_full(space))
+		return;
+	AUTO_FREE char *figures = describe_use(use, space);
+	struct finding *finding = findings_add(
+		&explanation->findings,
+		is_class_space ? FINDING_CLASS_SPACE_NEARLY_FULL : FINDING_METASPACE_NEARLY_FULL,
+		"%s%s is nearly full%s. %s",
+		is_class_space ? "The compressed class space" : "Metaspace",
+		of_size(space->limit).text, figures, usual_cause(space));
+
+	(is_class_space ? advise_on_class_space : advise_on_metaspace)(use, finding);
+}
