@@ -1,14 +1,16 @@
 # klassplan. Everything that is generated lands in $(BUILDDIR).
 #
 #   make deps      install the Debian packages needed to build, test and run the demo
-#   make           build $(BUILDDIR)/klassplan
+#   make           build $(BUILDDIR)/klassplan; `make build-deps` installs just what that needs
+#   make static    build $(BUILDDIR)/static/klassplan, one stripped file that needs no library
 #   make demo      plan the JDK that is installed here
 #   make check     unit, command and recording tests; check-asan and check-tsan add sanitizers
 #   make coverage  the lines that `make check` runs, at least 90%; needs gcovr
 #   make check-mutants   give each release trait a wrong value, and expect a test to fail
 #   make check-live      a few seeded random starts of the JDK that is installed here
 #   make check-jvm hold the program against real JVMs (see tests/jvm/README.md)
-#   make check-cross     the same reports from s390x and arm builds (see tests/cross/fetch-sysroots)
+#   make check-cross     the same reports from s390x, arm and aarch64 (see tests/cross/fetch-sysroots)
+#   make check-static    run that file in an empty chroot; needs root or user namespaces
 #   make check-packages  install from the .deb, the tarball and a clone, in a temporary folder
 #   make fuzz      each libFuzzer target for FUZZ_SECONDS, under ASan and UBSan; needs clang
 #   make bench     speed, as ratios against other programs in the same run
@@ -33,9 +35,10 @@ PYTHON ?= python3
 CFLAGS ?= -O2 -g
 FUZZ_SECONDS ?= 600
 
-PACKAGES := gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdeflate-dev libyaml-dev \
-	libarchive-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev nettle-dev check python3 \
-	default-jre-headless bash-completion zsh jq
+BUILD_PACKAGES := gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdeflate-dev \
+	libyaml-dev libarchive-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev nettle-dev
+PACKAGES := $(BUILD_PACKAGES) \
+	check python3 default-jre-headless bash-completion zsh jq
 LIBRARIES := libelf jansson libdeflate zlib
 # Loading the shared libarchive and all that it needs takes longer than a whole plan. So these are
 # linked statically, which takes only the readers that are used: tar, zip, gzip and zstd.
@@ -96,11 +99,21 @@ $(FUZZERS): %: %.o $(BUILDDIR)/tests/fuzz/harness.o $(LIBRARY)
 	$(CC) $(KP_CFLAGS) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -Wl,--wrap=file_map,--wrap=file_close \
 		$^ $(KP_LIBS) -o $@
 
-# With `deps` among the goals, nothing is compiled before it has run, even under -j.
-$(OBJECTS) $(SUITES:=.o) $(SUPPORT): | $(filter deps,$(MAKECMDGOALS))
+# With one of these among the goals, nothing is compiled before it has run, even under -j.
+INSTALLS := $(filter deps build-deps,$(MAKECMDGOALS))
+$(OBJECTS) $(SUITES:=.o) $(SUPPORT): | $(INSTALLS)
 
 deps:
 	@.ci/install $(PACKAGES)
+
+build-deps:
+	@.ci/install $(BUILD_PACKAGES)
+
+# Loading shared libraries takes longer than a plan does.
+STATIC = LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections' PKG_CONFIG='$(PKG_CONFIG) --static'
+
+static: | $(INSTALLS)
+	$(MAKE) BUILDDIR=$(BUILDDIR)/static $(STATIC)
 
 demo: $(PROGRAM)
 	$(PROGRAM) plan
@@ -147,21 +160,23 @@ check-jvm: $(PROGRAM)
 	$(call UNITTEST,tests/jvm,test_)
 
 JVM_LAB ?= $(HOME)/.cache/klassplan-jvms
-CROSS := $(addprefix cross/,s390x-linux-gnu arm-linux-gnueabihf)
+CROSS := $(addprefix cross/,s390x-linux-gnu arm-linux-gnueabihf aarch64-linux-gnu)
 
 $(CROSS): cross/%:
 	PKG_CONFIG_SYSROOT_DIR=$(JVM_LAB)/sysroot-$* \
 	PKG_CONFIG_LIBDIR=$(JVM_LAB)/sysroot-$*/usr/lib/$*/pkgconfig \
-	$(MAKE) BUILDDIR=$(BUILDDIR)/$* CC=$*-gcc CFLAGS='-O2 -Werror' LDFLAGS=-static \
-		PKG_CONFIG='$(PKG_CONFIG) --static'
+	$(MAKE) BUILDDIR=$(BUILDDIR)/$* CC=$*-gcc CFLAGS='-O2 -Werror' $(STATIC)
 
 check-cross: $(PROGRAM) $(CROSS)
 	$(call UNITTEST,tests/cross,test_)
 
+check-static: $(PROGRAM) static
+	$(call UNITTEST,tests/packages,test_)
+
 check-packages:
 	tests/packages/install-each
 
-bench: $(PROGRAM) $(BENCH_TOOLS)
+bench: $(PROGRAM) $(BENCH_TOOLS) static
 	@set -e; for bench in $(basename $(notdir $(wildcard tests/bench/bench_*$(ONLY)*.py))); do \
 		KLASSPLAN=$(abspath $(PROGRAM)) $(PYTHON) -B -m tests.bench.$$bench; done
 
@@ -210,6 +225,7 @@ deb:
 clean:
 	rm -rf $(BUILDDIR)
 
+.PHONY: build-deps static check-static
 .PHONY: all deps demo picture check check-unit check-cli check-asan check-tsan check-jvm \
 	check-cross check-packages coverage fuzz fuzzers bench lint format install uninstall dist deb \
 	check-live check-mutants clean $(CROSS) $(TIDY)
