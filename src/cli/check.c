@@ -11,7 +11,9 @@ static const struct format formats[] = {
 	FORMAT_JSON,
 	FORMAT_ENV,
 	{ "github", render_check_github, .all_at_once = true },
+	{ "gitlab", render_check_gitlab, .all_at_once = true },
 	{ "junit", render_check_junit, .all_at_once = true },
+	{ "sarif", render_check_sarif, .all_at_once = true },
 	{ "markdown", render_check_markdown, .all_at_once = true },
 	{ 0 },
 };

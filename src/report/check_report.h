@@ -17,7 +17,9 @@ const char *check_status_word(const struct value *check);
 /* check_text.c */
 void render_check_text(FILE *out, const struct value *report);
 
-/* check_ci.c. Each takes the list of all reports, those for inputs that failed included. */
+/* format/check_*.c. Each takes the list of all reports, those for inputs that failed included. */
 void render_check_github(FILE *out, const struct value *reports);
+void render_check_gitlab(FILE *out, const struct value *reports);
+void render_check_sarif(FILE *out, const struct value *reports);
 void render_check_junit(FILE *out, const struct value *reports);
 void render_check_markdown(FILE *out, const struct value *reports);

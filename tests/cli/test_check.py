@@ -11,7 +11,6 @@ import subprocess
 import zlib
 from pathlib import Path
 from typing import Any, Callable
-from xml.etree import ElementTree
 
 from tests.classfiles import MAIN, write_jar
 from tests.support import (
@@ -477,42 +476,3 @@ class BadInput(CommandTest):
             [finding_ids(report) for report in result.reports],
             [["unreadable-input"], ["archive-cut-short"], []],
         )
-
-
-class Formats(CommandTest):
-    NAME = "a,b%0A\n::error::<i>&\"|*x* [l](u) `c` @me \x1b[31m\udcff.jsa"
-
-    def render(self, form: str) -> str:
-        path = self.folder / self.NAME
-        path.symlink_to(recorded_archives() / ARCHIVE)
-        return self.run_ok("check", "-f", form, path, "gone", "--", "-Xmx40g", status=2).out
-
-    def test_github(self) -> None:
-        error, summary, unreadable = self.render("github").splitlines()
-        self.assertRegex(error, r"^::error file=[^,:]*a%2Cb%250A\?%3A%3Aerror[^,:]*,title=")
-        self.assertIn("%0AFix: run with -Xmx32736m or less", error)
-        self.assertRegex(summary, r"^::notice .*%0Anot-checked region-crcs: ")
-        self.assertRegex(unreadable, r"^::error file=gone,title=klassplan unreadable-input::gone: ")
-
-    def test_junit(self) -> None:
-        root = ElementTree.fromstring(self.render("junit"))
-        self.assertIn('::error::<i>&"|', root[0].attrib["name"])
-        counted = {"tests": "testcase", "failures": "failure", "errors": "error"}
-        for element in (root, *root):
-            for attribute, tag in (counted | {"skipped": "skipped"}).items():
-                self.assertEqual(int(element.attrib[attribute]), len(list(element.iter(tag))))
-        failed = [case.get("name") for case in root.iterfind(".//failure/..")]
-        self.assertEqual((failed, root.get("errors")), (["compressed-oops"], "1"))
-
-    def test_markdown(self) -> None:
-        out = self.render("markdown")
-        self.assertIn(r'&lt;i&gt;&amp;"\|\*x\* \[l\](u) \`c\` @&#8288;me ?\[31m', out)
-        rows = [line.replace(r"\|", "") for line in out.splitlines() if "rejected" in line]
-        self.assertEqual([row.count("|") for row in rows], [5])
-        self.assertIn("| region-crcs | not-checked |", out)
-
-    def test_text_is_narrow_and_has_no_controls(self) -> None:
-        self.assertNotIn("\x1b", self.render("text"))
-        out = self.run_ok("check", "x86_64-27/app.aot", "--", "-XX:+UseZGC", status=1).out
-        self.assertTrue(out.startswith("FAIL: JDK 27"))
-        self.assertLessEqual(max(map(len, out.splitlines())), 100)

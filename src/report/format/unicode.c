@@ -15,6 +15,14 @@ static bool is_control(wchar_t c)
 	       (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff;
 }
 
+/* The C library has this conversion built in, so it can lack nothing but memory. */
+static iconv_t open_decoder(void)
+{
+	iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+
+	return allocated(decoder == (iconv_t)-1 ? NULL : decoder);
+}
+
 /* The length of the character at `bytes`, or 0 if there is none. */
 static size_t decode(iconv_t decoder, const char *bytes, wchar_t *c)
 {
@@ -36,9 +44,11 @@ static char *clean(const char *bytes, bool keep_controls)
 		size_t length = 1;
 
 		if (c >= 0x80) {
-			decoder = decoder ?: iconv_open("WCHAR_T", "UTF-8");
+			decoder = decoder ?: open_decoder();
 			length = decode(decoder, bytes, &c);
 		}
+		if (c == '[' && !keep_controls && end - text >= 2 && !strcmp(end - 2, "##"))
+			*end++ = ' ';
 		if (!length)
 			end = stpcpy(end, replacement);
 		else if (is_control(c) && !keep_controls)
