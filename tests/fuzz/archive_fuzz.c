@@ -8,8 +8,7 @@ const struct fuzz_target fuzz_target = {
 		"check --root . --workdir . --format junit - -- -Xmx1g -cp app.jar -p mod.jar Main",
 		("check --root . --format markdown --min-headroom 10% - -- "
 		 "-Xbootclasspath/a:app.jar -jar app.jar"),
-		"check --root . --jdk jdk --format github -",
-		"check --root . --format sarif -",
+		"check --root . --jdk jdk --format github -", "check --root . --format sarif -",
 		"plan --root . --archive - --map --budget",
 		"plan --root . --release 25 --cpu aarch64 --format svg --default-archive -",
 		"decode --root . --archive - 1 0x7fffff"),
