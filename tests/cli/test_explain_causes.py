@@ -83,7 +83,7 @@ class NativeMemory(ExplainTest):
         report = self.explain(text.replace("AS infinity/", "AS 2097152k/"), "--address-limit", "9g")
         self.assertEqual((report["cause"], report["address_budget"]["limit"]), ("address-limit", 2 << 30))
         self.assertIn(report["address_budget"]["advice"]["options"], fix(report))
-        self.assertIn("-Xmx", fix(report))
+        self.assertIn("-XX:CompressedClassSpaceSize", fix(report))
         far = self.explain(text.replace("AS infinity/", "AS 9097152k/"))
         self.assertEqual((far["cause"], far["address_budget"]), ("native-memory", None))
 
@@ -132,6 +132,9 @@ class Messages(ExplainTest):
         budget = report["address_budget"]
         self.assertEqual((report["cause"], budget["failure"]["size"]), ("address-limit", 3 << 30))
         self.assertIn(budget["advice"]["options"], fix(report))
+        # This message does not tell the heap, so the flags must not rely on the default one.
+        report = self.explain((FIXTURES / "no_class_space.log").read_text(), "--address-limit", "2g", status=1)
+        self.assertIn("-Xmx", fix(report))
 
     def test_each_failed_start_is_a_result(self) -> None:
         refused = "Unrecognized VM option 'A'\nError: Could not create the Java Virtual Machine.\n"

@@ -95,6 +95,10 @@ static void advise(const struct explanation *explanation, struct finding *findin
 	AUTO_FREE char *message = finding->message;
 
 	advice_init(&advice, explanation->budget);
+	/* The advice names only what it changes, but the heap that was run may not be the default.
+	 */
+	if (!explanation->observation->all_options && !strings_find(&advice.flags, "-Xmx"))
+		strings_add(&advice.flags, "-Xmx%s", size_flag_label(advice.heap_size).text);
 	AUTO_FREE char *flags = advice_text(&advice);
 
 	finding->message =
@@ -104,7 +108,7 @@ static void advise(const struct explanation *explanation, struct finding *findin
 			align_up(budget_floor_with_growth(&input), MIB(1)) / MIB(1));
 	if (!advice.fits)
 		finding_set_fix(finding, "raise `ulimit -v`: no flags fit it");
-	else if (advice.flags.count)
+	else if (advice.flags.count || advice.needs_one_arena)
 		finding_set_fix(finding, "%s", flags);
 }
 
