@@ -60,8 +60,12 @@ static struct error *choose_user(struct deployment *deployment, const struct sys
 {
 	const struct container *pod = &deployment->pod;
 	struct label uid = label_format("%" PRIu64, pod->uid.value);
+	struct strings *variables = &deployment->run.variables;
+	AUTO_FREE char *home = NULL;
 
-	TRY(user_look_up(sysroot, pod->uid.set ? uid.text : deployment->run.user ?: "", user));
+	TRY(user_look_up(sysroot, pod->uid.set ? uid.text : deployment->run.user ?: "", user, &home));
+	if (!environment_get(&(struct environment){ *variables }, "HOME"))
+		strings_add(variables, "HOME=%s", home ?: "/");
 	user->gid = (uint32_t)optional_or(pod->gid, user->gid);
 	for (size_t i = 0; i < pod->groups.count; i++)
 		user_add_group(user, (uint32_t)strtoul(pod->groups.items[i], NULL, 10));
@@ -149,7 +153,15 @@ struct error *deployment_enter(struct deployment *deployment, bool checks_access
 	leave_platform(deployment);
 	if (!deployment->next)
 		TRY(open_inputs(deployment));
-	request->sysroot.workdir = request->sysroot.workdir ?: pod->workdir;
+	/* On this host, the pod's directory is seldom there; that must not make its jars missing.
+	 */
+	if (!request->sysroot.workdir && pod->workdir &&
+	    (deployment->image || request->sysroot.root ||
+	     sysroot_find(&sysroot_host, pod->workdir).is_directory))
+		request->sysroot.workdir = pod->workdir;
+	else if (!request->sysroot.workdir && pod->workdir)
+		strings_add(&deployment->notes,
+			    "The current directory stands for %s (--image, --root).", pod->workdir);
 	if (deployment->image) {
 		deployment->current = &saved->platforms[deployment->next++];
 		TRY(error_at(enter_image(deployment, checks_access, &request->sysroot),

@@ -4,6 +4,7 @@ import functools
 import gzip
 import json
 import os
+import platform as platform_module
 import shutil
 import tarfile
 from pathlib import Path
@@ -271,11 +272,12 @@ def base_layout():
 
 
 class WithJvm(CommandTest):
-    def image(self, *layers, **config):
+    def image(self, *layers, architecture=None, **config):
         folder, below = base_layout()
         saved = Saved()
         manifest = saved.manifest([layer(*entries) for entries in layers],
-                                  {"Entrypoint": command()} | config, below=below)
+                                  {"Entrypoint": command()} | config,
+                                  architecture or platform_module.machine(), below=below)
         return saved.index(manifest).write(folder)
 
     def check(self, image, *words, status=0):
@@ -331,6 +333,19 @@ class Launch(WithJvm):
         for image in (self.image(Entrypoint=[line]),
                       self.image([File("usr/bin/.wh.sh")], Entrypoint=["/bin/sh", "-c", line])):
             self.assertIn("command-not-found", finding_ids(self.check(image, status=1)))
+
+    def test_home_is_that_of_the_user(self):
+        line = f"java -XX:SharedArchiveFile=$HOME/app.jsa {' '.join(command()[2:])}"
+        self.check(self.image([File("etc/passwd", "app:x:1000:1000::/app:/bin/sh")], User="app",
+                              Entrypoint=["sh", "-c", line]))
+
+    def test_a_jdk_for_another_cpu_than_the_images(self):
+        report = self.check(self.image(architecture="s390x"), status=1)
+        self.assertIn("The image is for linux/s390x, but its JDK is for", messages(report))
+
+    def test_a_file_of_options_that_the_image_lacks_is_a_finding(self):
+        image = self.image([File("args")], [File(".wh.args")], Entrypoint=["java", "@args", *command()[1:]])
+        self.assertEqual(self.blamed(self.check(image, status=1)), (4, "RUN step 4", "removed", "/args"))
 
     def test_a_musl_jdk_is_marked_as_not_measured(self):
         library = installed_library().read_bytes()

@@ -2,12 +2,13 @@
 
 import json
 
-from tests.cli.test_check import dumped, messages, results
+from tests.cli.test_check import TABLES, dumped, messages, results, table_blocks, write_sparse
 from tests.cli.test_image import MIB, WithJvm, archive, command
 from tests.images import Link
 from tests.support import ROOT, CommandTest, finding_ids
 
 PLAN = ("plan", "--release", "25", "--cpu", "x86_64")
+JAR = "x86_64-25/jar.jsa"
 CONTAINER = {"name": "app", "command": ["java", "-Xmx64m"]}
 
 
@@ -82,6 +83,14 @@ class Manifests(CommandTest):
         manifest = pod(env=env(MB=limit), args=["-Xmx$(MB)m"], resources={"limits": {"memory": "1Gi"}})
         self.assertEqual(self.megabytes(manifest), 1024)
 
+    def test_without_an_image_the_jars_may_be_out_of_sight(self):
+        manifest = self.save(pod(workingDir="/nowhere", command=["java", "-jar", "lib/main.jar"]))
+        archive = write_sparse(self.folder / "a.jsa", TABLES[JAR]["size"], table_blocks(JAR))
+        report = self.report("check", archive, "--release", "25", "--pod", manifest)
+        self.assertIn("class-path", results(report, "not-checked"))
+        report = self.report(*PLAN, "--pod", self.save(pod(command=None)), status=1)
+        self.assertIn("The pod leaves the command to its image", messages(report))
+
     def test_bad_yaml_names_its_line(self):
         self.bad("kind: Pod\nspec:\n  a: 1\n b: 2\n", "pod.yaml: line 4, column 2: not YAML: ")
         self.bad("a: b\nname: {{ .Values.name }}\n", "line 2: a key is not a string; is this a templ")
@@ -151,6 +160,9 @@ class WithImage(WithJvm):
             self.assertLessEqual({"pod-volumes", "integrity"}, set(results(report, "not-checked")))
             self.assertEqual(finding_ids(report), ["volume-hides-file"])
         self.assertIn("class-path", results(mounted(str(dumped())), "not-checked"))
+        report = self.run_pod(self.image(), command=["java", "@/config/args", *command()[1:]],
+                              volumeMounts=[{"mountPath": "/config"}])
+        self.assertIn("covers it: /config/args", messages(report))
 
     def test_without_a_limit_a_large_node_loses_the_archive(self):
         variables = env(JAVA_TOOL_OPTIONS="-XX:MaxRAMPercentage=50")

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.images import File, Folder, HardLink, Link, layer
 from tests.jvm.images import (JAR_TIME, base_image, buildah, once, real_run, tagged, tool,
                               workshop)
-from tests.support import CommandTest
+from tests.support import CommandTest, finding_ids
 
 PATH = ["-cp", "/app/app.jar:/app/lib/dep.jar", "Main"]
 DYNAMIC, STATIC = "-XX:SharedArchiveFile=/app/app.jsa", "-XX:SharedArchiveFile=/app/static.jsa"
@@ -130,6 +130,8 @@ CASES = [
     Case("not-in-group", [OF_GROUP], config={"user": "other"}, blamed=4),
     Case("group-named", [OF_GROUP], config={"user": "other:cds"}),
     Case("unlisted-user-has-group-0", [[again("app/app.jsa", mode=0o640)]], config={"user": "4321"}),
+    Case("private-jar-launched", [[again("app/app.jar", mode=0o600)]],
+         ["java", DYNAMIC, "-jar", "/app/app.jar"], config=APP, blamed=4),
     Case("private-jar", [[again("app/app.jar", mode=0o600)]], config=APP, blamed=4),
     Case("private-jar-17", [[again("app/app.jar", mode=0o600)]], config=APP, jdk="x86_64-17",
          blamed=4),
@@ -164,6 +166,10 @@ CASES = [
          ["/opt/jdk/bin/java", STATIC, *PATH], jdk="aarch64-25", blamed=4),
 ]
 
+# The JVM only looks at a jar's size and time, so it runs for as long as it needs nothing but
+# archived classes. The gate says that the archive is usable, and fails all the same.
+STRICTER = {"private-jar", "private-jar-17", "private-jar-25"}
+
 # Each is a Dockerfile's steps after FROM, options of buildah, and the layer to blame.
 BUILDS = {
     "built": ("USER app", [], None),
@@ -179,6 +185,7 @@ FORMS = {
     "oci-archive": ["oci-archive:{}"],
     "docker-archive": ["docker-archive:{}:app:1"],
     "zstd": ["--dest-compress-format", "zstd", "--dest-compress", "oci:{}:1"],
+    "zstd-chunked": ["--dest-compress-format", "zstd:chunked", "--dest-compress", "oci:{}:1"],
 }
 
 
@@ -269,7 +276,13 @@ class Images(CommandTest):
             with self.subTest(case.name):
                 pod = {"kind": "Pod", "spec": {"containers": [{"name": "app"} | (case.pod or {})]}}
                 options = ("--pod", self.write("pod.json", json.dumps(pod)))
-                self.agree(*self.real(case), case.blamed, options if case.pod is not None else ())
+                image, real = self.real(case)
+                if case.name in STRICTER:
+                    report = self.report("check", "--image", image, status=1)
+                    self.assertEqual((report["usable"], finding_ids(report)[0]),
+                                     (real[0], "file-unreadable"))
+                else:
+                    self.agree(image, real, case.blamed, options if case.pod is not None else ())
 
     def test_images_made_with_buildah(self):
         for name, (steps, options, blamed) in BUILDS.items():

@@ -5,6 +5,7 @@
 
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
+#include "input/json.h"
 #include "scenario/deployment.h"
 
 enum { MOST_STEP_BYTES = 100 };
@@ -125,6 +126,25 @@ static bool lacks_program(const struct sysroot *sysroot, const char *name, const
 	return true;
 }
 
+/* A 64-bit kernel may run the 32-bit programs of its family, so only equal widths are compared. */
+static bool has_foreign_jdk(const struct scenario *scenario, struct findings *findings)
+{
+	const struct image_platform *platform = scenario->request.deployment->current;
+	const struct cpu *declared = cpu_by_name(json_text(platform->config, "architecture"));
+	const struct cpu *cpu = scenario_target(scenario)->cpu;
+
+	if (!scenario->jdk.home || scenario->request.jdk || !declared || declared == cpu ||
+	    declared->word_bytes != cpu->word_bytes)
+		return false;
+	struct finding *finding = findings_add(findings, FINDING_COMMAND_NOT_FOUND,
+					       "The image is for %s, but its JDK is for %s.",
+					       platform->name.text, cpu->name);
+
+	finding_set_fix(finding, "build each platform with a JDK of its own, and dump with that");
+	blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
+	return true;
+}
+
 bool judge_container(const struct scenario *scenario, struct findings *findings)
 {
 	const struct deployment *deployment = scenario->request.deployment;
@@ -148,6 +168,8 @@ bool judge_container(const struct scenario *scenario, struct findings *findings)
 	}
 	if (!sysroot->image)
 		return false;
+	if (has_foreign_jdk(scenario, findings))
+		return true;
 	/* The runtime looks for the first word before anything has changed directory or PATH. */
 	if (deployment->program && strcmp(deployment->program, launcher->word ?: "") != 0 &&
 	    lacks_program(&request->sysroot, deployment->program,

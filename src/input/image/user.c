@@ -8,7 +8,7 @@
 
 /* "name:password:id:...", where the fourth field is a user's group or a group's members. */
 struct account {
-	char *fields[4];
+	char *fields[6];
 	uint32_t id;
 };
 
@@ -57,7 +57,8 @@ void user_add_group(struct user *user, uint32_t gid)
 }
 
 /* Returns the login name, or NULL. A number that is not listed is a user too, of group 0. */
-static char *read_passwd(const struct sysroot *sysroot, const char *name, struct user *user)
+static char *read_passwd(const struct sysroot *sysroot, const char *name, struct user *user,
+			 char **home)
 {
 	AUTO_FREE struct location *file = sysroot_locate(sysroot, "/etc/passwd");
 	CLEANUP(lines_close) struct lines lines;
@@ -67,6 +68,7 @@ static char *read_passwd(const struct sysroot *sysroot, const char *name, struct
 	     open && next_account(&lines, &account);) {
 		if (is_named(&account, name) && parse_id(account.fields[3], &user->gid)) {
 			user->uid = account.id;
+			*home = xstrdup(account.fields[5] ?: "/");
 			return xstrdup(account.fields[0]);
 		}
 	}
@@ -74,14 +76,15 @@ static char *read_passwd(const struct sysroot *sysroot, const char *name, struct
 }
 
 /* The OCI specification's "config.User": a group that is named replaces all of the user's own. */
-struct error *user_look_up(const struct sysroot *sysroot, const char *name, struct user *user)
+struct error *user_look_up(const struct sysroot *sysroot, const char *name, struct user *user,
+			   char **home)
 {
 	AUTO_FREE char *copy = xstrdup(name);
 	char *group = copy;
 	const char *who = strsep(&group, ":");
 
 	*user = (struct user){ 0 };
-	AUTO_FREE char *login = read_passwd(sysroot, *who ? who : "0", user);
+	AUTO_FREE char *login = read_passwd(sysroot, *who ? who : "0", user, home);
 	AUTO_FREE struct location *file = sysroot_locate(sysroot, "/etc/group");
 	CLEANUP(lines_close) struct lines lines;
 	bool open = succeeded(lines_open_at(&lines, file)), is_chosen = group && *group;
