@@ -1,6 +1,7 @@
 #include "input/jdk.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,6 +136,21 @@ struct location *jdk_of_host(void)
 
 	return home && *home ? sysroot_locate(&sysroot_host, home)
 			     : jdk_on_path(&sysroot_host, getenv("PATH"));
+}
+
+struct location *jdk_of_image(const struct sysroot *sysroot)
+{
+	AUTO_STRINGS struct strings libraries = { 0 };
+
+	sysroot_search(sysroot, "libjvm.so", &libraries);
+	for (size_t i = 0; i < libraries.count; i++) {
+		AUTO_FREE char *path = xformat("%s/../..", dirname(libraries.items[i]));
+		AUTO_FREE struct location *home = sysroot_locate(sysroot, path);
+
+		if (find_in(home, "lib/server/libjvm.so").exists)
+			return location_resolve(home);
+	}
+	return NULL;
 }
 
 struct sysroot_file jdk_modules_file(const struct jdk *jdk)

@@ -34,6 +34,9 @@ struct location *jdk_on_path(const struct sysroot *sysroot, const char *search_p
 /* This machine's: the one in $JAVA_HOME, else the one on $PATH, or NULL. */
 struct location *jdk_of_host(void);
 
+/* The first that an image has anywhere, or NULL. */
+struct location *jdk_of_image(const struct sysroot *sysroot);
+
 /* Its lib/modules. */
 struct sysroot_file jdk_modules_file(const struct jdk *jdk);
 

@@ -38,7 +38,7 @@ enum {
 	LIMIT_LINKS = 40,	       /* In one path; Linux follows no more. */
 	LIMIT_PATH_BYTES = 4096,       /* Linux takes no more. */
 	LIMIT_LAYERS = 512,	       /* Docker takes 125. */
-	LIMIT_IMAGE_ENTRIES = 1 << 20, /* In all layers together. */
+	LIMIT_IMAGE_ENTRIES = 1 << 21, /* In all layers together. */
 	LIMIT_IMAGE_NAME_BYTES = 1 << 26,
 	LIMIT_UNPACKED_GIB = 64,
 	LIMIT_MANIFESTS = 4096,

@@ -214,11 +214,12 @@ static struct error *choose_target(struct scenario *scenario, struct target *tar
 		return choose_running_target(scenario, target);
 	if (own && names_target(request) && open_if_target(scenario, target))
 		return adopt_jdk(scenario, target);
-	AUTO_FREE struct location *implied =
-		names_target(request)					 ? NULL
-		: own							 ? location_copy(own)
-		: request->variant || archive || scenario->sysroot.image ? NULL
-									 : jdk_of_host();
+	AUTO_FREE struct location *implied = names_target(request) ? NULL
+					     : own		   ? location_copy(own)
+					     : scenario->sysroot.image
+						     ? jdk_of_image(&scenario->sysroot)
+					     : request->variant || archive ? NULL
+									   : jdk_of_host();
 
 	if (implied)
 		return error_at(open_named_jdk(scenario, implied, target),

@@ -228,12 +228,12 @@ class BadInput(SmallImages):
     def test_limits(self):
         huge = tarfile.TarInfo("huge")
         huge.size = 65 << 30
-        deep = [File(f"{n}/" + "d/" * 2000 + "f") for n in range(530)]
+        deep = [File(f"{n}/" + "d/" * 2000 + "f") for n in range(1050)]
         for layers, saying in (
             ([layer()] * 513, "over the limit of 512 layers"),
             ([layer(File("d/" * 2049))], "its path is over the limit of 4096 bytes"),
             ([huge.tobuf(tarfile.GNU_FORMAT) + bytes(1024)], "over the limit of 64G unpacked"),
-            ([layer(*deep)], "over the limit of 1048576 entries"),
+            ([layer(*deep)], "over the limit of 2097152 entries"),
         ):
             with self.subTest(saying):
                 self.bad(oci(layers, {}), saying)
@@ -324,6 +324,8 @@ class Launch(WithJvm):
     def test_java_is_never_this_hosts(self):
         report = self.check(self.image(Env=["PATH=/sbin"]), status=1)
         self.assertIn("java is not on the image's PATH, /sbin", messages(report))
+        self.assertEqual(finding_ids(report), ["command-not-found"])
+        self.assertIn("The JDK is /opt/jdk (--jdk).", report["assumptions"])
         report = self.check(self.image([File("opt/jdk/bin/.wh.java")], Entrypoint=["/bin/java"]),
                             status=1)
         self.assertEqual(self.blamed(report), (3, "RUN step 3", "removed", "/opt/jdk/bin/java"))
