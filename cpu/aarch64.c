@@ -146,13 +146,20 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 	}
 }
 
-/* Above the reach of base 0, a run of ones is a multiple of 4G or ends just below a power of two.
+/*
+ * Above the reach of base 0, a base must be a run of ones or suit `movk`. Beyond 2^48 that takes
+ * the shift of compact headers, which is from 6 to 10.
  */
 static uint64_t next_decodable(uint64_t address)
 {
-	uint64_t next = align_up(address, GIB(4));
+	if (address < GIB(32) || is_power_of_two(address))
+		return address;
+	uint64_t top = (uint64_t)2 << log2_floor(address);
+	uint64_t run = top - BIT(log2_floor(top - address));
 
-	return address < GIB(32) || is_power_of_two(next) ? address : next;
+	if (address >= BIT(48 + 10))
+		return run;
+	return min_u64(run, align_up(address, address < BIT(48) ? GIB(4) : GIB(4) << 6));
 }
 
 static char *why_undecodable(const struct decode_request *request)

@@ -6,7 +6,8 @@ from tests.support import KLASSPLAN
 
 
 def sizes(count: int) -> str:
-    return ",".join(f"{256 + 200 * n % 30000}m" for n in range(count))
+    """The same ten in turn, so that ten times the rows are ten times the work."""
+    return ",".join(f"{1 + n % 10 * 3}g" for n in range(count))
 
 
 def growth(what: str, few: Command, many: Command) -> None:

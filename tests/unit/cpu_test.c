@@ -80,11 +80,33 @@ START_TEST(the_eor_list_is_every_run_of_ones_in_order)
 	for (uint64_t v = 1; v <= 0x7fff; v++) {
 		uint64_t run = v >> __builtin_ctzll(v);
 
-		/* The second try after drawing n takes entry n + 1. */
 		if (is_power_of_two(run + 1))
 			ck_assert_uint_eq(list_entry(row->strategy->list, index++), v << 32);
 	}
 	ck_assert_uint_eq(index, row->strategy->list->count);
+}
+END_TEST
+
+/* Around each power of two, where the rule changes. A small range suits the most runs of ones. */
+START_TEST(no_decodable_base_is_skipped)
+{
+	static const uint64_t strides[] = { MIB(16), GIB(4), GIB(256) };
+	static const unsigned shifts[] = { 0, 6, 10 };
+
+	for (unsigned bit = 36; bit < 64; bit++) {
+		for (unsigned i = 0; i < 600 * 3 * 3; i++) {
+			uint64_t base = BIT(bit) + (i / 9 - (uint64_t)300) * strides[i % 3];
+			struct decode_request request = { 25,
+							  { base, shifts[i / 3 % 3] },
+							  MIB(16) };
+			struct decoder decoder = { .counts_only = true };
+
+			cpu_aarch64.decode(&request, &decoder);
+			if (decoder.mode && base > MIB(16) &&
+			    cpu_aarch64.next_decodable(base - MIB(16) + 1) > base)
+				ck_abort_msg("0x%llx is skipped", (unsigned long long)base);
+		}
+	}
 }
 END_TEST
 
@@ -96,5 +118,6 @@ Suite *test_suite(void)
 	tcase_add_table_test(tcase, each_base_gets_its_instructions, decodings);
 	tcase_add_test(tcase, every_cpu_is_found_by_its_names_and_its_elf_header);
 	tcase_add_test(tcase, the_eor_list_is_every_run_of_ones_in_order);
+	tcase_add_test(tcase, no_decodable_base_is_skipped);
 	return suite;
 }
