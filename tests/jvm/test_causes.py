@@ -77,13 +77,12 @@ class Deaths(CommandTest):
 
     def test_a_full_space_is_cured_by_the_advised_size(self) -> None:
         for feature in self.releases():
+            # With compact headers, which are the default from 27, a Klass takes 1K.
             for cause, flags, program in (
-                ("class-space", "-XX:CompressedClassSpaceSize=16m", "Hog classes 0"),
-                ("metaspace", "-XX:MaxMetaspaceSize=16m", "Hog classes 24000"),
+                ("class-space", "-XX:CompressedClassSpaceSize=16m", f"Hog classes {20000 if feature >= 27 else 40000}"),
+                ("metaspace", "-XX:MaxMetaspaceSize=16m", f"Hog classes {16000 if feature >= 27 else 24000}"),
                 ("java-heap", "-Xmx16m", "Hog heap 300"),
             ):
-                # With compact headers, which are the default from 27, a Klass takes 1K.
-                program = program.replace(" 0", " 20000" if feature >= 27 else " 40000")
                 with self.subTest(feature=feature, cause=cause):
                     self.assertEqual(self.die(flags, program)["cause"], cause)
                     report = self.die(f"{CRASH} {flags}", program)

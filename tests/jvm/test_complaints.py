@@ -3,7 +3,7 @@
 RELEASES="22 23 24 26" runs the pairs on other releases than the usual four.
 """
 
-import re
+import subprocess
 import sys
 import unittest
 import zipfile
@@ -11,17 +11,26 @@ from collections import Counter
 from typing import Any
 
 from tests.jvm.application import APP, Application, application
+from tests.jvm.lab import jvm
 from tests.jvm.pairs import PAIRS, Pair
 from tests.jvm.test_check import RELEASES
-from tests.support import klassplan
+from tests.support import klassplan, scratch_folder
 
 # The JVM has the same words for two of `check`'s tests, or notices another difference first.
 ALSO_SAID_AS = {
     "class-pointers": {"compressed-oops"},
     "module-path": {"class-path", "aot-linked-classes"},
     "platform": {"jvm-build", "kind", "integrity"},
+    "base-archive": {"integrity"},
+    "cds-enabled": {"kind"},
     "format": {"jvm-build", "integrity"},
 }
+
+APPENDER = """public class Appender {
+    public static void premain(String options, java.lang.instrument.Instrumentation jvm) throws Exception {
+        jvm.appendToBootstrapClassLoaderSearch(new java.util.jar.JarFile("lib/c.jar"));
+    }
+}"""
 
 
 def explain(log: str) -> Any:
@@ -56,11 +65,13 @@ class Complaints(unittest.TestCase):
         log = self.run_logged(app, words)
         report = explain(log)
         if loaded:
-            self.assertEqual((warnings(report), report["cause"]), ([], None), log)
+            self.assertEqual((warnings(report), report and report["cause"]), ([], None), log)
             seen["loaded"] += 1
             return
         if pair.check in ("reservation", "aot-code-settings"):
             return  # It says no more than that it failed.
+        if report["cause"] == "bad-option":
+            return  # It never came to the archive.
         complaints = report["cds"]["complaints"]
         checks = {c["check"] for c in complaints if c["effect"] in ("rejected", "no-app-classes")}
         self.assertTrue(checks & ({pair.check} | ALSO_SAID_AS.get(pair.check, set())), log)
@@ -99,15 +110,16 @@ class Complaints(unittest.TestCase):
                         self.assertEqual(warnings(explain(log)), [], log)
 
     def test_an_agent_that_appends_to_the_boot_class_path(self) -> None:
+        folder = scratch_folder()
+        (folder / "Appender.java").write_text(APPENDER)
+        subprocess.run([jvm("x86_64-17").home / "bin/javac", "Appender.java"], cwd=folder, check=True)
+        with zipfile.ZipFile(folder / "agent.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Appender\n")
+            jar.write(folder / "Appender.class", "Appender.class")
         for feature in RELEASES:
             app = application(f"x86_64-{feature}")
             app.restore()
-            with zipfile.ZipFile(app.folder / "lib/boot-agent.jar", "w") as jar:
-                jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Agent\nBoot-Class-Path: c.jar\n")
-                jar.writestr("Agent.class", zipfile.ZipFile(app.folder / "lib/agent.jar").read("Agent.class"))
-            line = f"-XX:SharedArchiveFile={app.archive('app.jsa').name} -javaagent:lib/boot-agent.jar {APP}"
             with self.subTest(feature=feature):
-                report = explain(self.run_logged(app, app.words(line)))
+                report = explain(self.run_logged(app, app.words(f"-javaagent:{folder}/agent.jar {APP}")))
                 self.assertIn("agents", [c["check"] for c in report["cds"]["complaints"]])
-                log = self.run_logged(app, app.words(re.sub(r"-javaagent\S+", "", line)))
-                self.assertEqual(warnings(explain(log)), [])
+                self.assertEqual((warnings(report), report["cds"]["mapped"]), ([], True))

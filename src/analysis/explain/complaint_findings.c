@@ -12,7 +12,7 @@ static const struct topic {
 	const char *check; /* The id of the test in `klassplan check`; NULL if it has none. */
 	const char *reason, *fix;
 } topics[TOPIC_COUNT] = {
-	[TOPIC_MISSING] = { NULL, "the archive is not there, or may not be read",
+	[TOPIC_MISSING] = { "integrity", "the archive is not there, or may not be read",
 			    "correct its path or its permissions, or dump it; `java -Xshare:dump` "
 			    "makes the JDK's own" },
 	[TOPIC_INTEGRITY] = { "integrity", "the file is cut short or damaged",
@@ -174,21 +174,30 @@ bool complaint_is_repeat(const struct observation *observation,
 	return false;
 }
 
-const struct seen_complaint *first_rejection(const struct observation *observation)
+static const struct seen_complaint *first_with(const struct observation *observation,
+					       enum complaint_effect effect)
 {
 	for (size_t i = 0; i < observation->complaint_count; i++) {
 		const struct seen_complaint *complaint = &observation->complaints[i];
 
-		if (complaint->effect == EFFECT_REJECTED &&
-		    !complaint_is_repeat(observation, complaint))
+		if (complaint->effect == effect && !complaint_is_repeat(observation, complaint))
 			return complaint;
 	}
 	return NULL;
 }
 
-const char *complaint_reason(const struct seen_complaint *complaint)
+char *summarise_complaints(const struct observation *observation, bool always)
 {
-	return topics[complaint->topic].reason;
+	const struct seen_complaint *rejection = first_with(observation, EFFECT_REJECTED);
+	const struct seen_complaint *no_dump = first_with(observation, EFFECT_NOT_DUMPED);
+
+	if (rejection)
+		return xformat("could not use its archive: %s", topics[rejection->topic].reason);
+	if (no_dump)
+		return xformat("could not dump an archive: %s", topics[no_dump->topic].reason);
+	if (!always || !observation->complaint_count)
+		return NULL;
+	return xformat("complains about CDS: %s", topics[observation->complaints->topic].reason);
 }
 
 /* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() exits if RequireSharedSpaces is on.
@@ -228,6 +237,9 @@ static void judge_topic(struct explanation *explanation, const struct seen_compl
 		lines += 1 + other->more;
 		effect = other->effect == EFFECT_REJECTED ? EFFECT_REJECTED : effect;
 	}
+	/* AOTCodeCache's report_load_failure() exits if the cache is required. */
+	if (effect == EFFECT_NO_CODE && observation->failures[FAILURE_ARCHIVE].seen)
+		effect = EFFECT_REJECTED;
 	struct label others =
 		lines > 1 ? label_format(" (1 of %" PRIu64 " lines)", lines) : (struct label){ "" };
 	struct finding *finding = findings_add(
@@ -266,12 +278,11 @@ void judge_complaints(struct explanation *explanation)
 struct diagnosis judge_required_archive(struct explanation *explanation,
 					const struct seen_failure *failure)
 {
-	const struct observation *observation = explanation->observation;
-	const struct seen_complaint *rejection = first_rejection(observation);
+	AUTO_FREE char *summary = summarise_complaints(explanation->observation, true);
 
-	if (!observation->complaint_count)
-		findings_add(&explanation->findings, FINDING_START_FAILED, "The JVM says: %s",
-			     failure->message);
-	return diagnose(CAUSE_ARCHIVE_FILE, "did not start, as it could not use its archive: %s",
-			rejection ? complaint_reason(rejection) : failure->message);
+	if (summary)
+		return diagnose(CAUSE_ARCHIVE_FILE, "exited, as it %s", summary);
+	findings_add(&explanation->findings, FINDING_START_FAILED, "The JVM says: %s",
+		     failure->message);
+	return diagnose(CAUSE_ARCHIVE_FILE, "exited over its archive: %s", failure->message);
 }

@@ -375,30 +375,15 @@ static char *describe_layout(const struct explanation *explanation)
 		       judgements[explanation->consistent]);
 }
 
-/* What went wrong, as a clause; NULL if nothing did. */
-static char *describe_trouble(const struct explanation *explanation, bool has_layout)
-{
-	const struct observation *observation = explanation->observation;
-	const struct seen_complaint *rejection = first_rejection(observation);
-	const char *death = explanation->death;
-
-	if (death)
-		return xstrndup(death, strlen(death) - has_suffix(death, "."));
-	if (rejection)
-		return xformat("did not use its archive: %s", complaint_reason(rejection));
-	if (observation->complaint_count && !has_layout)
-		return xformat("complains about CDS: %s",
-			       complaint_reason(observation->complaints));
-	return NULL;
-}
-
 /* The cause comes first, and then the layout, unless that is sound and beside the point. */
 static char *make_verdict(const struct explanation *explanation)
 {
 	enum cause cause = explanation->cause;
+	const char *death = explanation->death;
 	AUTO_FREE char *jvm = describe_jvm(explanation);
 	AUTO_FREE char *layout = describe_layout(explanation);
-	AUTO_FREE char *trouble = describe_trouble(explanation, layout);
+	AUTO_FREE char *trouble = death ? xstrndup(death, strlen(death) - has_suffix(death, "."))
+					: summarise_complaints(explanation->observation, !layout);
 	bool is_crash = cause == CAUSE_SIGNAL || cause == CAUSE_INTERNAL_ERROR;
 
 	if (!trouble)

@@ -101,12 +101,13 @@ void judge_metaspace_room(struct explanation *explanation);
 /* complaint_findings.c */
 void judge_complaints(struct explanation *explanation);
 
+/* The gravest one as a clause; NULL if none cost a whole archive, unless `always`. Caller frees. */
+char *summarise_complaints(const struct observation *observation, bool always);
+
 /* Whether it only sums up another one. */
 bool complaint_is_repeat(const struct observation *observation,
 			 const struct seen_complaint *complaint);
-const struct seen_complaint *first_rejection(const struct observation *observation);
 const char *complaint_check(const struct seen_complaint *complaint); /* NULL if there is none. */
-const char *complaint_reason(const struct seen_complaint *complaint);
 const char *complaint_effect_name(const struct seen_complaint *complaint);
 
 /* crash_findings.c */

@@ -7,6 +7,7 @@
 #define DEFAULT_CLASS_SPACE GIB(1)
 #define LARGEST_CLASS_SPACE GIB(3) /* That every release allows. */
 
+static const char capping_flag[] = "-XX:MaxMetaspaceSize";
 static const char find_leak[] = "look for a class loader leak with `jcmd PID VM.classloader_stats`";
 
 /* Metaspace::ergo_initialize() caps the class space at 80% of MaxMetaspaceSize. */
@@ -16,7 +17,7 @@ static const char *class_space_sizer(const struct observation *observation, uint
 	struct optional cap = options_number(&observation->options, "MaxMetaspaceSize");
 
 	if (cap.set && cap.value / 10 * 8 < optional_or(asked, DEFAULT_CLASS_SPACE))
-		return "-XX:MaxMetaspaceSize";
+		return capping_flag;
 	if (asked.set)
 		return "-XX:CompressedClassSpaceSize";
 	return observation->all_options && size == DEFAULT_CLASS_SPACE ? "the default" : NULL;
@@ -99,6 +100,10 @@ static void advise_on_class_space(const struct metaspace_use *use, struct findin
 
 	if (has_small_loaders(&use->class_space))
 		advise_on_small_loaders(finding);
+	else if (use->sized_by == capping_flag)
+		finding_set_fix(finding, "try %s=%s, or drop the flag; %s", capping_flag,
+				size_flag_label(multiply_saturated(use->all.limit.value, 2)).text,
+				find_leak);
 	else if (size >= LARGEST_CLASS_SPACE)
 		finding_set_fix(finding, "it can hardly be larger, so %s", find_leak);
 	else

@@ -21,6 +21,8 @@ static const struct complaint_form {
 } forms[] = {
 	/* Lines that only announce or repeat another. */
 	{ "An error has occurred while processing", TOPIC_NONE },
+	{ "unrecoverable error", TOPIC_NONE, .traits = TAGGED },
+	{ "java.lang.ClassNotFoundException", TOPIC_NONE, .traits = TAGGED },
 	{ "Disabling optimized module handling", TOPIC_NONE, .traits = TAGGED },
 
 	/* ClassListParser::parse() and SystemDictionaryShared::warn_excluded(). Any words follow.
@@ -40,6 +42,10 @@ static const struct complaint_form {
 	{ "Mismatched --add-modules", TOPIC_LINKED_CLASSES, EFFECT_NO_MODULE_GRAPH, LATE },
 	{ "specified during runtime but", TOPIC_LINKED_CLASSES, EFFECT_NO_MODULE_GRAPH, LATE },
 	{ "specified during dump time but", TOPIC_LINKED_CLASSES, EFFECT_NO_MODULE_GRAPH, LATE },
+	/* JDK 17 says no more than this of the options that turn CDS off. */
+	{ "property: jdk.module.limitmods", TOPIC_CDS_ENABLED, EFFECT_REJECTED },
+	{ "property: jdk.module.patch", TOPIC_CDS_ENABLED, EFFECT_REJECTED },
+	{ "property: jdk.module.upgrade.path", TOPIC_CDS_ENABLED, EFFECT_REJECTED },
 	{ "disabled due to incompatible property", TOPIC_LINKED_CLASSES, EFFECT_NO_MODULE_GRAPH },
 	{ "extra module path(s) are specified", TOPIC_MODULE_PATH, EFFECT_NO_MODULE_GRAPH },
 	{ "JVMTI class retransformation is not", TOPIC_LINKED_CLASSES, EFFECT_REJECTED, LATE },
@@ -137,6 +143,7 @@ static const struct complaint_form {
 	/* AOTCodeCache::Config::verify() */
 	{ "cpu features are incompatible", TOPIC_CODE_PROCESSOR, EFFECT_NO_CODE, LATE },
 	{ "AOT Code Cache disabled: ", TOPIC_CODE_SETTINGS, EFFECT_NO_CODE, LATE },
+	{ "Consider adding -XX:+AOTCompatible", TOPIC_CODE_SETTINGS, EFFECT_NO_CODE, LATE },
 	{ "AOTStubCaching is disabled", TOPIC_CODE_SETTINGS, EFFECT_NO_CODE, LATE },
 	{ "Unable to use AOT Code Cache", TOPIC_CODE_SETTINGS, EFFECT_NO_CODE, LATE | SUMMARY },
 	{ "Failed to link AdapterHandlerEntry", TOPIC_CODE_SETTINGS, EFFECT_NO_CODE, LATE },
@@ -160,6 +167,8 @@ static const struct complaint_form {
 	{ "Must enable AllowArchivingWithJavaAgent", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE },
 	{ "JVMTI agents are not allowed when dumping", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE },
 	{ "occurred while writing the", TOPIC_DUMP, EFFECT_NOT_DUMPED, TAGGED | LATE | SUMMARY },
+	{ "Encountered error while dumping", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE | SUMMARY },
+	{ "Unexpected exception, use", TOPIC_DUMP, EFFECT_NOT_DUMPED, TAGGED | LATE | SUMMARY },
 	{ "Dynamic dump has failed", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE | SUMMARY },
 	{ "ArchiveClassesAtExit has failed", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE | SUMMARY },
 	{ "Child process failed", TOPIC_DUMP, EFFECT_NOT_DUMPED, TAGGED | LATE | SUMMARY },
@@ -168,7 +177,7 @@ static const struct complaint_form {
 	{ "The top archive failed to load", TOPIC_UNTOLD, EFFECT_REJECTED, SUMMARY },
 	{ "dynamic archive failed", TOPIC_UNTOLD, EFFECT_REJECTED, TAGGED | SUMMARY },
 	{ "initialize dynamic archive", TOPIC_UNTOLD, EFFECT_REJECTED, TAGGED | SUMMARY },
-	{ "Opening of static archive", TOPIC_MISSING, EFFECT_REJECTED, SUMMARY },
+	{ "Opening of static archive", TOPIC_UNTOLD, EFFECT_REJECTED, SUMMARY },
 	{ "static archive failed", TOPIC_UNTOLD, EFFECT_REJECTED, TAGGED | SUMMARY },
 	{ "Unable to map shared spaces", TOPIC_UNTOLD, EFFECT_REJECTED, SUMMARY },
 	{ "Unable to use shared archive", TOPIC_UNTOLD, EFFECT_REJECTED, SUMMARY },

@@ -130,6 +130,8 @@ static const struct {
 	{ FAILURE_ARCHIVE, "Not a top shared archive" },
 	{ FAILURE_ARCHIVE, "Not a base shared archive" },
 	{ FAILURE_ARCHIVE, "header from shared archive" },
+	{ FAILURE_ARCHIVE, "non-empty directory in paths" },
+	{ FAILURE_ARCHIVE, "error while dumping" },
 	{ FAILURE_OPTION, "-X" },
 	{ FAILURE_OPTION, "ption " },
 	{ FAILURE_OPTION, "specified" },
@@ -258,7 +260,7 @@ static bool has_known_form(const char *line)
 	return *line;
 }
 
-/* vm_exit_during_initialization() prints this line, and then its reason. */
+/* vm_exit_during_initialization() and vm_exit_during_cds_dumping() print their reason next. */
 struct error *log_read_init_error(struct log *log, const char *text)
 {
 	AUTO_FREE char *reason = log_pattern_next_message(text);

@@ -1,10 +1,11 @@
 /*
- * Only every STRIDE-th position is looked at. Every key is long enough to cover the four bytes at
- * one of them, so a table of the keys' first STRIDE four-byte samples rules out almost all text.
+ * Only every STRIDE-th position is looked at. Every key is long enough to cover the six bytes at
+ * one of them, so a table of the keys' first STRIDE six-byte samples rules out almost all text.
  */
 #include "input/log/keyword_scanner.h"
 
 #include <assert.h>
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,25 +13,32 @@
 #include "base/strings.h"
 
 enum {
-	SAMPLE_BYTES = sizeof(uint32_t),
+	SAMPLE_BYTES = 6,
 	STRIDE = SCANNER_KEY_LEAST - SAMPLE_BYTES + 1,
-	HASH_BITS = 15,
+	HASH_BITS = 16,
 	CAPACITY = 4 * SCANNER_AHEAD, /* Small enough to stay in the processor's cache. */
 	PADDING = 4 * STRIDE + SCANNER_KEY_MOST,
 	COUNT_BLOCK = 128,
 };
 
-static inline uint32_t sample_hash(const char *text)
+/* Of the first `count` bytes; eight must be readable. */
+static inline size_t hash_bytes(const char *text, unsigned count)
 {
-	uint32_t sample;
+	uint64_t word;
 
-	memcpy(&sample, text, sizeof(sample));
-	return sample * 0x9e3779b1 >> (32 - HASH_BITS);
+	memcpy(&word, text, sizeof(word));
+	return (size_t)((le64toh(word) << (64 - 8 * count)) * 0x9e3779b97f4a7c15 >>
+			(64 - HASH_BITS));
 }
 
-static inline uint32_t opening_hash(const char *text)
+static inline size_t sample_hash(const char *text)
 {
-	return sample_hash(text) ^ sample_hash(text + SAMPLE_BYTES) >> 1;
+	return hash_bytes(text, SAMPLE_BYTES);
+}
+
+static inline size_t opening_hash(const char *text)
+{
+	return hash_bytes(text, sizeof(uint64_t));
 }
 
 struct error *keyword_scanner_open(struct keyword_scanner *scanner, struct stream *stream,
@@ -41,16 +49,20 @@ struct error *keyword_scanner_open(struct keyword_scanner *scanner, struct strea
 		.keys = keys,
 		.key_count = key_count,
 		.samples = xcalloc(BIT(HASH_BITS), 1),
-		.openings = xcalloc(BIT(HASH_BITS), sizeof(bool)),
+		.openings = xcalloc(BIT(HASH_BITS), sizeof(*scanner->openings)),
 		.buffer = xcalloc(CAPACITY + PADDING, 1),
 		.at = SCANNER_BEHIND,
 		.filled = SCANNER_BEHIND,
 	};
-	for (size_t i = 0; i < key_count; i++) {
+	assert(key_count < UINT16_MAX);
+	for (size_t i = key_count; i--;) {
+		char padded[SCANNER_KEY_MOST + 1] = ""; /* A sample is loaded as a whole word. */
+
 		assert(strlen(keys[i]) >= SCANNER_KEY_LEAST && strlen(keys[i]) <= SCANNER_KEY_MOST);
+		stpcpy(padded, keys[i]);
 		for (unsigned offset = 0; offset < STRIDE; offset++)
-			scanner->samples[sample_hash(keys[i] + offset)] |= BIT(offset);
-		scanner->openings[opening_hash(keys[i])] = true;
+			scanner->samples[sample_hash(padded + offset)] |= BIT(offset);
+		scanner->openings[opening_hash(padded)] = (uint16_t)(i + 1);
 	}
 	return log_text_init(&scanner->text, stream);
 }
@@ -131,10 +143,11 @@ static bool find_in_stride(struct keyword_scanner *scanner, size_t from, size_t 
 
 	for (unsigned step = 0; offsets && step < STRIDE; step++) {
 		const char *text = scanner->buffer + from + step;
+		size_t first = offsets & BIT(STRIDE - 1 - step)
+				       ? scanner->openings[opening_hash(text)]
+				       : 0;
 
-		if (!(offsets & BIT(STRIDE - 1 - step)) || !scanner->openings[opening_hash(text)])
-			continue;
-		for (*key = 0; *key < scanner->key_count; ++*key) {
+		for (*key = first - 1; first && *key < scanner->key_count; ++*key) {
 			if (*text == *scanner->keys[*key] &&
 			    after_prefix(text, scanner->keys[*key])) {
 				scanner->at = from + step;

@@ -19,7 +19,7 @@ struct keyword_scanner {
 	const char *const *keys;
 	size_t key_count;
 	uint8_t *samples; /* By hash of four bytes: the offsets at which a key has them, as bits. */
-	bool *openings;	  /* By hash of eight bytes: whether a key begins with them. */
+	uint16_t *openings; /* By hash of eight bytes: 1 + the first key that begins so, or 0. */
 
 	char *buffer;
 	size_t at, filled;
