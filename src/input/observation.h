@@ -59,8 +59,9 @@ struct seen_crash {
 	bool seen;	     /* A fatal error, as opposed to a lack of native memory. */
 	struct label signal; /* "SIGSEGV"; empty if none is known. */
 	bool sent_by_kill;
-	char *error; /* "Internal Error (file:line)" and its message; else NULL. */
-	char *frame; /* The "Problematic frame", or NULL. */
+	bool misaligned; /* BUS_ADRALN, which macOS also gives for a protected page. */
+	char *error;	 /* "Internal Error (file:line)" and its message; else NULL. */
+	char *frame;	 /* The "Problematic frame", or NULL. */
 	uint64_t pid;
 	struct optional fault_address;
 	struct seen_register *registers;
@@ -153,6 +154,7 @@ enum complaint_topic {
 	TOPIC_OBJECT_ALIGNMENT,
 	TOPIC_COMPACT_STRINGS,
 	TOPIC_VERIFICATION,
+	TOPIC_PREVIEW,
 	TOPIC_MODULES_FILE,
 	TOPIC_CLASS_PATH,
 	TOPIC_MODULE_PATH,
@@ -171,6 +173,7 @@ enum complaint_topic {
 	TOPIC_DUMP_LIMIT,
 	TOPIC_DUMP_DIRECTORY,
 	TOPIC_DUMP_FILE,
+	TOPIC_DUMP_OPTION,
 	TOPIC_DUMP,
 	TOPIC_UNTOLD,  /* The JVM gives no reason at this log level. */
 	TOPIC_UNKNOWN, /* A warning with the log tag of CDS or AOT that is in no table. */

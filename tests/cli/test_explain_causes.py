@@ -109,6 +109,8 @@ class Messages(ExplainTest):
             ("Invalid maximum heap size: -Xmx8g\nThe specified size exceeds the maximum representable "
              "size.", "bad-option", "64-bit"),
             (f"{INIT}Too small maximum heap", "bad-option", "unit"),
+            (f"{INIT[:-1]} Too small initial heap\nAny way to fix this?", "bad-option", "unit"),
+            (f"{INIT}INFO started\nToo small initial heap", "bad-option", "unit"),
             (f"{INIT}java/lang/NoClassDefFoundError: java/lang/Object", "internal-error", "None"),
         ):  # fmt: skip
             with self.subTest(text):
@@ -174,6 +176,7 @@ class Crashes(ExplainTest):
         text = CRASH.replace("SIGSEGV", "SIGBUS").replace("0x00007fa12a0001e8", "0x00007fa12a172800")
         report = self.explain(text)
         self.assertEqual((report["cause"], finding_ids(report)), ("archive-file", ["archive-file-changed"]))
+        self.assertEqual(self.explain(text.replace("SEGV_ACCERR", "BUS_ADRALN"))["cause"], "signal")
 
     def test_a_zero_id_needs_the_base_at_hand_where_there_is_no_zone(self) -> None:
         report = self.explain(ZERO_ID)
@@ -260,6 +263,8 @@ class AsKept(ExplainTest):
                 "journald": each(text, lambda line: json.dumps({"_PID": "12", "MESSAGE": line, "A": "b"})),
                 "its bytes": each(text, lambda line: json.dumps({"MESSAGE": list(coloured(line).encode())})),
                 "Docker": each(text, lambda line: json.dumps({"log": coloured(line) + "\n"})),
+                "no-break spaces": text.replace(" ", "\xa0").encode(),
+                "Kubernetes": each(text, lambda line: f"2026-01-05T10:00:00.{len(line)}Z stdout F {line}"),
                 "a program's lines": each(
                     text, lambda line: line + "\nINFO served id=0x1f" * 7 * (not line.startswith("#"))
                 ),

@@ -51,6 +51,7 @@ static const struct topic {
 				    SAME_SETTING },
 	[TOPIC_VERIFICATION] = { "verification", "the run verifies classes that the dump did not",
 				 "use the same -Xverify in the dump and in the run" },
+	[TOPIC_PREVIEW] = { NULL, "--enable-preview differs from the dump", SAME_SETTING },
 	[TOPIC_MODULES_FILE] = { "modules-file",
 				 "the JDK's lib/modules is not the one of the dump, as after jlink "
 				 "or an update",
@@ -117,6 +118,7 @@ static const struct topic {
 	[TOPIC_DUMP_FILE] = { NULL, "the archive's file could not be written",
 			      "name a file in a directory that exists, may be written and has "
 			      "room" },
+	[TOPIC_DUMP_OPTION] = { NULL, "the dump sets aside an option that it cannot honour" },
 	[TOPIC_DUMP] = { NULL, "the dump failed",
 			 "-Xlog:cds, or from JDK 25 -Xlog:aot, says more" },
 	[TOPIC_UNTOLD] = { NULL, "the JVM does not say why at this log level",
@@ -127,7 +129,7 @@ static const struct topic {
 static const struct {
 	const char *name, *consequence;
 } effects[] = {
-	[EFFECT_NONE] = { "none", "The archive is used all the same" },
+	[EFFECT_NONE] = { "none", "The JVM goes on, and no archive is lost" },
 	[EFFECT_REJECTED] = { "rejected" },
 	[EFFECT_NO_APP_CLASSES] = { "no-app-classes",
 				    "The JVM goes on with only the boot loader's archived classes, "

@@ -253,7 +253,7 @@ static const char *unreadable_file(const struct explanation *explanation)
 	const struct maps_entry *mapping =
 		maps_find(&explanation->observation->maps, crash->fault_address.value);
 
-	if (!crash->fault_address.set || crash->sent_by_kill ||
+	if (!crash->fault_address.set || crash->sent_by_kill || crash->misaligned ||
 	    (strcmp(crash->signal.text, "SIGBUS") != 0 &&
 	     strcmp(crash->signal.text, "EXCEPTION_IN_PAGE_ERROR") != 0))
 		return NULL;

@@ -184,9 +184,11 @@ static char *describe_free_memory(const struct explanation *explanation)
 		       swap.set && !swap.value ? ", and there is no swap" : "");
 }
 
+/* macOS adds swap as it needs it, and keeps little RAM free. */
 static struct shortage test_ram(const struct explanation *explanation, uint64_t size)
 {
 	if (!figure_of(explanation, FIGURE_RAM).set || runs_on_windows(explanation) ||
+	    runs_on(explanation, "macos") ||
 	    free_memory(explanation) > add_saturated(size, 2 * SLACK))
 		return (struct shortage){ 0 };
 	AUTO_FREE char *advice = heap_advice(explanation, free_memory(explanation));
@@ -404,7 +406,7 @@ static struct shortage test_task_limit(const struct explanation *explanation, ui
 	};
 }
 
-/* The limit is on all threads of the user, of which the JVM knows only its Java threads. */
+/* Linux counts all threads of the user, of which a report has the Java threads of one JVM. */
 static struct shortage test_process_limit(const struct explanation *explanation, uint64_t size)
 {
 	enum { JVM_THREADS = 64 };
@@ -412,7 +414,7 @@ static struct shortage test_process_limit(const struct explanation *explanation,
 	uint64_t threads = figure_of(explanation, FIGURE_THREADS).value;
 
 	(void)size;
-	if (!limit.set || threads + JVM_THREADS < limit.value / 2)
+	if (!limit.set || runs_on(explanation, "macos") || threads + JVM_THREADS < limit.value / 2)
 		return (struct shortage){ 0 };
 	return (struct shortage){
 		xformat("`ulimit -u` allows its user %" PRIu64 " threads in all processes",
@@ -453,20 +455,24 @@ static struct shortage unknown_thread_shortage(const struct explanation *explana
 {
 	struct optional limit = figure_of(explanation, FIGURE_PROCESS_LIMIT);
 	struct label shown =
-		limit.set ? label_format(", which is %" PRIu64, limit.value) : (struct label){ "" };
+		limit.set ? label_format(" (%" PRIu64 ")", limit.value) : (struct label){ "" };
 
 	if (runs_on_windows(explanation))
 		return (struct shortage){
 			xstrdup("Windows could not commit its stack"),
 			xstrdup("look for a leak of threads; enlarge the page file, or lower -Xss"),
 		};
+	if (runs_on(explanation, "macos"))
+		return (struct shortage){
+			xstrdup("macOS allows a process only kern.num_taskthreads threads"),
+			xstrdup("look for a leak of threads, or use virtual ones"),
+		};
 	return (struct shortage){
 		xstrdup("a limit on threads or on memory for stacks was reached"),
-		xformat("look for a leak of threads, and at `ulimit -u`%s, and %s", shown.text,
-			runs_on(explanation, "macos")
-				? "kern.num_taskthreads"
-				: "the container's pids.max and `ulimit -v`. If not even the first "
-				  "thread starts in a container, update Docker and libseccomp"),
+		xformat("look for a leak of threads, and at `ulimit -u`%s, the container's "
+			"pids.max and `ulimit -v`. If not even the first thread starts in a "
+			"container, update Docker and libseccomp",
+			shown.text),
 	};
 }
 

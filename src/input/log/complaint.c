@@ -23,6 +23,7 @@ static const struct complaint_form {
 	{ "An error has occurred while processing", TOPIC_NONE },
 	{ "unrecoverable error", TOPIC_NONE, .traits = TAGGED },
 	{ "java.lang.ClassNotFoundException", TOPIC_NONE, .traits = TAGGED },
+	{ "Disabling full module graph", TOPIC_NONE, .traits = TAGGED },
 	{ "Disabling optimized module handling", TOPIC_NONE, .traits = TAGGED },
 
 	/* ClassListParser::parse() and SystemDictionaryShared::warn_excluded(). Any words follow.
@@ -48,6 +49,7 @@ static const struct complaint_form {
 	{ "property: jdk.module.upgrade.path", TOPIC_CDS_ENABLED, EFFECT_REJECTED },
 	{ "disabled due to incompatible property", TOPIC_LINKED_CLASSES, EFFECT_NO_MODULE_GRAPH },
 	{ "extra module path(s) are specified", TOPIC_MODULE_PATH, EFFECT_NO_MODULE_GRAPH },
+	{ "module path contains sub-directories", TOPIC_MODULE_PATH, EFFECT_NO_MODULE_GRAPH, LATE },
 	{ "JVMTI class retransformation is not", TOPIC_LINKED_CLASSES, EFFECT_REJECTED, LATE },
 
 	/* FileMapInfo::open_for_read() and FileHeaderHelper::initialize() */
@@ -89,9 +91,11 @@ static const struct complaint_form {
 	{ "saved state of UseCompressedOops", TOPIC_COMPRESSED_OOPS, EFFECT_REJECTED },
 	{ "BytecodeVerificationLocal setting (", TOPIC_VERIFICATION, EFFECT_REJECTED },
 	{ "less restrictive verification setting", TOPIC_VERIFICATION, EFFECT_REJECTED },
+	{ "with --enable-preview. It is", TOPIC_PREVIEW, EFFECT_REJECTED },
 	{ "JIT compiler setting (", TOPIC_PROFILE_FLAGS, EFFECT_REJECTED },
 	{ "equal the current TypeProfile", TOPIC_PROFILE_FLAGS, EFFECT_REJECTED },
 	{ "BciProfileWidth setting (", TOPIC_PROFILE_FLAGS, EFFECT_REJECTED },
+	{ "ProfileExceptionHandlers setting (", TOPIC_PROFILE_FLAGS, EFFECT_REJECTED },
 	{ "ProfileTraps setting (", TOPIC_PROFILE_FLAGS, EFFECT_REJECTED },
 	{ "SpecTrapLimitExtraEntries setting (", TOPIC_PROFILE_FLAGS, EFFECT_REJECTED },
 	{ "AllowArchivingWithJavaAgent is different", TOPIC_AGENT_ARCHIVE, EFFECT_REJECTED },
@@ -162,6 +166,10 @@ static const struct complaint_form {
 	{ "Unable to create shared archive", TOPIC_DUMP_FILE, EFFECT_NOT_DUMPED, LATE },
 	{ "Unable to create AOT cache", TOPIC_DUMP_FILE, EFFECT_NOT_DUMPED, LATE },
 	{ "Unable to write to shared archive", TOPIC_DUMP_FILE, EFFECT_NOT_DUMPED, LATE },
+	{ "AOTClassLinking is not supported", TOPIC_DUMP_OPTION, EFFECT_NONE, LATE },
+	{ "linking was enabled in training run but", TOPIC_DUMP_OPTION, EFFECT_NONE, LATE },
+	{ "archiving without streaming not supported", TOPIC_DUMP_OPTION, EFFECT_NONE, LATE },
+	{ ". Revert", TOPIC_DUMP_OPTION, EFFECT_NONE, TAGGED | LATE },
 	{ "no class to be included in the dynamic", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE },
 	{ "Please run with a larger Java heap", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE },
 	{ "Must enable AllowArchivingWithJavaAgent", TOPIC_DUMP, EFFECT_NOT_DUMPED, LATE },

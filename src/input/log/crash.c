@@ -129,6 +129,7 @@ struct error *log_read_siginfo(struct log *log, const char *text)
 	if (*signal.text)
 		start->crash.signal = signal;
 	start->crash.seen |= *signal.text;
+	start->crash.misaligned = strstr(line, "BUS_ADRALN");
 	start->crash.sent_by_kill |= strstr(line, "SI_USER") != NULL;
 	if (address && log_pattern_match(address, "%p", &pattern))
 		start->crash.fault_address = optional_of(pattern.figures[0]);

@@ -251,32 +251,45 @@ void log_note_native_failure(struct log *log, const char *banner)
 	note_failure(log, FAILURE_NATIVE, FATAL, log_pattern_next_message(banner));
 }
 
-static bool has_known_form(const char *line)
+static bool has_known_form(const char *text)
 {
 	struct log_pattern pattern;
 
-	while (*line && !match_form(line, &pattern))
-		line++;
-	return *line;
+	while (*text && !match_form(text, &pattern))
+		text++;
+	return *text;
+}
+
+/* A web page may have joined the reason to the line of `text`. The caller frees it. */
+static char *init_error_reason(const char *text)
+{
+	AUTO_FREE char *line = log_pattern_rest(text);
+	const char *joined = after_prefix(line, "Error occurred during initialization of VM ");
+
+	return joined ? xstrdup(joined) : log_pattern_next_message(text);
 }
 
 /* vm_exit_during_initialization() and vm_exit_during_cds_dumping() print their reason next. */
 struct error *log_read_init_error(struct log *log, const char *text)
 {
-	AUTO_FREE char *reason = log_pattern_next_message(text);
+	enum { REASON_REACH = 512 }; /* A program's own lines may come before it. */
+	AUTO_FREE char *reason = init_error_reason(text);
+	AUTO_FREE char *ahead = xstrndup(text + 1, REASON_REACH);
 	size_t row = 0;
 
-	if (has_known_form(reason))
+	*(strstr(ahead, "Error occurred") ?: strchr(ahead, '\0')) = '\0';
+	while (!strstr(reason, other_reasons[row].words))
+		row++;
+	if (has_known_form(other_reasons[row].kind == FAILURE_OTHER ? ahead : reason))
 		return NULL;
 	if (log->failed_at_start || log->exited)
 		log_next_start(log);
-	while (!strstr(reason, other_reasons[row].words))
-		row++;
 	note_failure(log, other_reasons[row].kind, AT_START, *reason ? xstrdup(reason) : NULL);
 	return NULL;
 }
 
-/* The launcher's last word when JNI_CreateJavaVM() fails, mostly in Arguments::parse(). */
+/* The launcher's last word when JNI_CreateJavaVM() fails, mostly in Arguments::parse(). OpenJ9 has
+ * the same launcher. */
 struct error *log_read_launcher_error(struct log *log, const char *text)
 {
 	AUTO_FREE char *reason = log_pattern_previous_message(text);
@@ -284,7 +297,8 @@ struct error *log_read_launcher_error(struct log *log, const char *text)
 	if (log->exited || (log->block_kinds && !observation_has_failure(&log->start)))
 		log_next_start(log);
 	if (!observation_has_failure(&log->start))
-		note_failure(log, FAILURE_OPTION, AT_START, *reason ? xstrdup(reason) : NULL);
+		note_failure(log, after_prefix(reason, "JVMJ9") ? FAILURE_OTHER : FAILURE_OPTION,
+			     AT_START, *reason ? xstrdup(reason) : NULL);
 	log->exited = true;
 	return NULL;
 }

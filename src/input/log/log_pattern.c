@@ -17,8 +17,7 @@ enum {
 	MESSAGE_MOST = 1024,
 };
 
-/* The two odd bytes are a no-break space, which web pages put into runs of blanks. */
-static const char filler[] = " \t\r\n\\\xc2\xa0";
+static const char filler[] = " \t\r\n\\";
 
 /* What a mail or a comment puts before each line, also before the rest of a wrapped one. */
 static const char quote_marks[] = " \t>*#/|";
@@ -222,16 +221,24 @@ char *log_pattern_message(const char *text)
 			 quoted);
 }
 
+/* Passes in `line` as many words as stand before `text` in its own line, if both begin alike. */
+static const char *after_like_prefix(const char *text, const char *line)
+{
+	const char *own = log_pattern_line_start(text), *rest = line;
+
+	if (*own != *line && !(isdigit((unsigned char)*own) && isdigit((unsigned char)*line)))
+		return line;
+	for (; rest && (own = memchr(own, ' ', (size_t)(text - own))); own++)
+		rest = strchr(rest, ' ') ? strchr(rest, ' ') + 1 : NULL;
+	return rest ?: "";
+}
+
 /* A neighbouring line has a prefix like that of the line of `text`, or -Xlog's, or none. */
 static char *neighbour_message(const char *text, const char *start, bool quoted)
 {
-	size_t prefix = (size_t)(text - log_pattern_line_start(text));
 	AUTO_FREE char *line = copy_line(start, quoted);
-	const char *message = line;
+	const char *message = after_like_prefix(text, line);
 
-	if (prefix && prefix <= strlen(line) && line[prefix - 1] == text[-1] &&
-	    (prefix == 1 || line[prefix - 2] == text[-2]))
-		message += prefix;
 	message += strspn(message, " \t>#");
 	return xstrdup(*message == '[' && strstr(message, "] ") ? strstr(message, "] ") + 2
 								: message);

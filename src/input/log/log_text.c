@@ -17,21 +17,28 @@ struct error *log_text_init(struct log_text *text, struct stream *stream)
 	return NULL;
 }
 
-/* Removes sequences such as "ESC[01;31m" and "ESC[K", and returns the new size. */
-static size_t strip_colours(char *text, size_t size)
+/*
+ * Removes sequences such as "ESC[01;31m" and "ESC[K", and makes blanks of the no-break spaces that
+ * web pages have. Returns the new size.
+ */
+static size_t make_plain(char *text, size_t size)
 {
-	char *end = text + size, *to = memchr(text, '\033', size);
+	char *end = text + size, *to = memchr(text, '\033', size) ?: end;
 
-	for (const char *from = to; from && from < end;) {
-		if (*from != '\033' || from + 1 == end || from[1] != '[') {
+	to = memchr(text, '\xc2', (size_t)(to - text)) ?: to;
+	for (const char *from = to; from < end;) {
+		if (end - from >= 2 && !memcmp(from, "\033[", 2)) {
+			for (from += 2; from < end && *from >= '0' && *from <= '?';)
+				from++;
+			from += from < end && isalpha((unsigned char)*from);
+		} else if (end - from >= 2 && !memcmp(from, "\xc2\xa0", 2)) {
+			*to++ = ' ';
+			from += 2;
+		} else {
 			*to++ = *from++;
-			continue;
 		}
-		for (from += 2; from < end && *from >= '0' && *from <= '?';)
-			from++;
-		from += from < end && isalpha((unsigned char)*from);
 	}
-	return to ? (size_t)(to - text) : size;
+	return (size_t)(to - text);
 }
 
 /* Where the value of a member begins, in a record that is a C string; NULL if it has none. */
@@ -132,6 +139,6 @@ struct error *log_text_read(struct log_text *text, char *buffer, size_t *size)
 		whole = filled;
 	text->rest_size = filled - whole;
 	memcpy(text->rest, buffer + whole, text->rest_size);
-	*size = strip_colours(buffer, unwrap_records(buffer, whole));
+	*size = make_plain(buffer, unwrap_records(buffer, whole));
 	return NULL;
 }
