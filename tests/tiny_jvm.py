@@ -10,7 +10,7 @@ BOOL, INT, SIZE = 0, 1, 6
 CLASS_SPACE = 0x8_0000_0000
 KLASS_BYTES = 0x400
 # The parts of the library. Its first 1024 bytes are the same in a core, so they hold no pointer.
-DYNAMIC, HASH, SYMBOLS, NAMES, SECTIONS, EXPORT = 192, 256, 320, 384, 512, 1024
+DYNAMIC, HASH, SYMBOLS, NAMES, SECTIONS, EXPORT = 192, 288, 320, 384, 512, 1024
 
 
 @dataclass(frozen=True)
@@ -158,11 +158,14 @@ def library(
         (names.index(b".rela.dyn"), 4, relocation, 3 * cpu.word, 3 * cpu.word),
     ]
     segments = cpu.segment(PT_LOAD, 0, 0, size, size)
-    segments += cpu.segment(PT_DYNAMIC, DYNAMIC, DYNAMIC, 64, 64)
+    segments += cpu.segment(PT_DYNAMIC, DYNAMIC, DYNAMIC, 96, 96)
     image.put(0, cpu.elf_header(3, 2, len(sections)) + segments)
-    # One bucket, whose chain is the one symbol. The 32-bit library has the older kind of table.
-    image.put(DYNAMIC, cpu.pack("6W", 6, SYMBOLS, 5, NAMES, 0x6FFFFEF5 if wide else 4, HASH))
-    image.put(HASH, cpu.pack("6I", 1, 1, 0, 0, 1, 1) if wide else cpu.pack("II", 1, 2))
+    # One bucket, whose chain is the one symbol. Only x86_64 has GNU's table. In the older kind, s390x's
+    # entries have 64 bits.
+    gnu = cpu == X86_64
+    tags = {6: SYMBOLS, 5: NAMES, 0x6FFFFEF5 if gnu else 4: HASH, 7: relocation, 8: 3 * cpu.word}
+    image.put(DYNAMIC, b"".join(cpu.pack("WW", *entry) for entry in tags.items()))
+    image.put(HASH, cpu.pack("6I", 1, 1, 0, 0, 1, 1) if gnu else cpu.pack("WW", 1, 2))
     image.put(SYMBOLS + len(symbol), symbol)
     image.put(NAMES, names)
     for index, (name, kind, at, length, entry) in enumerate(sections):

@@ -18,6 +18,7 @@ static struct error *elf_error(const struct elf_file *elf)
 
 static struct error *read_segments(struct elf_file *elf)
 {
+	uint64_t dynamic = 0;
 	size_t count;
 
 	if (elf_getphdrnum(elf->elf, &count))
@@ -34,6 +35,8 @@ static struct error *read_segments(struct elf_file *elf)
 			return reader_fail(&elf->reader, elf->reader.size,
 					   "the %s is cut short: segment %zu ends past its end",
 					   elf->is_core ? "core" : "file", i);
+		if (header.p_type == PT_DYNAMIC)
+			dynamic = header.p_vaddr;
 		if (header.p_type != PT_LOAD)
 			continue;
 		*APPEND(elf->segments, elf->segment_count) = (struct elf_file_segment){
@@ -45,10 +48,11 @@ static struct error *read_segments(struct elf_file *elf)
 	}
 	if (elf->segment_count)
 		qsort(elf->segments, elf->segment_count, sizeof(*elf->segments), range_order);
+	elf->dynamic = dynamic_read(&elf->view, 0, dynamic);
 	return NULL;
 }
 
-static void read_sections(struct elf_file *elf)
+static void find_constants(struct elf_file *elf)
 {
 	size_t names = 0;
 
@@ -60,14 +64,9 @@ static void read_sections(struct elf_file *elf)
 					   ? elf_strptr(elf->elf, names, header.sh_name)
 					   : NULL;
 
-		if (name && !strcmp(name, ".rodata")) {
+		if (name && !strcmp(name, ".rodata"))
 			elf->constants = range_intersect(
 				elf->constants, range_at(header.sh_offset, header.sh_size));
-		} else if (name && !strcmp(name, ".rela.dyn") && header.sh_entsize &&
-			   !elf->relocations) {
-			elf->relocations = elf_getdata(section, NULL);
-			elf->relocation_count = header.sh_size / header.sh_entsize;
-		}
 	}
 }
 
@@ -92,31 +91,11 @@ static uint64_t read_uint(struct view *view, uint64_t address, unsigned width)
 	return reader_uint(&elf->reader, offset_of(elf, address, width), width);
 }
 
-/* Linkers put the relative relocations first, in ascending order. */
-static uint64_t relocation_addend(const struct elf_file *elf, uint64_t address)
-{
-	size_t low = 0, high = elf->relocation_count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		GElf_Rela entry;
-
-		if (!gelf_getrela(elf->relocations, (int)middle, &entry) ||
-		    GELF_R_TYPE(entry.r_info) != elf->view.cpu->relative_relocation ||
-		    entry.r_offset > address)
-			high = middle;
-		else if (entry.r_offset < address)
-			low = middle + 1;
-		else
-			return (uint64_t)entry.r_addend;
-	}
-	return 0;
-}
-
 /* A linker either stores the addend in place as well, or leaves the word 0. */
 static uint64_t read_pointer(struct view *view, uint64_t address)
 {
-	return view_word(view, address) ?: relocation_addend((struct elf_file *)view, address);
+	return view_word(view, address)
+		       ?: dynamic_addend(&((struct elf_file *)view)->dynamic, address);
 }
 
 static const char *read_string(struct view *view, uint64_t address)
@@ -146,6 +125,8 @@ static struct error *read_file(struct elf_file *elf)
 		.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
 		.word_bytes = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
 	};
+	if (!elf->reader.bytes)
+		return error_input("%s: %s", path, elf_errmsg(-1));
 	elf->reader.size = size;
 	elf->is_core = header.e_type == ET_CORE;
 	elf->view.cpu =
@@ -155,7 +136,7 @@ static struct error *read_file(struct elf_file *elf)
 				   header.e_machine);
 	TRY(read_segments(elf));
 	if (!elf->is_core)
-		read_sections(elf);
+		find_constants(elf);
 	return NULL;
 }
 
@@ -223,19 +204,19 @@ struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsig
 	return found;
 }
 
-/* A `size` that is not 0 spares the reading of nearly all names. */
-static uint64_t find_symbol(struct elf_file *elf, unsigned type, const char *name, uint64_t size)
+/* The size spares the reading of nearly all names. */
+uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size)
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->elf, section));) {
 		GElf_Shdr header;
 		GElf_Sym symbol;
 
-		if (!gelf_getshdr(section, &header) || header.sh_type != type)
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
 			continue;
 		Elf_Data *symbols = elf_getdata(section, NULL);
 
 		for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-			if (size && symbol.st_size != size)
+			if (symbol.st_size != size)
 				continue;
 			const char *found = elf_strptr(elf->elf, header.sh_link, symbol.st_name);
 
@@ -249,10 +230,5 @@ static uint64_t find_symbol(struct elf_file *elf, unsigned type, const char *nam
 
 uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name)
 {
-	return find_symbol(elf, type, name, 0);
-}
-
-uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size)
-{
-	return find_symbol(elf, SHT_SYMTAB, name, size);
+	return type == SHT_DYNSYM ? dynamic_symbol(&elf->dynamic, name) : 0;
 }

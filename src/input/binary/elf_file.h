@@ -5,7 +5,7 @@
 #include <gelf.h>
 
 #include "base/reader.h"
-#include "input/binary/view.h"
+#include "input/binary/dynamic.h"
 #include "input/stream.h"
 #include "input/sysroot/sysroot.h"
 
@@ -23,8 +23,7 @@ struct elf_file {
 	struct reader reader;		   /* The whole file. */
 	struct elf_file_segment *segments; /* Ascending. */
 	size_t segment_count;
-	Elf_Data *relocations; /* The dynamic RELA entries; NULL where the CPU uses REL. */
-	size_t relocation_count;
+	struct dynamic dynamic;
 	struct range constants; /* File offsets of .rodata; of the whole file if there is none. */
 };
 
@@ -40,7 +39,7 @@ const uint8_t *elf_file_bytes(struct elf_file *elf, uint64_t address, uint64_t s
  */
 struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsigned type);
 
-/* The address of a symbol in the table of `type`, SHT_DYNSYM or SHT_SYMTAB; 0 if it is absent. */
+/* The address of an exported symbol; 0 if it is absent. */
 uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name);
 
 /* The address of a variable of `size` bytes, which need not be exported; 0 if it is absent. */
