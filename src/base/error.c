@@ -39,6 +39,10 @@ struct error *error_usage(const char *format, ...)
 struct error *error_errno(const char *path)
 {
 	int number = errno;
+
+	/* It says nothing about the input, so no caller may go on as if that were unreadable. */
+	if (number == ENOMEM)
+		allocated(NULL);
 	struct error *error = error_input("%s: %s", path, strerror(number));
 
 	error->number = number;

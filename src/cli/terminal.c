@@ -15,7 +15,7 @@ struct terminal terminal_of_stdout(void)
 {
 	setlocale(LC_CTYPE, "");
 	return (struct terminal){
-		.unicode = !strcmp(nl_langinfo(CODESET), "UTF-8"),
+		.unicode = MB_CUR_MAX > 1 && !strcmp(nl_langinfo(CODESET), "UTF-8"),
 		.colour = isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
 			  strcmp(getenv("TERM") ?: "", "dumb") != 0,
 	};

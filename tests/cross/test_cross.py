@@ -1,8 +1,7 @@
-"""Builds for big-endian s390x and 32-bit arm print the same bytes as the native one."""
+"""Static builds for big-endian s390x, 32-bit arm and aarch64 print the same bytes as the native one."""
 
 import json
 import os
-import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,9 +13,10 @@ from tests.jvm.application import application
 from tests.jvm.lab import LAB, all_jvms, jvm
 from tests.running import PAUSED, Running
 from tests.support import ENVIRONMENT, KLASSPLAN, RECORDINGS, CommandTest, Word, recorded_archives
+from tests.timings import without_timings
 from tests.tour import tour, tour_folder
 
-BUILDS = {"s390x": "s390x-linux-gnu", "arm": "arm-linux-gnueabihf"}
+BUILDS = {"s390x": "s390x-linux-gnu", "arm": "arm-linux-gnueabihf", "aarch64": "aarch64-linux-gnu"}
 Line = Sequence[Word]
 
 
@@ -33,9 +33,7 @@ def run(cpu: str | None, line: Line, stdin: bytes) -> tuple[int, str, str]:
         timeout=900,
         check=False,
     )
-    # Only remap's timings may differ.
-    timings = rb'"seconds":{.*?}|KLASSPLAN_SECONDS_.*|Time in ms:.*(\n {13}.*)*'
-    return done.returncode, re.sub(timings, b"", done.stdout).decode(), done.stderr.decode()
+    return done.returncode, without_timings(done.stdout).decode(), done.stderr.decode()
 
 
 def in_every_format(lines: Iterable[Line]) -> list[Line]:
