@@ -132,6 +132,7 @@ struct error *comparison_add(struct comparison *comparison, const struct request
 	struct label target = error ? label_format("-") : target_label(scenario_target(scenario));
 
 	value_put_text(row, "row", label->count ? words : target.text);
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers. */
 	*APPEND(comparison->rows, comparison->count) = row;
 	comparison->first = comparison->first ?: error ? NULL : row;
 	mark_differences(row, comparison->first);
