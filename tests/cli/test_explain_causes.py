@@ -32,6 +32,35 @@ def zstd_frame(data: bytes) -> bytes:
     return b"\x28\xb5\x2f\xfd\x00\x58" + (len(data) << 3 | 1).to_bytes(3, "little") + data
 
 
+def kept_forms(text: str) -> dict[str, bytes]:
+    def each(form: Any) -> bytes:
+        return "".join(form(line) + "\n" for line in text.splitlines()).encode()
+
+    def coloured(line: str) -> str:
+        return "\x1b[36mapp-1  | \x1b[0m" + re.sub("lass|error|=", "\x1b[01;31m\\g<0>\x1b[m\x1b[K", line)
+
+    clean = text.encode()
+    return {
+        "gzip": gzip.compress(clean),
+        "two members": gzip.compress(clean[:999]) + gzip.compress(clean[999:]),
+        "zstd": zstd_frame(clean),
+        "doubled": each(lambda line: f"{line}\n{line}"),
+        "coloured": each(coloured),
+        "journald": each(lambda line: json.dumps({"_PID": "12", "MESSAGE": line, "A": "b"})),
+        "its bytes": each(lambda line: json.dumps({"MESSAGE": list(coloured(line).encode())})),
+        "Docker": each(lambda line: json.dumps({"log": coloured(line) + "\n"})),
+        "no-break spaces": text.replace(" ", "\xa0").encode(),
+        "Kubernetes": each(lambda line: f"2026-01-05T10:00:00.{len(line)}Z stdout F {line}"),
+        "a program's lines": each(
+            lambda line: line + "\nINFO served id=0x1f" * 7 * (not line.startswith("#"))
+        ),
+    }
+
+
+def facts(report: Any) -> Any:
+    return report | {"source": report["source"] | {"line": None}}
+
+
 def fix(report: Any) -> str:
     return str(report["findings"][0]["fix"])
 
@@ -241,36 +270,11 @@ class Complaints(ExplainTest):
 
 
 class AsKept(ExplainTest):
-    def facts(self, data: bytes) -> Any:
-        report = self.report("explain", "-", stdin=data)
-        return report | {"source": report["source"] | {"line": None}}
-
     def test_every_form_gives_the_same_report(self) -> None:
-        def each(text: str, form: Any) -> bytes:
-            return "".join(form(line) + "\n" for line in text.splitlines()).encode()
-
-        def coloured(line: str) -> str:
-            return "\x1b[36mapp-1  | \x1b[0m" + re.sub("lass|error|=", "\x1b[01;31m\\g<0>\x1b[m\x1b[K", line)
-
         for text in CRASH, NATIVE, ZERO_ID, REJECTED:
-            clean = text.encode()
-            for name, data in {
-                "gzip": gzip.compress(clean),
-                "two members": gzip.compress(clean[:999]) + gzip.compress(clean[999:]),
-                "zstd": zstd_frame(clean),
-                "doubled": each(text, lambda line: f"{line}\n{line}"),
-                "coloured": each(text, coloured),
-                "journald": each(text, lambda line: json.dumps({"_PID": "12", "MESSAGE": line, "A": "b"})),
-                "its bytes": each(text, lambda line: json.dumps({"MESSAGE": list(coloured(line).encode())})),
-                "Docker": each(text, lambda line: json.dumps({"log": coloured(line) + "\n"})),
-                "no-break spaces": text.replace(" ", "\xa0").encode(),
-                "Kubernetes": each(text, lambda line: f"2026-01-05T10:00:00.{len(line)}Z stdout F {line}"),
-                "a program's lines": each(
-                    text, lambda line: line + "\nINFO served id=0x1f" * 7 * (not line.startswith("#"))
-                ),
-            }.items():
+            for name, data in kept_forms(text).items():
                 with self.subTest(name, text=text[:200]):
-                    self.assertEqual(self.facts(data), self.facts(clean))
+                    self.assertEqual(facts(self.report("explain", "-", stdin=data)), facts(self.explain(text)))
 
     def test_two_jvms_are_told_apart_by_their_pid(self) -> None:
         layouts = [report["layout"] for report in self.explain_all(GC_LOG)]

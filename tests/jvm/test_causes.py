@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Iterator
 
+from tests.cli.test_explain_causes import facts, kept_forms
 from tests.jvm.lab import Jvm, jvm
 from tests.jvm.test_check import RELEASES
 from tests.running import Running
@@ -99,6 +100,16 @@ class Deaths(CommandTest):
                 self.assertEqual(use["class_space"]["sized_by"], "-XX:CompressedClassSpaceSize")
                 self.assertAlmostEqual(use["loaders"], 8192, delta=300)  # Chunks of 2K in 16M.
                 self.assert_lives("-XX:CompressedClassSpaceSize=16m", "Hog classes 8200")
+
+    def test_a_whole_report_reads_the_same_however_it_was_kept(self) -> None:
+        for feature in self.releases():
+            self.start(f"{CRASH} -XX:MaxMetaspaceSize=8m", "Hog loaders 99999", "")
+            text = (self.folder / "hs_err.log").read_text(errors="replace")
+            clean = facts(self.report("explain", "-", stdin=text.encode()))
+            self.assertEqual(clean["cause"], "metaspace")
+            for name, data in kept_forms(text).items():
+                with self.subTest(name, feature=feature):
+                    self.assertEqual(facts(self.report("explain", "-", stdin=data)), clean)
 
     def test_direct_buffers(self) -> None:
         for feature in self.releases():
@@ -204,6 +215,16 @@ class Deaths(CommandTest):
 
 
 class Living(CommandTest):
+    def test_all_that_a_healthy_jvm_logs_gives_no_warning(self) -> None:
+        for feature in RELEASES:
+            for flags in "-XX:+UseG1GC", "-XX:+UseSerialGC", "-XX:+UseZGC", "-Xshare:off", "--add-modules=java.sql":
+                words = ["-Xlog:all=debug", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintVMInfoAtExit", flags]
+                log = jvm(f"x86_64-{feature}").run("-XX:+IgnoreUnrecognizedVMOptions", *words, "-version").stdout
+                with self.subTest(feature=feature, flags=flags):
+                    for report in self.run_ok("explain", "-f", "json", "-", stdin=log.encode()).reports:
+                        self.assertEqual([f for f in report["findings"] if f["severity"] != "note"], [])
+                        self.assertIsNone(report["cause"])
+
     def test_a_nearly_full_class_space_is_warned_of(self) -> None:
         for feature in RELEASES:
             for count, is_full in (100, False), (7700, True):
