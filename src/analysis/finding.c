@@ -13,13 +13,24 @@ static const struct {
 #undef FINDING
 };
 
+static void finding_deinit(struct finding *finding)
+{
+	free(finding->message);
+	free(finding->fix);
+	free(finding->layer.path);
+}
+
+void findings_remove(struct findings *findings, size_t index)
+{
+	finding_deinit(&findings->items[index]);
+	for (findings->count--; index < findings->count; index++)
+		findings->items[index] = findings->items[index + 1];
+}
+
 void findings_deinit(struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++) {
-		free(findings->items[i].message);
-		free(findings->items[i].fix);
-		free(findings->items[i].layer.path);
-	}
+	for (size_t i = 0; i < findings->count; i++)
+		finding_deinit(&findings->items[i]);
 	free(findings->items);
 	*findings = (struct findings){ 0 };
 }
@@ -55,6 +66,17 @@ bool findings_has(const struct findings *findings, enum finding_id id)
 			return true;
 	}
 	return false;
+}
+
+void finding_append(struct finding *finding, const char *format, ...)
+{
+	AUTO_FREE char *message = finding->message;
+	va_list args;
+
+	va_start(args, format);
+	AUTO_FREE char *more = xvformat(format, args);
+	va_end(args);
+	finding->message = xformat("%s%s", message, more);
 }
 
 const char *finding_name(enum finding_id id)

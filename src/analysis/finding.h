@@ -14,6 +14,7 @@ enum finding_id {
 #define FINDING(constant, name, severity) constant,
 #include "analysis/catalogue.def"
 #undef FINDING
+	FINDING_COUNT,
 };
 
 /* The layer of an image that last changed or removed the file that a finding is about. */
@@ -45,9 +46,13 @@ void findings_deinit(struct findings *findings);
 /* The result is valid until the next addition. */
 struct finding *findings_add(struct findings *findings, enum finding_id id, const char *format, ...)
 	PRINTF(3, 4) __attribute__((returns_nonnull));
+void findings_remove(struct findings *findings, size_t index);
 void finding_set_fix(struct finding *finding, const char *format, ...) PRINTF(2, 3);
 
 bool findings_has(const struct findings *findings, enum finding_id id);
+
+/* Adds to the end of its message. */
+void finding_append(struct finding *finding, const char *format, ...) PRINTF(2, 3);
 
 const char *finding_name(enum finding_id id);
 const char *severity_name(enum severity severity);

@@ -37,6 +37,35 @@ static struct error *parse_headroom(const char *text, void *context)
 	return NULL;
 }
 
+static void release_options(struct gate_options *gate)
+{
+	strings_deinit(&gate->policy.required_checks);
+}
+
+static struct error *parse_required(const char *ids, void *policy)
+{
+	return policy_require_checks(policy, ids);
+}
+
+static struct error *parse_error(const char *ids, void *policy)
+{
+	return policy_rule(policy, ids, RULING_ERROR);
+}
+
+static struct error *parse_allow(const char *ids, void *policy)
+{
+	return policy_rule(policy, ids, RULING_ALLOWED);
+}
+
+/* With anything else that describes a start, the question is a changed restart. */
+static bool asks_about_process(struct request request)
+{
+	if (request.core)
+		request.jdk = NULL; /* It is only a copy of the one that ran. */
+	return (request.pid.set || request.core) && !request.archive && !request.memory.set &&
+	       !request.address_limit.set && !start_is_described(&request);
+}
+
 static struct error *check_archive(struct request request, struct gate_options gate_options,
 				   struct value **report)
 {
@@ -47,6 +76,7 @@ static struct error *check_archive(struct request request, struct gate_options g
 
 	if (!error) {
 		progress_bar_init(&bar, archive_set_highest(&scenario->archives)->path ?: "");
+		gate_options.judges_process = asks_about_process(request);
 		gate_options.progress = &bar.progress;
 		gate_run(&gate, scenario, &gate_options);
 		progress_bar_clear(&bar);
@@ -73,7 +103,7 @@ static void check_one(struct command *command, const struct gate_options *gate, 
 void command_check(struct command *command)
 {
 	struct request request = { 0 };
-	struct gate_options gate = { 0 };
+	CLEANUP(release_options) struct gate_options gate = { 0 };
 	const struct cli_option options[] = {
 		{ .help = "The gate:" },
 		{ "verify", NULL, "Also check the CRC of every region", .flag = &gate.verify },
@@ -84,7 +114,16 @@ void command_check(struct command *command)
 		  .size = &gate.max_size, 1, TIB(1024) },
 		{ "min-headroom", "SIZE|N%", "Fail if less than this is left below the dump limit",
 		  .parse = parse_headroom, &gate },
+		{ .help = "A team's policy:" },
 		{ "strict", NULL, "Fail on warnings too", .flag = &gate.strict },
+		{ "require-app-archive", NULL, "Fail unless the launch names an archive of its own",
+		  .flag = &gate.policy.requires_app_archive },
+		{ "require-checks", "all|ID,...", "Fail unless these checks could be made",
+		  .parse = parse_required, &gate.policy },
+		{ "error", "ID", "Make this finding an error; may be repeated",
+		  .parse = parse_error, &gate.policy },
+		{ "allow", "ID", "Let this finding pass; may be repeated", .parse = parse_allow,
+		  &gate.policy },
 		{ 0 },
 	};
 

@@ -40,6 +40,7 @@ enum profile_flag {
 	PROFILE_ARGS_LIMIT,
 	PROFILE_PARMS_LIMIT,
 	PROFILE_WIDTH,
+	PROFILE_TRAP_ENTRIES,
 	PROFILE_FLAG_COUNT,
 };
 
@@ -71,9 +72,10 @@ struct archive {
 	bool compressed_oops;
 	bool compressed_class_pointers;
 	bool compact_strings;
-	bool verified_jdk_classes; /* It was dumped with BytecodeVerificationLocal. */
-	bool allows_agents;	   /* It was dumped with AllowArchivingWithJavaAgent. */
-	uint64_t max_heap_size;	   /* Of the JVM that dumped it. */
+	bool verified_jdk_classes;	/* It was dumped with BytecodeVerificationLocal. */
+	bool allows_agents;		/* It was dumped with AllowArchivingWithJavaAgent. */
+	uint64_t max_heap_size;		/* Of the JVM that dumped it. */
+	enum tristate secondary_supers; /* UseSecondarySupersTable, where the header has it. */
 	bool has_heap;
 	bool streamed_heap, could_stream_heap;
 	bool suits_any_heap; /* It was dumped with AOTCompatibleOopCompression. */

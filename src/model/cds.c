@@ -83,6 +83,8 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 	cds->top = cds->base && !mismatches_rejecting(&cds->mismatches, files->top) ? files->top
 										    : NULL;
 	cds->unmapped = first && first->test >= TEST_REGION_CRCS ? files->base : NULL;
+	first = mismatches_rejecting(&cds->mismatches, files->top);
+	cds->unmapped_top = first && first->test >= TEST_REGION_CRCS ? files->top : NULL;
 	cds->wants_based_heap =
 		cds->config.aot_cache && (any_heap || (cds->base && cds->base->suits_any_heap));
 

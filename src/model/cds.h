@@ -15,10 +15,11 @@ struct cds_config {
 struct cds {
 	struct cds_config config;
 	bool expected; /* When it places the heap, the JVM still means to map or dump an archive. */
-	bool wants_based_heap;		  /* So that AOT code suits a heap anywhere. */
-	const struct archive *base, *top; /* The layers that pass; no base means no CDS. */
-	const struct archive *unmapped;	  /* A base that is turned down only once it is mapped. */
-	struct mismatches mismatches;	  /* Of the files at hand, even if CDS is off. */
+	bool wants_based_heap;		    /* So that AOT code suits a heap anywhere. */
+	const struct archive *base, *top;   /* The layers that pass; no base means no CDS. */
+	const struct archive *unmapped;	    /* A base that is turned down only once it is mapped. */
+	const struct archive *unmapped_top; /* Likewise; the room for it stays reserved. */
+	struct mismatches mismatches;	    /* Of the files at hand, even if CDS is off. */
 };
 
 /* Flags that contradict each other go to `messages`. */

@@ -110,6 +110,10 @@ void run_facts_deinit(struct run_facts *run)
 	for (size_t i = 0; i < run->file_count; i++)
 		free(run->files[i].path);
 	free(run->files);
+	strings_deinit(&run->added_jars);
+	for (size_t i = 0; i < run->agent_count; i++)
+		agent_deinit(&run->agents[i]);
+	free(run->agents);
 }
 
 void class_path_deinit(struct class_path *class_path)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/strings.h"
+#include "model/agent.h"
 
 enum path_group {
 	PATH_MODULES_FILE,
@@ -35,6 +35,7 @@ struct class_path {
 	struct path_entry *entries;
 	size_t count;
 	size_t last_used;     /* The highest index from which a class was archived. */
+	bool skips_non_jars;  /* The dump left out a file that is no jar, so the run does too. */
 	bool has_app_classes; /* Or platform classes. Without, the JVM checks less. */
 };
 
@@ -43,6 +44,7 @@ struct file_state {
 	char *path;
 	bool exists, is_directory;
 	int obstacle;  /* An errno: why it cannot be reached or read. */
+	bool is_jar;   /* Known only if an archive has `skips_non_jars`. */
 	bool is_empty; /* Of a directory. */
 	uint64_t size, mtime;
 	uint64_t device, inode;
@@ -59,7 +61,16 @@ struct run_facts {
 	char separator; /* os::path_separator() */
 	struct strings
 		paths[PATH_GROUP_COUNT]; /* With wildcards and module directories expanded. */
+	const struct jvm_option *class_path_option; /* NULL if it comes from elsewhere. */
+	struct strings added_jars; /* Those that a wildcard lists now, and did not at the dump. */
+	struct agent *agents;
+	size_t agent_count;
+
+	/* Of the JDK. */
 	struct optional modules_file_size;
+	bool has_libjvmci;
+	enum tristate secondary_supers; /* UseSecondarySupersTable by default, if that matters. */
+
 	struct file_state *files; /* Those that run_list_files() names, by path. */
 	size_t file_count;
 };

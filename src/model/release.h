@@ -190,6 +190,14 @@ struct release_traits {
 	bool preview_archives;
 	/* AOTCodeCache::initialize(): with AOTMode=on, AOT code that cannot be used is fatal. */
 	bool exits_over_aot_code;
+	/*
+	 * AOTCodeCache::Config::verify(): another oop shift or base costs all AOT code. Before, it
+	 * costs only the stubs, which no release stores (JDK-8357398), and the adapters stay.
+	 */
+	bool code_depends_on_oops;
+	/* FileMapInfo::can_use_heap_region(): without the archived module graph, no heap objects.
+	 */
+	bool heap_needs_module_graph;
 	/* AOTModeConstraintFunc(): -XX:AOTMode=required is another name for on. */
 	bool knows_aot_mode_required;
 	struct path_traits paths;

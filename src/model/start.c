@@ -61,6 +61,8 @@ static void prepare(struct start *start, const struct start_input *input)
 	cds_decide(launch, &start->settings, &input->files, &start->cds, messages);
 	ergonomics_warn_of_class_space(launch, &start->settings, messages);
 	constraints_check_after_ergo(launch, &start->settings, messages);
+	for (size_t i = 0; input->files.run && i < input->files.run->agent_count; i++)
+		agent_load(&input->files.run->agents[i], messages);
 	bounds_check_g1_region(launch, &start->settings, messages);
 	bounds_check_stack(launch, messages);
 	bounds_check_heap(launch, &start->settings, messages);
@@ -116,6 +118,9 @@ static void make_shapes(struct start *start)
 		return;
 	*shape = start->without_cds;
 	shape->archive_size = cds_mapped_size(&start->cds);
+	if (start->cds.unmapped_top)
+		shape->dropped_size =
+			subtract_saturated(start->cds.unmapped_top->mapped_size, base->mapped_size);
 	shape->static_size = base->mapped_size;
 	shape->archive_alignment = base->alignment;
 	if (split_in_effect(&start->split))

@@ -9,9 +9,10 @@ static void put_verdict(struct value *report, const struct gate *gate)
 
 	value_put_bool(report, "passed", !failed);
 	value_put_format(report, "verdict",
-			 "%s: %s. Of %zu checks, %zu failed and %zu could not be made.",
+			 "%s: %s. Of %zu checks, %zu failed and %zu could not be made.%s",
 			 failed ? "FAIL" : "PASS", gate->verdict, gate->check_count, failed,
-			 gate_count(gate, CHECK_NOT_CHECKED));
+			 gate_count(gate, CHECK_NOT_CHECKED),
+			 gate->allowed ? " An error was let through by --allow." : "");
 	value_put_bool(report, "usable", gate->usable);
 }
 
@@ -21,8 +22,10 @@ static void put_check(struct value *list, const struct gate *gate, const struct 
 	AUTO_STRINGS struct strings messages = { 0 }, fixes = { 0 }, ids = { 0 };
 	struct value *record = value_put_record(list, NULL);
 
-	for (size_t i = 0; i < check->finding_count; i++) {
-		const struct finding *finding = &gate->findings.items[check->first_finding + i];
+	for (size_t i = 0; i < check->cause.set + check->finding_count; i++) {
+		size_t index = i < check->cause.set ? check->cause.value
+						    : check->first_finding + i - check->cause.set;
+		const struct finding *finding = &gate->findings.items[index];
 
 		strings_add(&ids, "%s", finding_name(finding->id));
 		if (finding->severity == SEVERITY_NOTE)
@@ -31,6 +34,8 @@ static void put_check(struct value *list, const struct gate *gate, const struct 
 		if (finding->fix)
 			strings_add(&fixes, "%s", finding->fix);
 	}
+	if (messages.count && check->result == CHECK_NOT_CHECKED)
+		strings_add(&messages, "Not checked: %s.", check->detail);
 	AUTO_FREE char *message = strings_join(&messages, " ");
 	AUTO_FREE char *fix = strings_join(&fixes, "; ");
 
@@ -79,7 +84,8 @@ const char *check_status_word(const struct value *check)
 {
 	if (value_is(check, "result", check_result_name(CHECK_FAIL)))
 		return "FAIL";
-	if (value_number(check, "warned"))
+	if (value_number(check, "warned") &&
+	    !value_is(check, "result", check_result_name(CHECK_NOT_CHECKED)))
 		return "warning";
 	return value_is(check, "result", check_result_name(CHECK_PASS)) ? "pass" : "not checked";
 }

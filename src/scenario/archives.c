@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/sysroot/path_list.h"
 #include "scenario/steps.h"
 
 /* A file that an option names must be readable, unlike one that a JVM flag names. */
@@ -98,6 +99,25 @@ static bool is_aot_cache(const struct scenario *scenario)
 	       scenario->archives.base.header.archive.aot_linked == TRI_YES;
 }
 
+/* Whether a flag's "FILE" or "BASE:TOP" leads to the files that the request names. */
+static bool names_same_files(const struct scenario *scenario, const char *names)
+{
+	const struct archive_set *archives = &scenario->archives;
+	AUTO_STRINGS struct strings paths = { 0 };
+	bool same = true;
+
+	strings_split(&paths, names, sysroot_separator(&scenario->sysroot));
+	for (size_t i = 0; i < paths.count; i++) {
+		const struct archive_file *file =
+			i + 1 < paths.count ? &archives->base : archive_set_highest(archives);
+		AUTO_FREE struct location *location =
+			sysroot_locate(&scenario->sysroot, paths.items[i]);
+
+		same &= file->location && location_same_file(location, file->location);
+	}
+	return same;
+}
+
 /* --archive and --archive-size stand for the flag that names an archive. */
 static void name_archive_by_flag(struct scenario *scenario)
 {
@@ -107,12 +127,12 @@ static void name_archive_by_flag(struct scenario *scenario)
 		&flags->of[is_aot_cache(scenario) ? FLAG_AOT_CACHE : FLAG_SHARED_ARCHIVE];
 	const char *name = request->archive ?: "the planned archive";
 
+	scenario->launch_archive = flag->text ? flag->option : NULL;
 	if (!request->archive && !request->archive_size.set)
 		return;
-	AUTO_FREE struct location *flagged = sysroot_locate(&scenario->sysroot, flag->text ?: "");
-	AUTO_FREE struct location *named = sysroot_locate_operand(&scenario->sysroot, name);
-
-	if (flag->text && !location_same_file(flagged, named))
+	if (flag->text && request->archive)
+		scenario->replaces_launch_archive = !names_same_files(scenario, flag->text);
+	else if (flag->text)
 		strings_add(&scenario->notes, "The flags name %s, and the JVM finds %s there.",
 			    flag->text, name);
 	*flag = (struct flag){ .given = true, .text = name };

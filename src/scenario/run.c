@@ -4,9 +4,19 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/jar.h"
 #include "input/live/process.h"
 #include "input/sysroot/path_list.h"
 #include "scenario/steps.h"
+
+static const char *file_name(const char *path)
+{
+	const char *name = path + strlen(path);
+
+	while (name > path && !strchr("/\\", name[-1]))
+		name--;
+	return name;
+}
 
 static bool finds_any(const struct sysroot *sysroot, const struct class_path *recorded,
 		      bool relative_only)
@@ -37,9 +47,28 @@ static bool is_in_sight(const struct scenario *scenario, const struct sysroot *s
 	       (scenario->local || sysroot_find(sysroot, dirname(first)).exists);
 }
 
+/* Of the jars from `first` on, which one wildcard lists: those that the dump did not find there. */
+static void find_added_jars(const struct class_path *recorded, size_t first, struct run_facts *run)
+{
+	const struct strings *jars = &run->paths[PATH_APP];
+	AUTO_STRINGS struct strings names = { 0 }, added = { 0 };
+
+	/* By their own names, since the jars may have moved together. */
+	for (size_t i = 1; i < recorded->count; i++)
+		strings_add(&names, "%s", file_name(recorded->entries[i].path));
+	strings_sort(&names);
+	for (size_t i = first; i < jars->count; i++) {
+		if (!strings_has(&names, file_name(jars->items[i])))
+			strings_add(&added, "%s", jars->items[i]);
+	}
+	/* A wildcard that the dump did not have at all is just a longer class path. */
+	if (added.count < jars->count - first)
+		strings_add_all(&run->added_jars, &added);
+}
+
 /* AllClassLocationStreams. Returns whether the class path has a wildcard. */
 static bool list_paths(const struct scenario *scenario, const struct sysroot *sysroot,
-		       struct run_facts *run)
+		       const struct class_path *recorded, struct run_facts *run)
 {
 	const struct command_line *line = &scenario->command_line;
 	AUTO_STRINGS struct strings elements = { 0 }, modules = { 0 };
@@ -48,14 +77,22 @@ static bool list_paths(const struct scenario *scenario, const struct sysroot *sy
 	for_each_option (option, &line->options) {
 		if (option->rule->id == OPTION_BOOT_APPEND)
 			strings_split(&run->paths[PATH_BOOT], option->value, run->separator);
+		if (option->rule->id == OPTION_CLASS_PATH &&
+		    !strcmp(option->value, line->class_path ?: ""))
+			run->class_path_option = option;
 	}
 	if (line->class_path &&
 	    (strcmp(line->class_path, ".") != 0 ||
 	     !target_traits(scenario_target(scenario))->paths.uses_class_locations))
 		strings_split(&elements, line->class_path, run->separator);
-	for (size_t i = 0; i < elements.count; i++)
-		wildcard |=
-			sysroot_expand_wildcard(sysroot, elements.items[i], &run->paths[PATH_APP]);
+	for (size_t i = 0; i < elements.count; i++) {
+		size_t first = run->paths[PATH_APP].count;
+
+		if (!sysroot_expand_wildcard(sysroot, elements.items[i], &run->paths[PATH_APP]))
+			continue;
+		wildcard = true;
+		find_added_jars(recorded, first, run);
+	}
 	strings_split(&modules, options_value(&line->options, OPTION_MODULE_PATH) ?: "",
 		      run->separator);
 	for (size_t i = 0; i < modules.count; i++)
@@ -64,7 +101,18 @@ static bool list_paths(const struct scenario *scenario, const struct sysroot *sy
 	return wildcard;
 }
 
-static struct file_state look_at(const struct sysroot *sysroot, const char *path)
+/* ClassLoader::open_zip_file() */
+static bool is_jar(const struct sysroot *sysroot, const char *path)
+{
+	AUTO_FREE struct location *location = sysroot_locate(sysroot, path);
+	CLEANUP(file_close) struct file file = FILE_CLOSED;
+	AUTO_JAR struct jar *jar = NULL;
+	const char *name;
+
+	return succeeded(location_open(location, &file) ?: jar_create(&file, &jar) ?: jar_next(jar, &name));
+}
+
+static struct file_state look_at(const struct sysroot *sysroot, const char *path, bool opens_jars)
 {
 	struct sysroot_file file = sysroot_find(sysroot, path);
 	AUTO_STRINGS struct strings names = { 0 };
@@ -76,6 +124,7 @@ static struct file_state look_at(const struct sysroot *sysroot, const char *path
 		.exists = file.exists,
 		.is_directory = file.is_directory,
 		.obstacle = file.obstacle,
+		.is_jar = opens_jars && file.is_regular && (file.obstacle || is_jar(sysroot, path)),
 		.is_empty = !names.count,
 		.size = file.size,
 		.mtime = file.mtime,
@@ -94,8 +143,38 @@ static void look_at_files(const struct archive_set *archives, const struct sysro
 	strings_sort(&paths);
 	for (size_t i = 0; i < paths.count; i++) {
 		if (!i || strcmp(paths.items[i], paths.items[i - 1]) != 0)
-			*APPEND(run->files, run->file_count) = look_at(sysroot, paths.items[i]);
+			*APPEND(run->files, run->file_count) =
+				look_at(sysroot, paths.items[i],
+					archives->base.class_path.skips_non_jars ||
+						archives->top.class_path.skips_non_jars);
 	}
+}
+
+/*
+ * Whether a JVM has UseSecondarySupersTable on depends on its update and its CPU. The default
+ * archive shows it, having been dumped by that JVM without flags.
+ */
+static enum tristate default_secondary_supers(const struct scenario *scenario)
+{
+	const struct archive_file *base = &scenario->archives.base;
+	CLEANUP(archive_file_close) struct archive_file usual = { 0 };
+
+	if (scenario->origin.base == ORIGIN_DEFAULT && archive_file_archive(base))
+		return base->header.archive.secondary_supers;
+	if (scenario->jdk.home &&
+	    (base->header.archive.secondary_supers == TRI_NO ||
+	     scenario->archives.top.header.archive.secondary_supers == TRI_NO))
+		archive_file_open(&usual, location_join(scenario->jdk.vm_directory, "classes.jsa"));
+	return usual.header.archive.secondary_supers;
+}
+
+/* JVMCI::shared_library_exists() */
+static bool has_libjvmci(const struct jdk *jdk)
+{
+	AUTO_FREE struct location *library =
+		jdk->home ? location_join(jdk->home, "lib/libjvmcicompiler.so") : NULL;
+
+	return library && location_find(library).exists;
 }
 
 void describe_run(struct scenario *scenario)
@@ -121,10 +200,10 @@ void describe_run(struct scenario *scenario)
 	run->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
 	run->knows_command = line->class_path || line->program.count ||
 			     options_last(&line->options, OPTION_VERSION);
-	/* A running JVM shows only its -XX flags. */
-	run->knows_module_options = run->knows_command || !scenario->running;
+	run->knows_module_options = run->knows_command || !scenario->running ||
+				    scenario->running->observation.all_options;
 	run->knows_files = is_in_sight(scenario, &sysroot, recorded);
-	bool wildcard = list_paths(scenario, &sysroot, run);
+	bool wildcard = list_paths(scenario, &sysroot, recorded, run);
 
 	run->knows_order = run->knows_command && (!wildcard || (run->knows_files && !sysroot.root));
 	if (!run->knows_order) {
@@ -133,5 +212,10 @@ void describe_run(struct scenario *scenario)
 	}
 	if (!run->knows_command && !run->paths[PATH_BOOT].count)
 		class_path_list(recorded, PATH_BOOT, SIZE_MAX, &run->paths[PATH_BOOT]);
+	find_agents(scenario, &sysroot);
+	for (size_t i = 0; i < run->agent_count; i++)
+		strings_add_all(&run->paths[PATH_BOOT], &run->agents[i].boot);
+	run->has_libjvmci = has_libjvmci(&scenario->jdk);
+	run->secondary_supers = default_secondary_supers(scenario);
 	look_at_files(archives, &sysroot, run);
 }

@@ -42,6 +42,9 @@ void size_archive(struct scenario *scenario);
 /* run.c: what the JVM holds against those archives. */
 void describe_run(struct scenario *scenario);
 
+/* agents.c: a part of that. */
+void find_agents(struct scenario *scenario, const struct sysroot *sysroot);
+
 /* obstacles.c */
 MUST_USE struct error *gather_obstacles(struct scenario *scenario);
 

@@ -258,7 +258,7 @@ class RecordedTables(CommandTest):
 
     def test_a_changed_jar_that_jdk_25_overlooks(self) -> None:
         run = "--enable-native-access=ALL-UNNAMED --add-modules java.sql,java.xml"
-        for jdk, status, finding in ((25, 0, "stale-classes"), (27, 1, "archive-rejected")):
+        for jdk, status, finding in ((25, 1, "stale-classes"), (27, 1, "archive-rejected")):
             name = f"x86_64-{jdk}/options.aot"
             self.lay_out_jars(self.archive(name))
             (self.folder / "lib/b.jar").touch()

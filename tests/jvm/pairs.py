@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from tests.jvm.application import APP, MODULE, MTIME, NO_COOPS, UNLOCK, Application, application
+from tests.jvm.application import APP, MODULE, MTIME, NO_COOPS, OPENS, POM, UNLOCK, Application, application
 
 Change = Callable[[Path], object]
 
@@ -323,4 +323,121 @@ LINKING = [
     Pair("aot-linked-classes", "module.aot", "-p lib/mods --add-modules m -version", since=24),
 ]
 
-PAIRS = FILES + FLAGS + HEAP + CODE + PATHS + LINKING
+JDWP = "transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
+
+AGENTS = [
+    *(
+        Pair("class-path", archive, f"{agent} {APP}")
+        for archive in ("app.jsa", "boot.jsa", "jdk.jsa")
+        for agent in ("-javaagent:lib/agents/boot.jar=option", "-javaagent:lib/agents/self.jar")
+    ),
+    Pair("class-path", "app.jsa", f"-javaagent:lib/agents/vain.jar {APP}"),
+    Pair("class-path", "app.top", f"-javaagent:lib/agent.jar -javaagent:lib/agents/boot.jar {APP}"),
+    Pair("class-path", "app.jsa", f"-agentlib:instrument=lib/agents/boot.jar {APP}"),
+    Pair("class-path", "app.jsa", f"-agentpath:{{home}}/lib/libinstrument.so=lib/agents/boot.jar {APP}"),
+    Pair("class-path", "instrument.aot", f"-javaagent:lib/agents/boot.jar {APP}", since=24),
+    *(
+        Pair("jvm-start", "app.jsa", f"{agents} {APP}")
+        for agents in (
+            "-javaagent:lib/none.jar",
+            "-javaagent:/no/such/agent.jar",
+            "-javaagent:lib/c.jar",
+            "-javaagent:lib/a.pom",
+            "-javaagent:lib/none.jar -javaagent:lib/agent.jar",
+            "-agentlib:instrument=lib/none.jar",
+            "-agentpath:{here}/lib/libnone.so",
+            f"-agentlib:jdwp={JDWP}",
+        )
+    ),
+    *(
+        Pair("aot-linked-classes", archive, f"{agent} {APP}", since=24)
+        for archive, agent in (
+            ("instrument.aot", "-javaagent:lib/agent.jar"),
+            ("instrument.aot", "-javaagent:lib/agents/able.jar"),
+            ("instrument.aot", "-agentlib:instrument=lib/agent.jar"),
+            ("app.aot", "-agentlib:instrument=lib/agent.jar"),
+            ("app.aot", f"-agentpath:{{home}}/lib/libjdwp.so={JDWP}"),
+            ("app.aot", f"-agentlib:instrument=lib/agent.jar -agentlib:jdwp={JDWP}"),
+            ("app.aot", f"-Xrunjdwp:{JDWP}"),
+        )
+    ),
+]
+
+MODULES = [
+    *(
+        Pair("aot-linked-classes", "app.aot", f"{flags} {APP}", since=24, until=until)
+        for flags, until in (
+            ("-Djdk.module.validation=true", 99),
+            ("-Djdk.module.addmods=java.sql", 99),
+            ("-Djdk.module.path=lib/mods", 99),
+            ("-Djdk.module.main=java.base", 99),
+            ("-Djdk.module.boot.usePerfData=true", 99),
+            (f"{UNLOCK} -XX:+EnableJVMCI", 26),
+            (f"{UNLOCK} -XX:+EnableJVMCI -XX:-EnableJVMCI", 26),
+            (f"{UNLOCK} -XX:+EnableJVMCIProduct -XX:-UseJVMCICompiler", 26),
+        )
+    ),
+    *(
+        Pair("module-path", "modules.aot", f"-p {path} -m m/p.M", since=24)
+        for path in (
+            "lib/mods:lib/more",
+            "lib/more:lib/mods",
+            "lib/mods:./lib/more",
+            "./lib/mods:lib/more",
+            "lib/mods:lib/more:lib/mods",
+            "lib/mods/m.jar:lib/more/extra.jar",
+            "lib/mods",
+        )
+    ),
+    *(
+        Pair("heap-objects", archive, f"-XX:+UseG1GC {run}", since=25)
+        for archive, run in (
+            ("app.jsa", f"{OPENS} {APP}"),
+            ("app.jsa", f"-p lib/mods {APP}"),
+            ("app.jsa", f"-javaagent:lib/agent.jar {APP}"),
+            ("app.jsa", f"-agentlib:jdwp={JDWP} {APP}"),
+            ("app.jsa", f"-Djdk.module.validation=true {APP}"),
+            ("app.top", f"--add-modules java.sql {APP}"),
+            ("opens.jsa", f"{OPENS} {APP}"),
+            ("opens.jsa", APP),
+            ("module.jsa", MODULE),
+            ("module.top", MODULE),
+        )
+    ),
+]
+
+REST = [
+    *(
+        Pair("class-path", archive, run)
+        for archive in ("pom.jsa", "pom.top", "app.jsa")
+        for run in (POM, APP, "-cp lib/empty:lib/a.jar:lib/b.jar A")
+    ),
+    *(
+        Pair("class-path", "wildcard.jsa", "-cp lib/* A", create(name))
+        for name in ("0.jar", "new.jar", "z.jar")
+    ),
+    *(
+        Pair("secondary-supers", archive, f"{UNLOCK} {flag} {APP}", since=release, until=release)
+        for release in (21, 23, 24, 25)
+        for archive in ("linear.jsa", "app.jsa")
+        for flag in ("", "-XX:-UseSecondarySupersTable")
+    ),
+    *(
+        Pair("profile-flags", archive, f"{UNLOCK} {flags} {APP}", since=25)
+        for archive, flags in (
+            ("app.aot", "-XX:-UseTypeSpeculation"),
+            ("app.aot", "-XX:-UseTypeSpeculation -XX:TypeProfileLevel=111"),
+            ("app.aot", "-XX:SpecTrapLimitExtraEntries=3"),
+            ("app.aot", "-XX:SpecTrapLimitExtraEntries=4"),
+            ("app.aot", "-XX:TypeProfileArgsLimit=3"),
+            ("app.aot", "-XX:TypeProfileParmsLimit=-1"),
+            ("unspeculative.aot", ""),
+            ("unspeculative.aot", "-XX:-UseTypeSpeculation"),
+        )
+    ),
+    Pair("aot-code-settings", "app.aot", f"{UNLOCK} -Xmx31g -XX:+AbortVMOnAOTCodeFailure {APP}", since=25),
+    Pair("cds-enabled", "app.top", f"-XX:+RecordDynamicDumpInfo {APP}"),
+    Pair("cds-enabled", layers("jdk.jsa", "layered.top"), f"-XX:ArchiveClassesAtExit=next.top {APP}"),
+]
+
+PAIRS = FILES + FLAGS + HEAP + CODE + PATHS + LINKING + AGENTS + MODULES + REST

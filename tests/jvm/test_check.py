@@ -24,6 +24,7 @@ ADVISORY = {"heap-objects", "class-loader"}
 @dataclass
 class Outcome:
     loaded: bool
+    started: bool
     log: str
     status: int
     report: Any
@@ -44,7 +45,7 @@ def run_both(app: Application, archive: str, run: str) -> Outcome:
     )
     # Some options turn CDS off with no more than a warning, even where it is required.
     loaded = done.returncode == 0 and ", sharing)" in done.stdout
-    return Outcome(loaded, done.stdout, ours.status, ours.reports[0])
+    return Outcome(loaded, done.returncode == 0, done.stdout, ours.status, ours.reports[0])
 
 
 class LivePairs(unittest.TestCase):
@@ -64,7 +65,10 @@ class LivePairs(unittest.TestCase):
         outcome = run_both(app, archive, pair.run)
         seen[pair.check, outcome.loaded] += 1
         said = f"{archive}: {outcome.report['findings']}\n{outcome.log[-600:]}"
-        self.assertEqual(outcome.status, 0 if outcome.loaded else 1, said)
+        # A JVM that runs the classes of an older jar loads its archive, and fails the gate.
+        stale = "stale-classes" in finding_ids(outcome.report)
+        self.assertEqual(outcome.status, 0 if outcome.loaded and not stale else 1, said)
+        self.assertEqual(outcome.report["start_probability"] > 0, outcome.started, said)
         if outcome.loaded:
             self.assertTrue(outcome.report["cds"]["mapped"])
             self.assert_warnings_hold(pair, outcome)
@@ -97,14 +101,14 @@ class LivePairs(unittest.TestCase):
                     self.assertTrue(run_both(app, archive, f"-Xmx{most} {run}").loaded)
                     self.assertFalse(run_both(app, archive, f"-Xmx{most + 1} {run}").loaded)
 
-    def test_a_changed_jar_that_the_jvm_overlooks_is_a_warning(self) -> None:
+    def test_a_changed_jar_that_the_jvm_overlooks_fails_the_gate(self) -> None:
         app = application("x86_64-25")
         app.restore()
         archive = app.archive("app.aot").name
         (app.folder / "lib/b.jar").touch()
         outcome = run_both(app, archive, APP)
         self.assertTrue(outcome.loaded)
-        self.assertIn("stale-classes", finding_ids(outcome.report))
+        self.assertEqual((finding_ids(outcome.report)[0], outcome.status), ("stale-classes", 1))
 
     def test_archives_of_other_cpus(self) -> None:
         for label in ("s390x-17", "arm32-21", "x86-21", "aarch64-25"):

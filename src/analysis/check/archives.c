@@ -4,6 +4,7 @@
 #include "analysis/check/context.h"
 #include "analysis/inspect/damage.h"
 #include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
 
 /* The header of the archive that the run names, or else of its default one. There is one. */
 static const struct archive_header *highest(const struct check_context *context)
@@ -112,13 +113,8 @@ void check_base(struct check_context *context)
 
 void check_cds_enabled(struct check_context *context)
 {
-	const char *reason = context->scenario->start.cds.config.off_because;
-
-	if (reason)
-		finding_set_fix(findings_add(&context->gate->findings, FINDING_CDS_OFF,
-					     "CDS is off, so no archive is used: %s.", reason),
-				*reason == '-' ? "remove that option"
-					       : "check a run that is to use the archive");
+	if (context->scenario->start.cds.config.off_because)
+		judge_cds_off(&context->scenario->start, &context->gate->findings);
 	if (needs_flags(context))
 		check_pass(context, "no option turns CDS off");
 }
@@ -209,7 +205,9 @@ void check_modules_file(struct check_context *context)
 	struct optional size = context->run->modules_file_size;
 
 	for_each_archive (file, context) {
-		if (!size.set)
+		if (mismatches_blame_dumper(&context->scenario->start.cds.mismatches))
+			check_skip(context, "the archive is from another JVM altogether");
+		else if (!size.set)
 			check_skip(context, context->scenario->jdk.home
 						    ? "the JDK has no lib/modules"
 						    : "name the JVM with --jdk");
@@ -265,19 +263,36 @@ void check_module_path(struct check_context *context)
 
 /* What an archive holds beyond plain classes. */
 
+/* What an agent does once it runs, only its code would tell. NULL if nothing is left open. */
+static const char *doubt_about(const struct agent *agent)
+{
+	if (agent->kind == AGENT_NATIVE)
+		return "a native agent turns CDS off if it asks for early class hooks";
+	if (agent->kind == AGENT_JAVA && agent->fault == AGENT_NOT_SEEN)
+		return "its jar is not here, for its Boot-Class-Path; give --root or --image";
+	if (agent->kind == AGENT_JAVA)
+		return "an agent may append to the boot class path as it runs, and then only the "
+		       "JDK's classes come from the archive";
+	return NULL;
+}
+
 void check_agents(struct check_context *context)
 {
-	const struct jvm_options *options = &context->scenario->command_line.options;
-	bool native = options_last(options, OPTION_NATIVE_AGENT);
+	AUTO_STRINGS struct strings doubts = { 0 };
 
+	for (size_t i = 0; i < context->run->agent_count; i++) {
+		const struct agent *agent = &context->run->agents[i];
+
+		if (doubt_about(agent))
+			strings_add(&doubts, "%s: %s", agent->option->text, doubt_about(agent));
+	}
+	AUTO_FREE char *list = strings_join(&doubts, "; ");
+
+	if (doubts.count)
+		check_skip(context, "%s", list);
 	for_each_archive (file, context) {
-		bool allowed = file->header.archive.allows_agents && needs_flags(context);
-
-		if (native)
-			check_skip(context,
-				   "a native agent turns CDS off if it asks for early class hooks");
-		else if (allowed || options_last(options, OPTION_JDWP_AGENT) ||
-			 options_last(options, OPTION_JAVA_AGENT))
+		if ((file->header.archive.allows_agents && needs_flags(context)) ||
+		    context->run->agent_count)
 			check_pass(context, "none keeps the JVM from mapping the archive");
 	}
 }
@@ -337,10 +352,16 @@ void check_code_settings(struct check_context *context)
 {
 	if (!runs_code(context) || !needs_flags(context))
 		return;
+	const struct settings *settings = &context->scenario->start.settings;
+
+	if (base_of(context)->compressed_oops != settings->compressed_oops)
+		check_skip(context, "it is for the other kind of oops altogether");
 	if (!base_of(context)->code.collector)
 		check_skip(context, "the layout of region ac is not recognised");
-	check_pass(context, "it is for %s, and for this run's kind of oops",
-		   context->scenario->start.settings.collector->name);
+	check_pass(context, "it is for %s, and %s", settings->collector->name,
+		   target_traits(&base_of(context)->target)->code_depends_on_oops
+			   ? "for this run's kind of oops"
+			   : "its adapters suit any oop base and shift");
 }
 
 void check_code_processor(struct check_context *context)

@@ -26,6 +26,21 @@ struct check_context {
 void check_conclude(struct check *check, enum check_result result, const char *format, ...)
 	PRINTF(3, 4);
 
+/*
+ * One cause gives one finding. If an earlier one says that the archive is lost, adds the sentence
+ * `sequel` to it, makes it this check's too, and returns true.
+ */
+bool check_follows_earlier(struct check_context *context, const char *sequel);
+bool gate_has_check(const char *id);
+
+/* policy.c */
+bool finding_loses_archive(const struct finding *finding);
+void weigh_finding(struct check_context *context, struct finding *finding); /* Sets its severity. */
+enum tristate process_maps_all(const struct scenario *scenario);
+void check_process(struct check_context *context);
+void check_app_archive(struct check_context *context);
+void check_required(struct check_context *context);
+
 /* Adds a finding if the file is cut short or its header is damaged, and says whether it did. */
 bool check_damage(const struct archive_file *file, struct findings *findings);
 

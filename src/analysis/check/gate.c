@@ -8,6 +8,7 @@
 static void check_launch(struct check_context *context)
 {
 	judge_command(context->scenario, &context->gate->findings);
+	judge_operand(context->scenario, &context->gate->findings);
 	if (context->scenario->request.args.count && !context->scenario->launcher.gap_count)
 		check_pass(context, "every word up to the JVM's options is understood");
 }
@@ -34,6 +35,7 @@ static const struct step steps[] = {
 	{ "object-alignment", check_setting, TEST_OBJECT_ALIGNMENT },
 	{ "compact-strings", check_setting, TEST_COMPACT_STRINGS },
 	{ "verification", check_setting, TEST_VERIFICATION },
+	{ "secondary-supers", NULL, TEST_SECONDARY_SUPERS },
 	{ "modules-file", check_modules_file, TEST_MODULES_FILE },
 	{ "class-path", check_class_path, TEST_CLASS_PATH },
 	{ "module-path", check_module_path, TEST_MODULE_PATH },
@@ -56,13 +58,16 @@ static const struct step steps[] = {
 	{ "launch", check_launch },
 	{ "option-values", check_option_values },
 	{ "jvm-start", check_start },
+	{ "running-jvm", check_process },
+	{ "app-archive", check_app_archive },
+	{ "required-checks", check_required },
 };
 
 void check_conclude(struct check *check, enum check_result result, const char *format, ...)
 {
 	va_list args;
 
-	if (check->result == CHECK_NOT_CHECKED)
+	if (check->result != CHECK_PASS)
 		return;
 	free(check->detail);
 	va_start(args, format);
@@ -98,20 +103,33 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 	}
 }
 
-/* What `plan` only warns of, since the JVM starts all the same, is what the gate is there for. */
-static bool fails_the_gate(const struct finding *finding, bool strict)
+bool check_follows_earlier(struct check_context *context, const char *sequel)
 {
-	static const enum finding_id fatal[] = {
-		FINDING_LAUNCH_NOT_READ,     FINDING_STRAY_TEXT,       FINDING_FLAG_FILE_UNREADABLE,
-		FINDING_ARCHIVE_UNREADABLE,  FINDING_ARCHIVE_REJECTED, FINDING_CDS_OFF,
-		FINDING_NO_ROOM_FOR_ARCHIVE, FINDING_OVER_DUMP_LIMIT,  FINDING_NEEDS_SPLIT_MODE,
-	};
+	struct findings *findings = &context->gate->findings;
 
-	for (size_t i = 0; i < ARRAY_LENGTH(fatal); i++) {
-		if (finding->id == fatal[i])
+	for (size_t i = 0; i < context->check.first_finding; i++) {
+		struct finding *finding = &findings->items[i];
+
+		if (!finding_loses_archive(finding) && (finding->id != FINDING_AOT_CODE_UNUSABLE ||
+							!scenario_maps_all(context->scenario) ||
+							context->scenario->start.refused == 0))
+			continue;
+		finding_append(finding, " %s", sequel);
+		context->check.cause = optional_of(i);
+		if (finding->severity == SEVERITY_ERROR)
+			context->check.result = CHECK_FAIL;
+		return true;
+	}
+	return false;
+}
+
+bool gate_has_check(const char *id)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(steps); i++) {
+		if (!strcmp(steps[i].id, id))
 			return true;
 	}
-	return finding->severity >= (strict ? SEVERITY_WARNING : SEVERITY_ERROR);
+	return false;
 }
 
 static void run_step(struct check_context *context, const struct step *step)
@@ -129,12 +147,11 @@ static void run_step(struct check_context *context, const struct step *step)
 	}
 	check->finding_count = gate->findings.count - check->first_finding;
 	for (size_t i = check->first_finding; i < gate->findings.count; i++) {
-		if (!fails_the_gate(&gate->findings.items[i], context->options->strict))
-			continue;
-		gate->findings.items[i].severity = SEVERITY_ERROR;
-		check->result = CHECK_FAIL;
+		weigh_finding(context, &gate->findings.items[i]);
+		if (gate->findings.items[i].severity == SEVERITY_ERROR)
+			check->result = CHECK_FAIL;
 	}
-	if (check->detail || check->finding_count)
+	if (check->detail || check->finding_count || check->cause.set)
 		*APPEND(gate->checks, gate->check_count) = *check;
 }
 
@@ -185,6 +202,18 @@ static char *word_verdict(const struct scenario *scenario, const struct gate *ga
 			       scenario->hidden_archive);
 	if (findings_has(&gate->findings, FINDING_FILE_UNREADABLE))
 		return xformat("the container's user cannot read all that %s needs", target.text);
+	if (gate->process_maps == TRI_NO)
+		return xformat("%s runs without %s", scenario->running->memory.name, name);
+	if (gate->process_maps == TRI_YES)
+		return xformat("%s has mapped %s%s", scenario->running->memory.name, name,
+			       !gate->usable || start->probability == 0
+				       ? ", though a restart would not"
+			       : gate_count(gate, CHECK_FAIL) ? ", but does not pass the gate"
+							      : "");
+	if (findings_has(&gate->findings, FINDING_STALE_CLASSES) && gate->usable &&
+	    start->probability > 0)
+		return xformat("%s would load %s, and run classes that may be out of date",
+			       target.text, name);
 	if (!gate->usable)
 		return xformat("%s will not use %s", target.text, name);
 	if (start->split.applied && !split_in_effect(&start->split))
@@ -209,7 +238,8 @@ void gate_run(struct gate *gate, const struct scenario *scenario,
 	const struct archive_file *layers[] = { &scenario->archives.base, &scenario->archives.top };
 	struct check_context context = { gate, scenario, options, &scenario->run };
 
-	*gate = (struct gate){ 0 };
+	*gate = (struct gate){ .process_maps = options->judges_process ? process_maps_all(scenario)
+								       : TRI_UNKNOWN };
 	for (size_t i = 0; i < ARRAY_LENGTH(layers); i++) {
 		if (archive_file_archive(layers[i]))
 			context.files[context.file_count++] = layers[i];

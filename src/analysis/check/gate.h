@@ -8,7 +8,26 @@
 #include "base/progress.h"
 #include "scenario/scenario.h"
 
+enum ruling {
+	RULING_NONE,
+	RULING_ERROR,
+	RULING_ALLOWED, /* An error becomes a warning, and a warning a note, even if `strict`. */
+};
+
+/* What a team adds to the gate, or lets through. A zeroed one does neither. */
+struct gate_policy {
+	bool requires_app_archive;
+	struct strings required_checks; /* Their ids or "all", sorted. The caller releases them. */
+	enum ruling rulings[FINDING_COUNT];
+};
+
+/* `ids` has commas between them. One that does not exist is a usage error. */
+MUST_USE struct error *policy_require_checks(struct gate_policy *policy, const char *ids);
+MUST_USE struct error *policy_rule(struct gate_policy *policy, const char *ids, enum ruling ruling);
+
 struct gate_options {
+	struct gate_policy policy;
+	bool judges_process; /* The question is the running JVM, and no changed restart of it. */
 	struct optional max_size;
 	struct optional min_headroom; /* In bytes. */
 	double min_headroom_share;    /* Of the dump limit; 0 for none. */
@@ -28,6 +47,7 @@ struct check {
 	enum check_result result;
 	char *detail; /* What was compared, or why nothing was; may be NULL. */
 	size_t first_finding, finding_count; /* Its own among the gate's. */
+	struct optional cause; /* The index of an earlier check's finding from which it follows. */
 };
 
 /* A zeroed one is empty. Checks that do not concern an archive are left out. */
@@ -38,7 +58,10 @@ struct gate {
 
 	char *verdict;		       /* "JDK 25 on linux-x86_64 should load app.jsa" */
 	const struct archive *damaged; /* The one that kept a start from being planned, or NULL. */
-	bool usable; /* Nothing was found for which the JVM would turn the archive down. */
+	size_t allowed;		       /* How many errors the policy let through. */
+	enum tristate
+		process_maps; /* With `judges_process`: it has mapped all that it looked for. */
+	bool usable;	      /* Nothing was found for which the JVM would turn the archive down. */
 	struct optional size, dump_limit, class_space;
 	struct optional
 		max_heap;  /* The largest -Xmx for the archive; unset if there is no limit. */

@@ -142,7 +142,14 @@ void check_option_values(struct check_context *context)
 
 void check_start(struct check_context *context)
 {
-	judge_launch(context->scenario, &context->gate->findings);
+	struct findings *findings = &context->gate->findings;
+
+	judge_launch(context->scenario, findings);
+	for (size_t i = context->check.first_finding; i < findings->count; i++) {
+		if (findings->items[i].id == FINDING_ARCHIVE_REQUIRED &&
+		    check_follows_earlier(context, findings->items[i].message))
+			findings_remove(findings, i);
+	}
 	check_pass(context, "the JVM accepts the flags that bear on its layout");
 }
 

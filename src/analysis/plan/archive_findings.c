@@ -1,5 +1,6 @@
 /* Why a start does not use an archive. */
 #include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
 
 static const char *consequence(const struct scenario *scenario)
 {
@@ -7,6 +8,57 @@ static const char *consequence(const struct scenario *scenario)
 		return "";
 	return scenario->start.cds.base ? " The JVM silently maps the base archive alone."
 					: " The JVM silently goes on without CDS.";
+}
+
+/* Nobody needs telling of an option that is on the command line. */
+static void cite_source(struct finding *finding, const struct jvm_option *option)
+{
+	if (!option || option->origin.source == SOURCE_COMMAND_LINE ||
+	    option->origin.source == SOURCE_ARCHIVE || option->origin.source == SOURCE_JVM)
+		return;
+	AUTO_FREE char *source = option_origin_text(option);
+
+	finding_append(finding, " %s comes from %s.", option->text, source);
+}
+
+/* The option that cds_config_init() gives as its reason, or NULL. */
+static const struct jvm_option *option_against_cds(const struct start *start)
+{
+	const struct flags *flags = &start->launch.flags;
+	const struct jvm_option *found = NULL;
+
+	if (flags->share == SHARE_OFF || flags->share == SHARE_DUMP)
+		return options_last(flags->options, OPTION_SHARE)
+			       ?: flags->of[FLAG_USE_SHARING].option;
+	for_each_option (option, flags->options)
+		found = option->rule->bans == BANS_CDS ? option : found;
+	return found ?: flags->of[FLAG_AOT_CACHE_OUTPUT].option ?: flags->of[FLAG_AOT_MODE].option;
+}
+
+void judge_cds_off(const struct start *start, struct findings *findings)
+{
+	const char *reason = start->cds.config.off_because;
+	struct finding *finding = findings_add(findings, FINDING_CDS_OFF,
+					       "CDS is off, so no archive is used: %s.", reason);
+
+	cite_source(finding, option_against_cds(start));
+	if (*reason == '-')
+		finding_set_fix(finding, "remove that option");
+}
+
+void judge_operand(const struct scenario *scenario, struct findings *findings)
+{
+	if (!scenario->replaces_launch_archive)
+		return;
+	struct finding *finding = findings_add(findings, FINDING_OTHER_ARCHIVE,
+					       "The launch names %s, which is not %s. This report "
+					       "is on the latter, as if the JVM found it there.",
+					       scenario->launch_archive->value,
+					       file_display_name(scenario->request.archive));
+
+	cite_source(finding, scenario->launch_archive);
+	finding_set_fix(finding, "correct the flag; or name no archive before --, and the one that "
+				 "the JVM opens is read");
 }
 
 struct finding *judge_mismatch(const struct scenario *scenario, const struct mismatch *mismatch,
@@ -17,6 +69,7 @@ struct finding *judge_mismatch(const struct scenario *scenario, const struct mis
 		[LOSS_APP_CLASSES] = FINDING_APP_CLASSES_UNUSED,
 		[LOSS_HEAP_OBJECTS] = FINDING_HEAP_OBJECTS_UNUSABLE,
 		[LOSS_AOT_CODE] = FINDING_AOT_CODE_UNUSABLE,
+		[LOSS_ARCHIVE_ELSEWHERE] = FINDING_JAR_ADDED,
 		[LOSS_UNNOTICED] = FINDING_STALE_CLASSES,
 	};
 	struct finding *finding = findings_add(findings, ids[mismatch->loss], "%s %s.%s",
@@ -24,6 +77,7 @@ struct finding *judge_mismatch(const struct scenario *scenario, const struct mis
 
 	if (mismatch->remedy)
 		finding_set_fix(finding, "%s", mismatch->remedy);
+	cite_source(finding, mismatch->option);
 	blame_mismatch(finding, scenario, mismatch);
 	return finding;
 }
@@ -46,6 +100,8 @@ void judge_unreadable(const struct scenario *scenario, const struct archive_file
 		finding_set_fix(
 			finding, "put the file there%s",
 			scenario->sysroot.root ? "" : ", or name the image with --image or --root");
+	if (scenario->origin.base != ORIGIN_DEFAULT || file == &scenario->archives.top)
+		cite_source(finding, scenario->launch_archive);
 	if (file->location)
 		finding_blame(finding, &file->location->sysroot, file->location->path);
 }
@@ -58,13 +114,9 @@ void judge_archives(const struct scenario *scenario, struct findings *findings)
 	/* -Xshare:off alone says it all. Beside an archive, or as a side effect, it may surprise.
 	 */
 	if (cds->config.off_because && !cds->config.dumping &&
-	    (cds->config.path || flags->share != SHARE_OFF)) {
-		struct finding *finding = findings_add(findings, FINDING_CDS_OFF, "CDS is off: %s.",
-						       cds->config.off_because);
-
-		if (*cds->config.off_because == '-')
-			finding_set_fix(finding, "remove that option");
-	}
+	    (cds->config.path || flags->share != SHARE_OFF))
+		judge_cds_off(&scenario->start, findings);
+	judge_operand(scenario, findings);
 	if (cds->config.off_because)
 		return;
 	judge_unreadable(scenario, &scenario->archives.base, consequence(scenario), findings);

@@ -77,7 +77,7 @@ static bool is_jvm_option(const char *word)
 	case OPTION_BOOT_APPEND:
 	case OPTION_JAVA_AGENT:
 	case OPTION_NATIVE_AGENT:
-	case OPTION_JDWP_AGENT:
+	case OPTION_AGENT_PATH:
 	case OPTION_ADD_MODULES:
 	case OPTION_ADD_OPENS:
 	case OPTION_ADD_EXPORTS:

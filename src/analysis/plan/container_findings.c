@@ -23,15 +23,6 @@ static char *shorten_step(const char *step)
 		       length > MOST_STEP_BYTES ? "..." : "");
 }
 
-static void append(struct finding *finding, char *sentence)
-{
-	char *message = xformat("%s %s", finding->message, sentence);
-
-	free(sentence);
-	free(finding->message);
-	finding->message = message;
-}
-
 void finding_blame(struct finding *finding, const struct sysroot *sysroot, const char *path)
 {
 	CLEANUP(sysroot_change_deinit)
@@ -42,17 +33,17 @@ void finding_blame(struct finding *finding, const struct sysroot *sysroot, const
 	AUTO_FREE char *step = shorten_step(change.step ?: "its step is not in the history");
 
 	if (sysroot_find(sysroot, path).obstacle == EACCES) {
-		append(finding, xformat("%s has %s, and the container runs as user %u of group %u.",
-					change.path, change.permissions, sysroot->user->uid,
-					sysroot->user->gid));
+		finding_append(
+			finding, " %s has %s, and the container runs as user %u of group %u.",
+			change.path, change.permissions, sysroot->user->uid, sysroot->user->gid);
 		finding_set_fix(finding, "let that user %s it, as with COPY --chmod or --chown",
 				sysroot_find(sysroot, path).exists ? "read" : "enter");
 	} else if (change.removed) {
 		finding_set_fix(finding,
 				"keep the file in that step, or dump the archive after it");
 	}
-	append(finding, xformat("%s was %s in layer %u: %s.", change.path,
-				change.removed ? "removed" : "last changed", change.layer, step));
+	finding_append(finding, " %s was %s in layer %u: %s.", change.path,
+		       change.removed ? "removed" : "last changed", change.layer, step);
 	if (change.layer < finding->layer.number)
 		return;
 	free(finding->layer.path);

@@ -14,6 +14,8 @@ void judge_launch(const struct scenario *scenario, struct findings *findings);
 void judge_archives(const struct scenario *scenario, struct findings *findings);
 
 /* Its parts. `sequel` is a sentence to follow the message, with a blank before it, or "". */
+void judge_cds_off(const struct start *start, struct findings *findings);
+void judge_operand(const struct scenario *scenario, struct findings *findings);
 void judge_unreadable(const struct scenario *scenario, const struct archive_file *file,
 		      const char *sequel, struct findings *findings);
 struct finding *judge_mismatch(const struct scenario *scenario, const struct mismatch *mismatch,

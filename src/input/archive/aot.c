@@ -43,12 +43,15 @@ void module_options_deinit(struct module_options *options)
 	*options = (struct module_options){ 0 };
 }
 
-/* Three are 32 bits wide, and the width is a word. */
+/* Three have 32 bits and the width a word. Then a word and two bytes are for debug builds' flags.
+ */
 static void read_profile_flags(struct reader *reader, uint64_t at, uint64_t *flags)
 {
 	for (enum profile_flag flag = 0; flag < PROFILE_WIDTH; flag++, at += 4)
 		flags[flag] = reader_u32(reader, at);
-	flags[PROFILE_WIDTH] = reader_word(reader, align_up(at, reader->word_bytes));
+	at = align_up(at, reader->word_bytes);
+	flags[PROFILE_WIDTH] = reader_word(reader, at);
+	flags[PROFILE_TRAP_ENTRIES] = reader_u32(reader, at + 2 * (uint64_t)reader->word_bytes + 4);
 }
 
 /* AOTCodeCache::Config::record(). Updates add settings and keep the version, so one that is known

@@ -105,8 +105,7 @@ void archive_set_read_tables(struct archive_set *set, bool verify)
 
 	read_tables(base, verify);
 	read_tables(&set->top, verify);
-	if (!archive_file_archive(base) || (base->header.archive.aot_linked != TRI_YES &&
-					    set->top.header.archive.aot_linked != TRI_YES))
+	if (!archive_file_archive(base) || !base->header.format->at.early_data)
 		return;
 	base->module_options_error =
 		module_options_read(&base->file, &base->header, &base->module_options);

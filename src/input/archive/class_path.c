@@ -69,6 +69,9 @@ static struct error *open_entries(struct table *table, struct class_path *class_
 		table->count = reader_u32(&reader, at);
 		at += 4;
 	}
+	/* _has_non_jar_in_classpath, and then a u32, precede the ident. */
+	if (table->shape == TABLE_OF_POINTERS)
+		class_path->skips_non_jars = reader_u8(&reader, header->format->at.ident - 8U);
 	table->app_start = reader_u16(&reader, at);
 	table->module_start = reader_u16(&reader, at + 2);
 	class_path->last_used =

@@ -78,7 +78,8 @@ struct header_fields {
 	uint16_t joint_map_bits; /* _ptrmap_size_in_bits: one bitmap covers rw and ro. */
 	uint16_t rw_map_start;	 /* _rw_ptrmap_start_pos: or rw has its own, from this bit. */
 	uint16_t streamed_header;
-	uint16_t suits_any_heap; /* It was dumped with AOTCompatibleOopCompression. */
+	uint16_t secondary_supers; /* Padding, and so 0, in the early updates of 21. */
+	uint16_t suits_any_heap;   /* It was dumped with AOTCompatibleOopCompression. */
 };
 
 /* Offsets in AOTCodeCache::Header, which begins the code region. Only 64-bit JVMs store code. */

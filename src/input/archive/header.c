@@ -146,6 +146,8 @@ static struct error *read_switches(struct reader *reader, struct archive_header 
 	TRY(read_switch(reader, at->verify_local, &archive->verified_jdk_classes));
 	TRY(read_switch(reader, at->allows_agents, &archive->allows_agents));
 	TRY(read_switch(reader, at->aot_linked, &linked));
+	if (at->secondary_supers)
+		archive->secondary_supers = tristate_of(reader_u8(reader, at->secondary_supers));
 	/* Linking came with the same release as the stored ID width. */
 	if (at->aot_linked || !at->klass_bits)
 		archive->aot_linked = tristate_of(linked);

@@ -38,20 +38,6 @@ static const char *find_ident(struct elf_file *elf)
 	return NULL;
 }
 
-/* An archive has 256 bytes for it. A longer one ends in its hash, as Java's String computes it. */
-static void store_ident(const char *ident, char stored[IDENT_BYTES])
-{
-	uint32_t hash = 0;
-
-	if (strlen(ident) < IDENT_BYTES - 1) {
-		snprintf(stored, IDENT_BYTES, "%s", ident);
-		return;
-	}
-	for (const char *c = ident; *c; c++)
-		hash = 31 * hash + (uint8_t)*c;
-	snprintf(stored, IDENT_BYTES, "%.247s%08x", ident, hash);
-}
-
 struct vmflag_table libjvm_flag_table(struct elf_file *elf)
 {
 	uint64_t symbol = elf_file_symbol(elf, SHT_DYNSYM, VMSTRUCTS_SYMBOL);
@@ -98,7 +84,7 @@ struct error *libjvm_read(struct elf_file *elf, struct libjvm *libjvm)
 	if (!ident)
 		return error_input("%s: not a HotSpot JVM: it has no version string",
 				   elf->file.name);
-	store_ident(ident, libjvm->ident);
+	snprintf(libjvm->ident, IDENT_BYTES, "%s", ident);
 	TRY(error_at(target_parse_ident(ident, &libjvm->target), "%s", elf->file.name));
 	return target_traits(&libjvm->target) ? read_defaults(elf, libjvm) : NULL;
 }

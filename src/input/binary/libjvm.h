@@ -7,7 +7,7 @@
 
 struct libjvm {
 	struct target target;
-	char ident[IDENT_BYTES];	      /* As an archive of this JVM stores it. */
+	char ident[IDENT_BYTES];	      /* Cut to fit. */
 	struct optional defaults[FLAG_COUNT]; /* Of flags that are bools or numbers. */
 };
 

@@ -104,15 +104,13 @@ const struct option_rule option_table[] = {
 
 	/* Agents, and what else makes Arguments or JfrOptionSet add a module. */
 	{ "-javaagent:", FORM_JOINED, OPTION_JAVA_AGENT, .module = "java.instrument" },
-	{ "-agentlib:instrument", FORM_OPTIONAL, OPTION_NATIVE_AGENT, .module = "java.instrument" },
-	{ "-agentlib:jdwp -Xrunjdwp", FORM_OPTIONAL, OPTION_JDWP_AGENT,
-	  .bans = BANS_LINKED_CLASSES },
-	{ "-agentlib: -agentpath: -Xrun", FORM_JOINED, OPTION_NATIVE_AGENT },
+	{ "-agentlib: -Xrun", FORM_JOINED, OPTION_NATIVE_AGENT },
+	{ "-agentpath:", FORM_JOINED, OPTION_AGENT_PATH },
 	{ "-Dcom.sun.management", FORM_JOINED, OPTION_PROPERTY, .module = "jdk.management.agent",
 	  .unchecked = true },
 	{ "-XX:StartFlightRecording -XX:FlightRecorderOptions", FORM_OPTIONAL,
 	  OPTION_FLIGHT_RECORDER, .module = "jdk.jfr", .unchecked = true },
-	{ "-XX:+EnableJVMCI", FORM_BARE, OPTION_FLAG, .module = "jdk.internal.vm.ci" },
+	{ "-Djdk.module.main=", FORM_JOINED, OPTION_MAIN_MODULE_PROPERTY },
 
 	/* CDSConfig::has_unsupported_runtime_module_options() */
 	{ "--limit-modules", FORM_NEXT, OPTION_MODULE_SYSTEM, .bans = BANS_CDS },
@@ -131,8 +129,8 @@ const struct option_rule option_table[] = {
 	{ "-Djava.security.manager", FORM_OPTIONAL, OPTION_PROPERTY, .bans = BANS_LINKED_CLASSES,
 	  .fatal_since = 24,
 	  .says = "A command line option has attempted to allow or enable the Security Manager." },
-	{ "-Djdk.module.showModuleResolution", FORM_OPTIONAL, OPTION_PROPERTY,
-	  .bans = BANS_LINKED_CLASSES },
+	{ "-Djdk.module.showModuleResolution -Djdk.module.validation", FORM_OPTIONAL,
+	  OPTION_PROPERTY, .bans = BANS_LINKED_CLASSES },
 	{ "--show-module-resolution --validate-modules", FORM_BARE, OPTION_MODULE_SYSTEM,
 	  .launcher = true, .bans = BANS_LINKED_CLASSES },
 	{ "--illegal-native-access=", FORM_JOINED, OPTION_MODULE_SYSTEM, .since = 24,

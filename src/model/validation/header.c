@@ -1,5 +1,4 @@
 /* The tests of an archive's header: is it from this JVM, and for these flags? */
-#include <inttypes.h>
 #include <string.h>
 
 #include "model/options/option.h"
@@ -32,6 +31,8 @@ static void validate_layering(struct validator *validator)
 			"is a dynamic archive, and the JVM does not start when it is to record "
 			"another one on top");
 	mismatch_remedy(validator, "remove -XX:ArchiveClassesAtExit or -XX:+RecordDynamicDumpInfo");
+	mismatch_blame(validator, flags->of[FLAG_DUMP_AT_EXIT].option
+					  ?: options_flag(flags->options, "RecordDynamicDumpInfo"));
 }
 
 /* FileMapInfo::init_from_file() goes by the magic number. */
@@ -52,6 +53,14 @@ static void validate_kind(struct validator *validator)
 		mismatch_remedy(validator,
 				"name it with -XX:SharedArchiveFile, and give no AOT flags");
 	}
+}
+
+/* get_header_version(): a string of 255 bytes or more is cut, and ends in 8 digits of a hash. */
+static bool is_same_ident(const char *stored, const char *own)
+{
+	bool cut = strlen(stored) == IDENT_BYTES - 1 && strlen(own) == IDENT_BYTES - 1;
+
+	return !strncmp(stored, own, cut ? IDENT_BYTES - 9 : IDENT_BYTES);
 }
 
 /*
@@ -81,7 +90,7 @@ static void validate_build(struct validator *validator)
 				"was dumped by %s, but this is %s", target_label(dumper).text,
 				target_label(runner).text);
 		mismatch_remedy(validator, REDUMP);
-	} else if (!other_platform && ident && strcmp(archive->ident, ident) != 0) {
+	} else if (!other_platform && ident && !is_same_ident(archive->ident, ident)) {
 		mismatch_reject(validator, TEST_BUILD, "was dumped by %s, but this is %s",
 				archive->ident, ident);
 		mismatch_remedy(validator, REDUMP);
@@ -135,6 +144,7 @@ static void validate_switch(struct validator *validator, enum cds_test test, con
 		return;
 	mismatch_reject(validator, test, "was dumped with %s %s, but this run has them %s", what,
 			dumped ? "on" : "off", dumped ? "off" : "on");
+	mismatch_blame(validator, validator->launch->flags.of[id].option);
 	if (!flag_is_honoured(target, id)) {
 		mismatch_remedy(validator, REDUMP);
 		return;
@@ -152,7 +162,8 @@ static void validate_oops(struct validator *validator)
 	static const char lead[] = "was dumped with compressed oops on, but this run has them off";
 	const struct archive *archive = validator->archive;
 	const struct settings *settings = validator->settings;
-	const struct flag *flag = &validator->launch->flags.of[FLAG_COMPRESSED_OOPS];
+	const struct flag *flags = validator->launch->flags.of,
+			  *flag = &flags[FLAG_COMPRESSED_OOPS];
 
 	if (!archive->compressed_oops || settings->compressed_oops ||
 	    (flag->given && !flag->number)) {
@@ -164,6 +175,7 @@ static void validate_oops(struct validator *validator)
 				settings->collector->name);
 		mismatch_remedy(validator,
 				"dump with -XX:-UseCompressedOops, or run with another collector");
+		mismatch_blame(validator, flags[settings->collector->flag].option);
 	} else {
 		/* The limit for the archive's object alignment, which the run must take on too. */
 		uint64_t most = subtract_saturated(GIB(4) * archive->object_alignment,
@@ -175,6 +187,7 @@ static void validate_oops(struct validator *validator)
 		mismatch_remedy(validator,
 				"run with -Xmx%s or less, or dump with -XX:-UseCompressedOops",
 				size_flag_label(most).text);
+		mismatch_blame(validator, flags[FLAG_MAX_HEAP].option ?: flags[FLAG_MAX_RAM_PERCENTAGE].option ?: flags[FLAG_MAX_RAM].option ?: flags[FLAG_INITIAL_HEAP].option);
 	}
 }
 
@@ -191,6 +204,8 @@ static void validate_object_layout(struct validator *validator)
 		mismatch_remedy(validator,
 				"run with -XX:ObjectAlignmentInBytes=%u, or dump with %u",
 				archive->object_alignment, settings->object_alignment);
+		mismatch_blame(validator,
+			       validator->launch->flags.of[FLAG_OBJECT_ALIGNMENT].option);
 	}
 	validate_switch(validator, TEST_COMPACT_STRINGS, "compact strings", FLAG_COMPACT_STRINGS,
 			archive->compact_strings,
@@ -201,6 +216,31 @@ static void validate_object_layout(struct validator *validator)
 			settings->compressed_class_pointers);
 	validate_switch(validator, TEST_COMPACT_HEADERS, "compact headers", FLAG_COMPACT_HEADERS,
 			archive->compact_headers, settings->compact_headers);
+}
+
+/* FileMapHeader::validate() in 21 and 23 (JDK-8180450). The other way round does no harm. */
+static void validate_secondary_supers(struct validator *validator)
+{
+	static const char name[] = "UseSecondarySupersTable";
+	const struct jvm_options *options = validator->launch->flags.options;
+
+	if (validator->archive->secondary_supers != TRI_NO || !validator->files->run->knows_flags)
+		return;
+	enum tristate used =
+		options_switch(options, name) ?: validator->files->run->secondary_supers;
+
+	if (used == TRI_UNKNOWN)
+		mismatch_add(validator, TEST_SECONDARY_SUPERS, LOSS_UNKNOWN,
+			     "it lacks the table; a JDK with a default archive (--jdk) shows "
+			     "whether the JVM wants it");
+	if (used != TRI_YES)
+		return;
+	mismatch_reject(validator, TEST_SECONDARY_SUPERS,
+			"was dumped with -XX:-%s, but this run has it on", name);
+	mismatch_remedy(
+		validator,
+		"dump without that flag, or run with -XX:+UnlockDiagnosticVMOptions -XX:-%s", name);
+	mismatch_blame(validator, options_flag(options, name));
 }
 
 /* FileMapHeader::validate(): how classes are loaded. */
@@ -218,6 +258,7 @@ static void validate_class_loading(struct validator *validator)
 		mismatch_remedy(
 			validator,
 			"remove -Xverify:all or -XX:+BytecodeVerificationLocal, or dump with it");
+		mismatch_blame(validator, flags->of[FLAG_VERIFY_LOCAL].option);
 	}
 	if (loader && archive->class_path && archive->class_path->has_app_classes &&
 	    archive->aot_linked != TRI_YES) {
@@ -226,6 +267,7 @@ static void validate_class_loading(struct validator *validator)
 			"gives only the JDK's own classes to a run whose system class loader is %s",
 			loader);
 		mismatch_remedy(validator, "remove -Djava.system.class.loader");
+		mismatch_blame(validator, options_last(flags->options, OPTION_SYSTEM_LOADER));
 	}
 	if (archive->allows_agents && validator->files->run->knows_flags &&
 	    options_switch(flags->options, agents) != TRI_YES) {
@@ -246,32 +288,46 @@ static void validate_profile_flags(struct validator *validator)
 {
 	const struct target *target = &validator->launch->target;
 	const struct jvm_options *options = validator->launch->flags.options;
-	bool graal = options_switch(options, "UseJVMCICompiler") == TRI_YES;
-	bool speculates = target_is_64_bit(target) && target->variant == &variant_server && !graal;
+	const struct jvm_option *graal = jvmci_enabled_by(options, true);
+	const struct jvm_option *speculation = options_flag(options, "UseTypeSpeculation");
+	const struct jvm_option *unprofiled =
+		speculation && speculation->sign == '-' ? speculation : graal;
+	bool has_c2 = target_is_64_bit(target) && target->variant == &variant_server;
 	const struct {
 		const char *name;
 		uint64_t usual;
+		const struct jvm_option *set_by;
 	} flags[] = {
-		[PROFILE_LEVEL] = { "TypeProfileLevel", speculates ? 111 : 0 },
+		[PROFILE_LEVEL] = { "TypeProfileLevel", has_c2 && !unprofiled ? 111 : 0,
+				    unprofiled },
 		[PROFILE_ARGS_LIMIT] = { "TypeProfileArgsLimit", 2 },
 		[PROFILE_PARMS_LIMIT] = { "TypeProfileParmsLimit", 2 },
-		[PROFILE_WIDTH] = { "TypeProfileWidth", graal ? 8 : 2 },
+		[PROFILE_WIDTH] = { "TypeProfileWidth", graal ? 8 : 2, graal },
+		[PROFILE_TRAP_ENTRIES] = { "SpecTrapLimitExtraEntries", 3 },
 	};
 
 	for (enum profile_flag flag = 0; flag < PROFILE_FLAG_COUNT; flag++) {
 		const char *name = flags[flag].name;
-		uint64_t dumped = validator->archive->profile_flags[flag];
-		uint64_t value = optional_or(options_number(options, name), flags[flag].usual);
+		const struct jvm_option *given = options_flag(options, name);
+		const struct jvm_option *set_by = given ? NULL : flags[flag].set_by;
+		/* TypeProfileParmsLimit may be -1. */
+		int dumped = (int)validator->archive->profile_flags[flag];
+		int value = given && !strcmp(given->value, "-1")
+				    ? -1
+				    : (int)optional_or(options_number(options, name),
+						       flags[flag].usual);
 
 		if (value == dumped)
 			continue;
 		mismatch_reject(validator, TEST_PROFILE_FLAGS,
-				"holds profiles made with -XX:%s=%" PRIu64
-				", but this run has %" PRIu64,
+				"holds profiles made with -XX:%s=%d, but this run has %d%s%s", name,
+				dumped, value, set_by ? ", which follows from " : "",
+				set_by ? set_by->text : "");
+		mismatch_remedy(validator, "run with %s-XX:%s=%d, or train and dump with %d",
+				flag == PROFILE_TRAP_ENTRIES ? "-XX:+UnlockExperimentalVMOptions "
+							     : "",
 				name, dumped, value);
-		mismatch_remedy(validator,
-				"run with -XX:%s=%" PRIu64 ", or train and dump with %" PRIu64,
-				name, dumped, value);
+		mismatch_blame(validator, given ?: set_by);
 	}
 }
 
@@ -286,6 +342,7 @@ void validate_header(struct validator *validator)
 	validate_base(validator);
 	validate_region_alignment(validator);
 	validate_object_layout(validator);
+	validate_secondary_supers(validator);
 	validate_class_loading(validator);
 	if (archive_replays_profiles(archive, validator->launch, validator->aot_cache) &&
 	    validator->files->run->knows_flags)

@@ -10,7 +10,17 @@
 #include "model/options/option.h"
 #include "model/validation/validation.h"
 
-enum { MOST_FILES_NAMED = 10 }; /* One careless copy changes every jar. */
+enum { MOST_FILES_NAMED = 10 };
+
+/* A wrong directory or a careless copy does one of the first three to every jar. */
+enum change { CHANGE_MISSING, CHANGE_OUT_OF_REACH, CHANGE_OF_TIME, CHANGE_OTHER, CHANGE_COUNT };
+
+/* Files that have changed in the same way, and so most likely from one cause. */
+struct changed_files {
+	const struct path_entry *entry; /* Of the first. */
+	const struct file_state *file;
+	struct strings others;
+};
 
 struct comparison {
 	struct validator *validator;
@@ -21,7 +31,8 @@ struct comparison {
 
 	enum cds_test test;
 	enum loss loss; /* What a difference comes to. */
-	size_t files_differing;
+	struct changed_files changed[CHANGE_COUNT];
+	size_t others_told; /* Those of CHANGE_OTHER get a mismatch each, at first. */
 };
 
 #define differ(comparison, ...) \
@@ -71,45 +82,81 @@ static char *find_difference(const struct path_entry *entry, const struct file_s
 		       time_label(file->mtime).text);
 }
 
+/* "a, b and 12 more". The caller frees it. */
+static char *name_some(const struct strings *paths)
+{
+	struct strings named = { paths->items, min_u64(paths->count, MOST_FILES_NAMED) };
+	AUTO_FREE char *list = strings_join(&named, ", ");
+
+	return named.count < paths->count
+		       ? xformat("%s and %zu more", list, paths->count - named.count)
+		       : xstrdup(list);
+}
+
+static void tell_change(struct comparison *comparison, enum change change)
+{
+	struct changed_files *changed = &comparison->changed[change];
+	struct validator *validator = comparison->validator;
+	AUTO_FREE char *difference = find_difference(changed->entry, changed->file);
+	AUTO_FREE char *others = name_some(&changed->others);
+
+	differ(comparison, "recorded %s %s%s%s", changed->file->path, difference,
+	       *others ? ". Likewise " : "", others);
+	validator->found->items[validator->found->count - 1].path = changed->file->path;
+	if (change == CHANGE_OF_TIME && *others)
+		mismatch_remedy(validator, "if they are the same jars, copy them with their times, "
+					   "as cp -p does; else dump the archive again");
+	else if (change == CHANGE_OF_TIME)
+		mismatch_remedy(validator,
+				"if it is the same jar, set its time with touch -d '%s', or copy "
+				"it with its times; else dump the archive again",
+				time_label(changed->entry->mtime).text);
+	else if (change == CHANGE_OUT_OF_REACH)
+		mismatch_remedy(validator, "mend the links and permissions on the way to it");
+	else if (change == CHANGE_MISSING)
+		mismatch_remedy(validator,
+				"put %s there; or say where to look, with --root and --workdir",
+				*others ? "them" : "it");
+	else
+		mismatch_remedy(validator, "restore it, or dump the archive again");
+	strings_deinit(&changed->others);
+	changed->entry = NULL;
+}
+
 static void compare_file(struct comparison *comparison, const struct path_entry *entry,
 			 const char *path)
 {
 	const struct file_state *file = run_file(comparison->run, path);
 	AUTO_FREE char *difference =
 		comparison->run->knows_files ? find_difference(entry, file) : NULL;
+	bool same_size =
+		entry->type == PATH_FILE && !file->is_directory && entry->size == file->size;
+	enum change change = file->exists     ? (same_size ? CHANGE_OF_TIME : CHANGE_OTHER)
+			     : file->obstacle ? CHANGE_OUT_OF_REACH
+					      : CHANGE_MISSING;
+	struct changed_files *changed = &comparison->changed[change];
 
-	if (!difference || ++comparison->files_differing > MOST_FILES_NAMED)
+	if (!difference)
 		return;
-	differ(comparison, "recorded %s %s", path, difference);
-	comparison->validator->found->items[comparison->validator->found->count - 1].path =
-		file->path;
-	if (entry->type == PATH_FILE && file->exists && entry->size == file->size)
-		mismatch_remedy(comparison->validator,
-				"if it is the same jar, set its time with touch -d '%s', or copy "
-				"it with its times; else dump the archive again",
-				time_label(entry->mtime).text);
-	else if (!file->exists && file->obstacle)
-		mismatch_remedy(comparison->validator,
-				"mend the links and permissions on the way to it");
-	else if (!file->exists)
-		mismatch_remedy(comparison->validator,
-				"put it there; or say where to look, with --root and --workdir");
+	if (changed->entry)
+		strings_add(&changed->others, "%s", path);
 	else
-		mismatch_remedy(comparison->validator, "restore it, or dump the archive again");
+		*changed = (struct changed_files){ entry, file };
+	if (change == CHANGE_OTHER && ++comparison->others_told < MOST_FILES_NAMED)
+		tell_change(comparison, change);
 }
 
 static void finish_files(struct comparison *comparison)
 {
-	if (comparison->files_differing > MOST_FILES_NAMED)
-		differ(comparison, "recorded %zu more files that have changed or are missing",
-		       comparison->files_differing - MOST_FILES_NAMED);
-	comparison->files_differing = 0;
+	for (enum change change = 0; change < CHANGE_COUNT; change++) {
+		if (comparison->changed[change].entry)
+			tell_change(comparison, change);
+	}
 }
 
 /* Order. */
 
-/* FileMapInfo::create_path_array(); to AOTClassLocationConfig::file_exists() an empty file is none.
- */
+/* To AOTClassLocationConfig::file_exists(), an empty file is none. */
 static bool exists(const struct comparison *comparison, const char *path)
 {
 	const struct file_state *file = run_file(comparison->run, path);
@@ -117,13 +164,61 @@ static bool exists(const struct comparison *comparison, const char *path)
 	return file->exists && (file->size || !comparison->rules->uses_class_locations);
 }
 
+/*
+ * FileMapInfo::create_path_array(). A path that is the `expected` one by name stays even if nothing
+ * is there, since compare_file() tells of that.
+ */
 static void keep_existing(const struct comparison *comparison, const struct strings *paths,
-			  struct strings *existing)
+			  const struct strings *expected, struct strings *kept)
 {
 	for (size_t i = 0; i < paths->count; i++) {
-		if (exists(comparison, paths->items[i]))
-			strings_add(existing, "%s", paths->items[i]);
+		const char *path = paths->items[i];
+		const struct file_state *file = run_file(comparison->run, path);
+		bool is_next = kept->count < expected->count &&
+			       !strcmp(expected->items[kept->count], path);
+
+		if (comparison->recorded->skips_non_jars
+			    ? file->is_jar || (is_next && !file->is_directory)
+			    : is_next || exists(comparison, path))
+			strings_add(kept, "%s", path);
 	}
+}
+
+static bool lists(const struct strings *paths, const char *path)
+{
+	for (size_t i = 0; i < paths->count; i++) {
+		if (!strcmp(paths->items[i], path))
+			return true;
+	}
+	return false;
+}
+
+/* The agent whose manifest puts `path` on the boot class path, or NULL. */
+static const struct agent *agent_adding(const struct run_facts *run, const char *path)
+{
+	for (size_t i = 0; i < run->agent_count; i++) {
+		if (lists(&run->agents[i].boot, path))
+			return &run->agents[i];
+	}
+	return NULL;
+}
+
+/* JLI_WildcardExpandClasspath() lists the jars in whatever order the file system has them. */
+static void tell_added_jars(struct comparison *comparison, bool out_of_order)
+{
+	AUTO_FREE char *added = name_some(&comparison->run->added_jars);
+
+	mismatch_add(comparison->validator, TEST_CLASS_PATH,
+		     out_of_order ? comparison->loss : LOSS_ARCHIVE_ELSEWHERE,
+		     "was dumped without %s, which a wildcard now lists%s", added,
+		     out_of_order ? " before a recorded jar"
+				  : ". The archive is lost wherever the file system lists it "
+				    "before a recorded jar");
+	comparison->validator->found->items[comparison->validator->found->count - 1].path =
+		comparison->run->added_jars.items[0];
+	mismatch_remedy(comparison->validator,
+			"dump the archive again, or put new jars in a directory of their own at "
+			"the end of the class path");
 }
 
 /* FileMapInfo::check_paths(). `exact`: the run may not even add to the end. */
@@ -142,19 +237,42 @@ static void compare_order(struct comparison *comparison, enum path_group group,
 	while (at < expected->count && at < actual->count &&
 	       run_same_file(comparison->run, expected->items[at], actual->items[at]))
 		at++;
-	if (at == expected->count && (!exact || at == actual->count))
+	const char *found = at < actual->count ? actual->items[at] : "nothing there";
+	bool fits = at == expected->count && (!exact || at == actual->count);
+	const struct agent *agent =
+		group == PATH_BOOT ? agent_adding(comparison->run, found) : NULL;
+	const struct strings *added = &comparison->run->added_jars;
+
+	if (group == PATH_APP &&
+	    (fits ? added->count && comparison->loss == LOSS_ARCHIVE : lists(added, found))) {
+		tell_added_jars(comparison, !fits);
+		return;
+	}
+	/* A class path that merely ends early puts no other class in the place of an archived one.
+	 */
+	if (fits || (comparison->loss == LOSS_UNNOTICED && at == actual->count))
 		return;
 	AUTO_FREE char *list = strings_join(expected, (char[]){ comparison->run->separator, '\0' });
+	struct validator *validator = comparison->validator;
 
-	differ(comparison, "was dumped with %s as entry %zu of the %s, but this run has %s",
+	differ(comparison, "was dumped with %s as entry %zu of the %s, but this run has %s%s%s",
 	       at < expected->count ? expected->items[at] : "nothing", at + 1, groups[group].title,
-	       at < actual->count ? actual->items[at] : "nothing there");
-	if (*list)
-		mismatch_remedy(comparison->validator, "%s%s, or dump with this run's",
-				groups[group].remedy, list);
+	       found, agent ? ", from the Boot-Class-Path of " : "", agent ? agent->file : "");
+	if (agent)
+		mismatch_remedy(validator,
+				"remove the agent, or add -Xbootclasspath/a:%s to the dump", found);
+	else if (*list)
+		mismatch_remedy(validator, "%s%s, or dump with this run's", groups[group].remedy,
+				list);
 	else
-		mismatch_remedy(comparison->validator, "remove %s, or dump with it",
+		mismatch_remedy(validator, "remove %s, or dump with it",
 				group == PATH_BOOT ? "-Xbootclasspath/a" : "--module-path");
+	mismatch_blame(validator, agent ? agent->option
+				  : group == PATH_APP
+					  ? comparison->run->class_path_option
+					  : options_last(validator->launch->flags.options,
+							 group == PATH_BOOT ? OPTION_BOOT_APPEND
+									    : OPTION_MODULE_PATH));
 }
 
 /* The rules up to 24. */
@@ -192,8 +310,8 @@ static void compare_old_order(struct comparison *comparison)
 
 	class_path_list(recorded, PATH_BOOT, SIZE_MAX, &boot);
 	class_path_list(recorded, PATH_APP, recorded->last_used, &app);
-	keep_existing(comparison, comparison->boot, &run_boot);
-	keep_existing(comparison, comparison->app, &run_app);
+	keep_existing(comparison, comparison->boot, &boot, &run_boot);
+	keep_existing(comparison, comparison->app, &app, &run_app);
 	/* FileMapInfo::validate_boot_class_paths() overlooks one that is left out altogether. */
 	if (comparison->boot->count)
 		compare_order(comparison, PATH_BOOT, &boot,
@@ -275,11 +393,13 @@ static void compare_group(struct comparison *comparison, enum path_group group,
 		if (entry->group != group)
 			continue;
 		compare_file(comparison, entry, path);
-		if (!entry->from_manifest && entry->type != PATH_ABSENT && exists(comparison, path))
+		if (!entry->from_manifest && entry->type != PATH_ABSENT &&
+		    (exists(comparison, path) ||
+		     (!run_file(comparison->run, path)->exists && lists(run, path))))
 			strings_add(&expected, "%s", path);
 	}
 	finish_files(comparison);
-	keep_existing(comparison, run, &actual);
+	keep_existing(comparison, run, &expected, &actual);
 	compare_order(comparison, group, &expected, &actual, exact);
 }
 
@@ -359,16 +479,25 @@ static void compare_module_path(struct comparison *comparison)
 	if (!comparison->run->knows_files || (!named && !comparison->run->knows_command))
 		return;
 	class_path_list(recorded, PATH_MODULE, SIZE_MAX, &dumped);
-	if (comparison->validator->archive->aot_linked != TRI_YES) {
+	struct graph_need need = module_graph_need(comparison->validator, TEST_MODULE_PATH);
+
+	if (comparison->validator->archive->aot_linked != TRI_YES)
 		find_lacking_modules(comparison, &dumped);
-	} else if (dumped.count || modules->count) {
+	if (!need.what || mismatches_have(comparison->validator->found, TEST_MODULE_PATH))
+		return;
+	comparison->test = need.test;
+	comparison->loss = need.loss;
+	if (dumped.count || modules->count) {
 		compare_order(comparison, PATH_MODULE, &dumped, modules, true);
 	} else if (named && (!comparison->rules->uses_class_locations || recorded->count == 1)) {
 		/* From 25, a module path without jars goes unnoticed beside any other recorded
 		 * path. */
-		differ(comparison, "has AOT-linked classes and no module path, but this run has %s",
+		differ(comparison, "has %s and no module path, but this run has %s", need.what,
 		       named);
 		mismatch_remedy(comparison->validator, "remove --module-path, or dump with it");
+		mismatch_blame(comparison->validator,
+			       options_last(comparison->validator->launch->flags.options,
+					    OPTION_MODULE_PATH));
 	}
 }
 
@@ -378,7 +507,8 @@ static void compare_modules_file(struct validator *validator)
 	const struct run_facts *run = validator->files->run;
 	uint64_t dumped = validator->archive->class_path->entries[0].size;
 
-	if (!run->modules_file_size.set || run->modules_file_size.value == dumped)
+	if (!run->modules_file_size.set || run->modules_file_size.value == dumped ||
+	    mismatches_blame_dumper(validator->found))
 		return;
 	mismatch_reject(validator, TEST_MODULES_FILE,
 			"was dumped with a modules file of %" PRIu64

@@ -25,12 +25,21 @@ void mismatch_remedy(struct validator *validator, const char *format, ...)
 	va_end(args);
 }
 
+void mismatch_blame(struct validator *validator, const struct jvm_option *option)
+{
+	validator->found->items[validator->found->count - 1].option = option;
+}
+
+static void mismatch_deinit(struct mismatch *mismatch)
+{
+	free(mismatch->clause);
+	free(mismatch->remedy);
+}
+
 void mismatches_deinit(struct mismatches *list)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		free(list->items[i].clause);
-		free(list->items[i].remedy);
-	}
+	for (size_t i = 0; i < list->count; i++)
+		mismatch_deinit(&list->items[i]);
 	free(list->items);
 	*list = (struct mismatches){ 0 };
 }
@@ -54,6 +63,31 @@ bool mismatches_have(const struct mismatches *list, enum cds_test test)
 	return false;
 }
 
+bool mismatches_blame_dumper(const struct mismatches *list)
+{
+	return mismatches_have(list, TEST_PLATFORM) || mismatches_have(list, TEST_FORMAT) ||
+	       mismatches_have(list, TEST_BUILD);
+}
+
+/* A dynamic archive shares the settings and paths of its base, and so its mismatches: one cause. */
+static void drop_repeats(struct mismatches *list, size_t base_count)
+{
+	size_t kept = base_count;
+
+	for (size_t i = base_count; i < list->count; i++) {
+		bool repeats = false;
+
+		for (size_t j = 0; j < base_count; j++)
+			repeats |= list->items[j].test == list->items[i].test &&
+				   list->items[j].loss == list->items[i].loss;
+		if (repeats)
+			mismatch_deinit(&list->items[i]);
+		else
+			list->items[kept++] = list->items[i];
+	}
+	list->count = kept;
+}
+
 /* MetaspaceShared::open_static_archive(), open_dynamic_archive() and map_archive() */
 void validate_archives(struct validator *validator)
 {
@@ -61,6 +95,8 @@ void validate_archives(struct validator *validator)
 	const struct archive *layers[] = { files->base, files->top };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(layers); i++) {
+		size_t earlier = validator->found->count;
+
 		validator->archive = layers[i];
 		if (!layers[i])
 			continue;
@@ -69,5 +105,6 @@ void validate_archives(struct validator *validator)
 			validate_paths(validator);
 		if (!layers[i]->synthetic)
 			validate_aot_contents(validator);
+		drop_repeats(validator->found, earlier);
 	}
 }

@@ -22,6 +22,7 @@ enum cds_test {
 	TEST_OBJECT_ALIGNMENT,
 	TEST_COMPACT_STRINGS,
 	TEST_VERIFICATION,
+	TEST_SECONDARY_SUPERS,
 	TEST_CLASS_LOADER,
 	TEST_AGENTS,
 	TEST_PROFILE_FLAGS,
@@ -40,6 +41,7 @@ enum loss {
 	LOSS_APP_CLASSES, /* Only the JDK's own classes are taken from it. */
 	LOSS_HEAP_OBJECTS,
 	LOSS_AOT_CODE,
+	LOSS_ARCHIVE_ELSEWHERE, /* The order in which a directory is listed decides. */
 	LOSS_UNNOTICED, /* The JVM sees no mismatch, and runs classes that are out of date. */
 	LOSS_UNKNOWN, /* What is known of the run differs, but may not be all. The clause says what
 			 lacks. */
@@ -52,6 +54,7 @@ struct mismatch {
 	char *clause;	  /* About the archive: "was dumped with ..., but this run has ...". */
 	char *remedy;	  /* May be NULL. */
 	const char *path; /* Of the jar or directory that has changed, if that is the cause. */
+	const struct jvm_option *option; /* Likewise. */
 };
 
 /* A zeroed list is empty. */
@@ -102,6 +105,9 @@ const struct mismatch *mismatches_rejecting(const struct mismatches *list,
 /* Whether either archive fails the test. */
 bool mismatches_have(const struct mismatches *list, enum cds_test test);
 
+/* Whether another JVM dumped an archive, which then differs in much else. */
+bool mismatches_blame_dumper(const struct mismatches *list);
+
 /* Whether the JVM computes the CRCs of what it maps. */
 bool cds_verifies_regions(const struct launch *launch);
 
@@ -115,8 +121,21 @@ void mismatch_add(struct validator *validator, enum cds_test test, enum loss los
 #define mismatch_reject(validator, test, ...) \
 	mismatch_add(validator, test, LOSS_ARCHIVE, __VA_ARGS__)
 
-/* For the mismatch that was added last. */
+/* These two are for the mismatch that was added last. `option` may be NULL. */
+void mismatch_blame(struct validator *validator, const struct jvm_option *option);
 void mismatch_remedy(struct validator *validator, const char *format, ...) PRINTF(2, 3);
+
+/* What of the archive under test is lost if the run cannot use its module graph. */
+struct graph_need {
+	const char *what; /* NULL if nothing is. */
+	enum cds_test test;
+	enum loss loss;
+};
+
+struct graph_need module_graph_need(const struct validator *validator, enum cds_test linked_test);
+
+/* The option that turns JVMCI on, or its compiler; NULL if that stays off. */
+const struct jvm_option *jvmci_enabled_by(const struct jvm_options *options, bool compiler);
 
 void validate_header(struct validator *validator);
 void validate_paths(struct validator *validator);

@@ -1,0 +1,214 @@
+/* What fails the gate, by its own rules and by a team's, and the checks that a team asks for. */
+#include <string.h>
+
+#include "analysis/check/context.h"
+#include "analysis/plan/start_findings.h"
+#include "base/alloc.h"
+
+bool finding_loses_archive(const struct finding *finding)
+{
+	return finding->id == FINDING_ARCHIVE_REJECTED ||
+	       finding->id == FINDING_ARCHIVE_UNREADABLE ||
+	       finding->id == FINDING_ARCHIVE_CUT_SHORT || finding->id == FINDING_CDS_OFF;
+}
+
+/* What `plan` only warns of, since the JVM starts all the same, is what the gate is there for. */
+static bool fails_the_gate(const struct finding *finding)
+{
+	static const enum finding_id fatal[] = {
+		FINDING_LAUNCH_NOT_READ,     FINDING_STRAY_TEXT,       FINDING_FLAG_FILE_UNREADABLE,
+		FINDING_ARCHIVE_UNREADABLE,  FINDING_ARCHIVE_REJECTED, FINDING_CDS_OFF,
+		FINDING_NO_ROOM_FOR_ARCHIVE, FINDING_OVER_DUMP_LIMIT,  FINDING_NEEDS_SPLIT_MODE,
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(fatal); i++) {
+		if (finding->id == fatal[i])
+			return true;
+	}
+	return finding->severity == SEVERITY_ERROR;
+}
+
+/* A process that has its archives mapped is past all that could keep it from them. */
+static bool concerns_only_restart(const struct check_context *context,
+				  const struct finding *finding)
+{
+	return context->gate->process_maps == TRI_YES &&
+	       (finding_loses_archive(finding) || finding->id == FINDING_ARCHIVE_REQUIRED ||
+		finding->id == FINDING_FLAG_REFUSED || finding->id == FINDING_FLAG_FILE_UNREADABLE);
+}
+
+void weigh_finding(struct check_context *context, struct finding *finding)
+{
+	enum ruling ruling = context->options->policy.rulings[finding->id];
+
+	if (concerns_only_restart(context, finding)) {
+		finding_append(finding,
+			       " That is so for a restart: the process has mapped its archive.");
+		finding->severity = SEVERITY_WARNING;
+	} else if (fails_the_gate(finding)) {
+		finding->severity = SEVERITY_ERROR;
+	}
+	if (ruling == RULING_ALLOWED && finding->severity != SEVERITY_NOTE) {
+		context->gate->allowed += finding->severity == SEVERITY_ERROR;
+		finding->severity =
+			finding->severity == SEVERITY_ERROR ? SEVERITY_WARNING : SEVERITY_NOTE;
+		finding_append(finding, " It is let through by --allow.");
+	} else if (ruling == RULING_ERROR ||
+		   (context->options->strict && finding->severity == SEVERITY_WARNING)) {
+		finding->severity = SEVERITY_ERROR;
+	}
+}
+
+/* A process. */
+
+/* The kernel names a file by where the links to it lead. */
+static bool has_mapped(const struct live_jvm *jvm, const struct archive_file *file)
+{
+	AUTO_FREE struct location *real = location_resolve(file->location);
+	AUTO_FREE char *tail = xformat("/%s", basename((real ?: file->location)->path));
+
+	for (size_t i = 0; i < jvm->memory.maps.count; i++) {
+		AUTO_FREE char *mapped = mapping_file(&jvm->memory.maps.entries[i]);
+
+		if (has_suffix(mapped, tail))
+			return true;
+	}
+	return false;
+}
+
+/* A JVM whose static archive is turned down maps no other in its place. */
+enum tristate process_maps_all(const struct scenario *scenario)
+{
+	const struct live_jvm *jvm = scenario->running;
+	const struct archive_file *highest = archive_set_highest(&scenario->archives);
+
+	if (jvm->observation.sharing != TRI_YES)
+		return jvm->observation.sharing;
+	/* A file that is no archive by now may have been a dynamic one. */
+	if (!scenario->archives.top.path &&
+	    (scenario->origin.base == ORIGIN_DEFAULT || !highest->error))
+		return TRI_YES;
+	return tristate_of(has_mapped(jvm, highest));
+}
+
+void check_process(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+	const struct archive_file *highest = archive_set_highest(&scenario->archives);
+	const char *archive = highest->path ?: "its archive";
+
+	if (!context->options->judges_process)
+		return;
+	const char *name = scenario->running->memory.name;
+	AUTO_FREE char *fact = xformat("So %s runs without it.", name);
+
+	if (context->gate->process_maps == TRI_YES)
+		check_pass(context, "%s has mapped %s", name, archive);
+	else if (context->gate->process_maps == TRI_UNKNOWN)
+		check_skip(context, "%s does not show what it has mapped", name);
+	else if (!check_follows_earlier(context, fact))
+		finding_set_fix(findings_add(&context->gate->findings, FINDING_ARCHIVE_NOT_MAPPED,
+					     "%s has not mapped %s, though nothing that is known "
+					     "now rules it out.",
+					     name, archive),
+				"restart it; if the archive is dropped again, -Xlog:cds and "
+				"-Xlog:aot say why");
+}
+
+/* A team's requirements. */
+
+static bool is_default_archive(const struct scenario *scenario)
+{
+	const struct archive_file *highest = archive_set_highest(&scenario->archives);
+
+	if (!highest->location)
+		return !scenario->request.archive_size.set;
+	AUTO_FREE struct location *real = location_resolve(highest->location);
+	AUTO_FREE struct location *directory = location_parent(real ?: highest->location);
+	AUTO_FREE struct location *library = location_join(directory, "libjvm.so");
+
+	if (scenario->archives.top.path)
+		return false;
+	return scenario->origin.base == ORIGIN_DEFAULT ||
+	       (after_prefix(basename(highest->location->path), "classes") &&
+		location_find(library).exists);
+}
+
+void check_app_archive(struct check_context *context)
+{
+	const struct scenario *scenario = context->scenario;
+	/* An operand stands for the archive of a launch, but makes no launch name one. */
+	bool unnamed = scenario->request.archive && context->run->knows_command &&
+		       !scenario->launch_archive;
+
+	if (!context->options->policy.requires_app_archive)
+		return;
+	if (scenario->start.cds.config.off_because)
+		check_skip(context, "CDS is off");
+	else if (unnamed || (is_default_archive(scenario) && !scenario->hidden_archive))
+		finding_set_fix(findings_add(&context->gate->findings, FINDING_NO_APP_ARCHIVE,
+					     "The launch uses no archive but the JDK's own, and "
+					     "--require-app-archive asks for one."),
+				"name an archive that exists with -XX:AOTCache or "
+				"-XX:SharedArchiveFile, before the main class or -jar");
+	check_pass(context, "the launch has an archive of its own");
+}
+
+void check_required(struct check_context *context)
+{
+	const struct strings *required = &context->options->policy.required_checks;
+	const struct gate *gate = context->gate;
+
+	for (size_t i = 0; i < gate->check_count; i++) {
+		const struct check *check = &gate->checks[i];
+
+		if (check->result == CHECK_NOT_CHECKED &&
+		    (strings_has(required, "all") || strings_has(required, check->id)))
+			findings_add(&context->gate->findings, FINDING_CHECK_NOT_MADE,
+				     "--require-checks asks for %s, which was not made: %s.",
+				     check->id, check->detail);
+	}
+	if (required->count)
+		check_pass(context, "each that concerns this launch was made");
+}
+
+/* Reading a policy. */
+
+struct error *policy_require_checks(struct gate_policy *policy, const char *ids)
+{
+	struct strings *required = &policy->required_checks;
+	size_t first = required->count;
+
+	strings_split(required, ids, ',');
+	if (required->count == first)
+		return error_usage("name a check, or all");
+	for (size_t i = first; i < required->count; i++) {
+		if (strcmp(required->items[i], "all") != 0 && !gate_has_check(required->items[i]))
+			return error_usage("'%s' is not the id of a check; see klassplan-check(1)",
+					   required->items[i]);
+	}
+	strings_sort(required);
+	return NULL;
+}
+
+struct error *policy_rule(struct gate_policy *policy, const char *ids, enum ruling ruling)
+{
+	AUTO_STRINGS struct strings names = { 0 };
+
+	strings_split(&names, ids, ',');
+	if (!names.count)
+		return error_usage("name a finding");
+	for (size_t i = 0; i < names.count; i++) {
+		enum finding_id id = 0;
+
+		while (id < FINDING_COUNT && strcmp(finding_name(id), names.items[i]) != 0)
+			id++;
+		if (id == FINDING_COUNT)
+			return error_usage("'%s' is %s; see klassplan-output(5)", names.items[i],
+					   gate_has_check(names.items[i])
+						   ? "the id of a check, and not of a finding"
+						   : "not the id of a finding");
+		policy->rulings[id] = ruling;
+	}
+	return NULL;
+}

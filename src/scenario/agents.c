@@ -1,0 +1,102 @@
+/* The agents that a launch names: what is there of each, and what it adds to the boot class path.
+ */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "input/jar.h"
+#include "scenario/steps.h"
+
+/* The path of a URI: without its query, and with each %20 decoded. The caller frees it. */
+static char *decode_uri_path(const char *uri)
+{
+	char *path = xstrndup(uri, strcspn(uri, "?")), *out = path;
+
+	for (const char *in = path; *in; in++) {
+		bool escaped = *in == '%' && isxdigit((unsigned char)in[1]) &&
+			       isxdigit((unsigned char)in[2]);
+
+		*out++ = (char)(escaped ? strtol((char[]){ in[1], in[2], '\0' }, NULL, 16) : *in);
+		in += escaped ? 2 : 0;
+	}
+	*out = '\0';
+	return path;
+}
+
+/* appendBootClassPath() of libinstrument. A relative entry is beside the jar, once links are
+ * resolved. */
+static void list_boot_entries(const struct location *jar, const char *manifest,
+			      struct strings *paths)
+{
+	AUTO_FREE char *list = manifest_attribute(manifest, "Boot-Class-Path");
+	AUTO_FREE struct location *real = location_resolve(jar);
+	AUTO_FREE struct location *beside = location_parent(real ?: jar);
+	AUTO_STRINGS struct strings entries = { 0 };
+
+	strings_split(&entries, list ?: "", ' ');
+	for (size_t i = 0; i < entries.count; i++) {
+		AUTO_FREE char *path = decode_uri_path(entries.items[i]);
+		AUTO_FREE struct location *joined = location_join(beside, path);
+
+		strings_add(paths, "%s", *path == '/' ? path : joined->path);
+	}
+}
+
+/* Agent_OnLoad() of libinstrument */
+static void read_java_agent(const struct location *jar, struct agent *agent)
+{
+	CLEANUP(file_close) struct file file = FILE_CLOSED;
+	AUTO_FREE char *manifest = NULL;
+
+	if (!location_find(jar).is_regular || !succeeded(location_open(jar, &file)) ||
+	    !succeeded(jar_read_manifest(&file, &manifest)) || !*manifest) {
+		agent->fault = AGENT_NO_MANIFEST;
+		return;
+	}
+	AUTO_FREE char *premain = manifest_attribute(manifest, "Premain-Class");
+
+	agent->fault = premain ? AGENT_SOUND : AGENT_NO_PREMAIN;
+	list_boot_entries(jar, manifest, &agent->boot);
+}
+
+/*
+ * A missing agent is a fault where the run is known to be. A command line from another machine
+ * shows itself in that neither the agent's directory nor the application is here.
+ */
+static bool is_in_sight(const struct scenario *scenario, const struct location *file)
+{
+	const struct strings *app = &scenario->run.paths[PATH_APP];
+	AUTO_FREE struct location *directory = location_parent(file);
+	struct sysroot_file found = location_find(file);
+
+	/* What this user may not read, the JVM's may. */
+	if (found.obstacle || found.exists)
+		return !found.obstacle;
+	if (file->sysroot.root || file->sysroot.workdir)
+		return true;
+	return scenario->local &&
+	       (location_find(directory).exists ||
+		(app->count && sysroot_find(&file->sysroot, app->items[0]).exists));
+}
+
+void find_agents(struct scenario *scenario, const struct sysroot *sysroot)
+{
+	struct run_facts *run = &scenario->run;
+
+	for_each_option (option, &scenario->command_line.options) {
+		struct agent agent;
+
+		if (!agent_init(&agent, option))
+			continue;
+		AUTO_FREE struct location *file = sysroot_locate(sysroot, agent.file ?: "");
+
+		if (!agent.file || !is_in_sight(scenario, file))
+			agent.fault = AGENT_NOT_SEEN;
+		else if (agent.kind == AGENT_JAVA)
+			read_java_agent(file, &agent);
+		else if (!location_find(file).is_regular)
+			agent.fault = AGENT_NO_LIBRARY;
+		*APPEND(run->agents, run->agent_count) = agent;
+	}
+}
