@@ -42,12 +42,14 @@ enum {
 	LIMIT_IMAGE_NAME_BYTES = 1 << 26,
 	LIMIT_UNPACKED_GIB = 64,
 	LIMIT_MANIFESTS = 4096,
+	LIMIT_PLATFORMS = 64,
 	LIMIT_IMAGE_JSON_BYTES = 4 << 20, /* Registries take no more. */
 
 	LIMIT_YAML_FILE_BYTES = 1 << 26,
 	LIMIT_YAML_BYTES =
 		1 << 23, /* One document with its aliases spelled out; etcd takes 1.5M. */
 	LIMIT_YAML_DEPTH = 200,
-	LIMIT_NAMES_LISTED = 20, /* Of containers to choose from; the rest are not shown. */
+	LIMIT_POD_ENTRIES = 4096, /* In each of env, envFrom and volumeMounts. */
+	LIMIT_NAMES_LISTED = 20,  /* Of containers to choose from; the rest are not shown. */
 	LIMIT_CORES = 65536,
 };

@@ -237,6 +237,9 @@ class BadInput(SmallImages):
         ):
             with self.subTest(saying):
                 self.bad(oci(layers, {}), saying)
+        saved = Saved()
+        many = [saved.manifest([], {"Cmd": [str(n)]}) for n in range(65)]
+        self.bad(saved.index(saved.nested_index(*many)), "over the limit of 64 platforms")
 
 
 def copy_of(source, path, **attributes):

@@ -209,18 +209,21 @@ static bool search_wants(struct search *search, const json_t *platform)
 	return false;
 }
 
-static void add_platform(struct search *search, json_t *manifest, json_t *config)
+static struct error *add_platform(struct search *search, json_t *manifest, json_t *config)
 {
 	struct saved_image *saved = search->saved;
 
 	for (size_t i = 0; i < saved->platform_count; i++) {
 		if (json_equal(manifest, saved->platforms[i].manifest))
-			return;
+			return NULL;
 	}
+	if (saved->platform_count == LIMIT_PLATFORMS)
+		return error_input("over the limit of %d platforms", LIMIT_PLATFORMS);
 	if (search_wants(search, config))
 		*APPEND(saved->platforms, saved->platform_count) =
 			(struct image_platform){ platform_name(config), json_incref(manifest),
 						 json_incref(config) };
+	return NULL;
 }
 
 /* Provenance, SBOMs and signatures lie beside the images, in the same form. */
@@ -260,8 +263,7 @@ static struct error *visit(struct search *search, const json_t *descriptor)
 	if (media_of(json_object_get(json, "config")) != MEDIA_CONFIG)
 		return error_at(unknown_media(json_object_get(json, "config")), "%s", name);
 	TRY(read_blob(search->saved, json_object_get(json, "config"), &config));
-	add_platform(search, json, config);
-	return NULL;
+	return add_platform(search, json, config);
 }
 
 /* Of an element of index.json or manifest.json; the fullest first. */
@@ -376,7 +378,7 @@ static struct error *find_platforms(struct saved_image *saved, const char *tag, 
 		TRY(docker ? read_member(saved, json_text(entry, "Config"), &config)
 			   : visit(&search, entry));
 		if (docker)
-			add_platform(&search, entry, config);
+			TRY(add_platform(&search, entry, config));
 	}
 	AUTO_FREE char *others = strings_join(&search.others, ", ");
 

@@ -280,6 +280,9 @@ static struct error *read_container(struct pod *pod)
 	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
 		if (json_at(pod->own, lists[i]) && !json_is_array(json_at(pod->own, lists[i])))
 			return error_input("%s is not a list", lists[i]);
+		if (json_array_size(json_at(pod->own, lists[i])) > LIMIT_POD_ENTRIES)
+			return error_input("%s is over the limit of %d entries", lists[i],
+					   LIMIT_POD_ENTRIES);
 	}
 	TRY(read_limits(pod));
 	for_each_element (source, json_at(pod->own, "envFrom")) {
@@ -288,8 +291,6 @@ static struct error *read_container(struct pod *pod)
 		strings_add(&container->unknown_variables, "%s*=%s", json_text(source, "prefix"),
 			    from);
 	}
-	if (container->unknown_variables.count > LIMIT_MANIFESTS)
-		return error_input("envFrom is over the limit of %d sources", LIMIT_MANIFESTS);
 	for_each_element (entry, json_at(pod->own, "env"))
 		TRY(error_at(read_variable(pod, entry), "env[%zu]", entry_index));
 	TRY(read_words(pod, "command", &container->entrypoint));
