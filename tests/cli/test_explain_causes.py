@@ -249,6 +249,7 @@ class Complaints(ExplainTest):
             ("[0.004s][info][cds] UseSharedSpaces: Checksum verification failed.", "region-crcs", "warning"),
             ("VM warning: Sharing is only supported for boot loader classes because", "agents", "note"),
             (f"{tag}Skipping a/B: Old class has been linked", None, "note"),
+            (f"{tag}An error has occurred while processing the AOT cache.", None, "note"),
             (f"{tag}Words of a later release", None, "note"),
         ):
             with self.subTest(text):

@@ -170,7 +170,9 @@ bool complaint_is_repeat(const struct observation *observation,
 	for (size_t i = 0; complaint->is_summary && i < observation->complaint_count; i++) {
 		const struct seen_complaint *other = &observation->complaints[i];
 
-		if (other->effect == complaint->effect && detail(other) > detail(complaint))
+		if (complaint->effect == EFFECT_UNKNOWN ? other->words != complaint->words
+							: other->effect == complaint->effect &&
+								  detail(other) > detail(complaint))
 			return true;
 	}
 	return false;
@@ -197,9 +199,13 @@ char *summarise_complaints(const struct observation *observation, bool always)
 		return xformat("could not use its archive: %s", topics[rejection->topic].reason);
 	if (no_dump)
 		return xformat("could not dump an archive: %s", topics[no_dump->topic].reason);
-	if (!always || !observation->complaint_count)
-		return NULL;
-	return xformat("complains about CDS: %s", topics[observation->complaints->topic].reason);
+	for (size_t i = 0; always && i < observation->complaint_count; i++) {
+		const struct seen_complaint *complaint = &observation->complaints[i];
+
+		if (!complaint_is_repeat(observation, complaint))
+			return xformat("complains about CDS: %s", topics[complaint->topic].reason);
+	}
+	return NULL;
 }
 
 /* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() exits if RequireSharedSpaces is on.
@@ -234,7 +240,7 @@ static void judge_topic(struct explanation *explanation, const struct seen_compl
 	uint64_t lines = 0;
 
 	for (const struct seen_complaint *other = first; other < end; other++) {
-		if (other->topic != first->topic)
+		if (other->topic != first->topic || complaint_is_repeat(observation, other))
 			continue;
 		lines += 1 + other->more;
 		effect = other->effect == EFFECT_REJECTED ? EFFECT_REJECTED : effect;

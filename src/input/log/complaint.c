@@ -20,7 +20,7 @@ static const struct complaint_form {
 	unsigned traits;
 } forms[] = {
 	/* Lines that only announce or repeat another. */
-	{ "An error has occurred while processing", TOPIC_NONE },
+	{ "An error has occurred while processing", TOPIC_UNTOLD, EFFECT_UNKNOWN, SUMMARY | LATE },
 	{ "unrecoverable error", TOPIC_NONE, .traits = TAGGED },
 	{ "java.lang.ClassNotFoundException", TOPIC_NONE, .traits = TAGGED },
 	{ "Disabling full module graph", TOPIC_NONE, .traits = TAGGED },
@@ -135,6 +135,8 @@ static const struct complaint_form {
 	{ "shared class paths mismatch", TOPIC_CLASS_PATH, EFFECT_REJECTED, SUMMARY },
 
 	/* FileMapInfo::map_or_load_heap_region() and map_heap_region_impl() */
+	{ "disabled because archived full module", TOPIC_LINKED_CLASSES, EFFECT_NO_HEAP_OBJECTS,
+	  LATE },
 	{ "CDS heap data is ", TOPIC_HEAP_OBJECTS, EFFECT_NO_HEAP_OBJECTS, LATE },
 	{ "CDS heap data cannot be used", TOPIC_HEAP_OBJECTS, EFFECT_NO_HEAP_OBJECTS, LATE },
 	{ "Cannot use CDS heap data", TOPIC_HEAP_OBJECTS, EFFECT_NO_HEAP_OBJECTS, LATE },
@@ -281,6 +283,11 @@ struct error *log_read_complaint(struct log *log, const char *text)
 						    ?: is_warning ? &unknown
 								  : NULL;
 
+	/* At level info, a dump tells of each class that it does not even try. */
+	if (!form || form->topic == TOPIC_NONE ||
+	    (tagged && !is_warning && form->topic == TOPIC_SKIPPED_CLASS))
+		return NULL;
+	add_complaint(log, form, message);
 	if (form == forms && !tagged) {
 		/* JDK 17's FileMapInfo::fail_exit() prints its reason on the next line, untagged.
 		 */
@@ -289,11 +296,7 @@ struct error *log_read_complaint(struct log *log, const char *text)
 		form = classify(reason, true);
 		if (form && form->topic != TOPIC_NONE)
 			add_complaint(log, form, reason);
-	} else if (form && form->topic != TOPIC_NONE &&
-		   (is_warning || !tagged || form->topic != TOPIC_SKIPPED_CLASS)) {
-		add_complaint(log, form, message);
-		/* The line may hold another of the keys. */
-		return keyword_scanner_skip(&log->file->scanner, strlen(line) - 1);
 	}
-	return NULL;
+	/* The line may hold another of the keys. */
+	return keyword_scanner_skip(&log->file->scanner, strlen(line) - 1);
 }
