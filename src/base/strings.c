@@ -70,14 +70,15 @@ void strings_split(struct strings *list, const char *text, char separator)
 
 char *strings_join(const struct strings *list, const char *separator)
 {
-	char *text;
-	size_t length;
-	FILE *out = allocated(open_memstream(&text, &length));
+	size_t size = 1;
 
 	for (size_t i = 0; i < list->count; i++)
-		fprintf(out, "%s%s", i ? separator : "", list->items[i]);
-	fclose(out);
-	return allocated(text);
+		size += strlen(separator) + strlen(list->items[i]);
+	char *text = xcalloc(size, 1), *end = text;
+
+	for (size_t i = 0; i < list->count; i++)
+		end = stpcpy(stpcpy(end, i ? separator : ""), list->items[i]);
+	return text;
 }
 
 const char *after_prefix(const char *text, const char *prefix)

@@ -11,35 +11,63 @@
 #define COMPRESSED_MAGIC 0xcafefafa
 #define FNV_PRIME 0x01000193
 
-enum { HEADER_BYTES = 28, COMPRESSED_HEADER_BYTES = 29 };
+enum { HEADER_BYTES = 28, COMPRESSED_HEADER_BYTES = 29, LOCATION_BYTES = 128 };
 
 /* What ImageLocation says of a resource. The first four are offsets into the strings. */
 enum { END, MODULE, PARENT, BASE, EXTENSION, OFFSET, COMPRESSED_SIZE, SIZE, ATTRIBUTE_COUNT };
 
+/*
+ * Up to `size` bytes at `offset`. Only a few scattered words of some 140M are needed, and reading
+ * those costs far less than mapping the file.
+ */
+static struct reader read_part(struct jimage *image, uint64_t offset, void *bytes, size_t size)
+{
+	image->error = image->error ?: file_read_at(&image->file, offset, bytes, &size);
+	return (struct reader){ image->file.name, bytes, image->error ? 0 : size, offset,
+				image->big_endian };
+}
+
+static void check_index(struct jimage *image, const struct reader *part)
+{
+	image->error = image->error ?: reader_check(part, "the index");
+}
+
+static uint32_t read_u32(struct jimage *image, uint64_t offset)
+{
+	uint8_t bytes[4];
+	struct reader part = read_part(image, offset, bytes, sizeof(bytes));
+	uint32_t value = reader_u32(&part, 0);
+
+	check_index(image, &part);
+	return value;
+}
+
 struct error *jimage_open(struct jimage *image, const struct location *location)
 {
-	struct reader *reader = &image->reader;
+	uint8_t bytes[HEADER_BYTES];
 
 	*image = (struct jimage){ .file = FILE_CLOSED };
 	TRY(location_open(location, &image->file));
-	if (image->file.size)
-		TRY(file_map(&image->file));
-	*reader = (struct reader){ image->file.name, image->file.mapped, image->file.size };
-	reader->big_endian = reader_u32(reader, 0) != IMAGE_MAGIC;
-	image->slots = reader_u32(reader, 16);
-	if (reader_u32(reader, 0) != IMAGE_MAGIC || reader_u32(reader, 4) >> 16 != 1 ||
+	struct reader header = read_part(image, 0, bytes, sizeof(bytes));
+
+	TRY(error_copy(image->error));
+	image->big_endian = header.big_endian = reader_u32(&header, 0) != IMAGE_MAGIC;
+	image->slots = reader_u32(&header, 16);
+	if (reader_u32(&header, 0) != IMAGE_MAGIC || reader_u32(&header, 4) >> 16 != 1 ||
 	    !image->slots)
-		return reader_fail(reader, 0, "not a jimage of version 1");
+		return reader_fail(&header, 0, "not a jimage of version 1");
 	image->offsets = HEADER_BYTES + 4 * (uint64_t)image->slots;
 	image->locations = image->offsets + 4 * (uint64_t)image->slots;
-	image->strings = image->locations + reader_u32(reader, 20);
-	image->contents = image->strings + reader_u32(reader, 24);
-	reader_bytes(reader, 0, image->contents);
-	return reader_check(reader, "the index");
+	image->strings = image->locations + reader_u32(&header, 20);
+	image->contents = image->strings + reader_u32(&header, 24);
+	return image->contents > image->file.size
+		       ? reader_fail(&header, 0, "the index is cut short")
+		       : NULL;
 }
 
 void jimage_close(struct jimage *image)
 {
+	error_destroy(image->error);
 	file_close(&image->file);
 }
 
@@ -51,35 +79,46 @@ static uint64_t slot_of(const struct jimage *image, const char *path, uint32_t h
 	return (hash & INT32_MAX) % image->slots;
 }
 
-static const char *string_at(const struct jimage *image, uint64_t offset)
+/* Cut after `most` bytes. The caller frees it. */
+static char *read_string(struct jimage *image, uint64_t offset, size_t most)
 {
-	return reader_string(&image->reader, image->strings + offset, LIMIT_STRING_BYTES) ?: "";
+	char *text = xcalloc(most + 1, 1);
+
+	read_part(image, image->strings + offset, text, most);
+	return text;
+}
+
+/* A byte has the kind and the length of each; the value that follows is big-endian. */
+static void read_attributes(struct jimage *image, uint64_t offset,
+			    uint64_t attributes[ATTRIBUTE_COUNT])
+{
+	uint8_t bytes[LOCATION_BYTES];
+	struct reader part = read_part(image, image->locations + offset, bytes, sizeof(bytes));
+
+	part.big_endian = true;
+	for (unsigned at = 0, head; (head = reader_u8(&part, at)) >> 3 != END;
+	     at += 2 + (head & 7)) {
+		if (head >> 3 < ATTRIBUTE_COUNT)
+			attributes[head >> 3] = reader_uint(&part, at + 1, 1 + (head & 7));
+	}
+	check_index(image, &part);
 }
 
 /* ImageFileReader::find_location(). Every path hashes to some resource, so its name is compared. */
 static bool find(struct jimage *image, const char *path, uint64_t attributes[ATTRIBUTE_COUNT])
 {
-	struct reader *reader = &image->reader;
 	int64_t redirect =
-		(int32_t)reader_u32(reader, HEADER_BYTES + 4 * slot_of(image, path, FNV_PRIME));
+		(int32_t)read_u32(image, HEADER_BYTES + 4 * slot_of(image, path, FNV_PRIME));
 	uint64_t slot =
 		redirect < 0 ? (uint64_t)(-1 - redirect) : slot_of(image, path, (uint32_t)redirect);
-	uint64_t at = image->locations + reader_u32(reader, image->offsets + 4 * slot);
 
-	/* A byte has the kind and the length of each; the value that follows is big-endian. */
-	for (unsigned head; at < image->strings && (head = reader_u8(reader, at++)) >> 3 != END;) {
-		uint64_t value = 0;
-
-		for (unsigned i = 0; i <= (head & 7); i++)
-			value = value << 8 | reader_u8(reader, at++);
-		if (head >> 3 < ATTRIBUTE_COUNT)
-			attributes[head >> 3] = value;
-	}
-	const char *parent = string_at(image, attributes[PARENT]);
-	const char *extension = string_at(image, attributes[EXTENSION]);
-	AUTO_FREE char *name = xformat(
-		"/%s/%s%s%s%s%s", string_at(image, attributes[MODULE]), parent, *parent ? "/" : "",
-		string_at(image, attributes[BASE]), *extension ? "." : "", extension);
+	read_attributes(image, read_u32(image, image->offsets + 4 * slot), attributes);
+	AUTO_FREE char *module = read_string(image, attributes[MODULE], strlen(path));
+	AUTO_FREE char *parent = read_string(image, attributes[PARENT], strlen(path));
+	AUTO_FREE char *base = read_string(image, attributes[BASE], strlen(path));
+	AUTO_FREE char *extension = read_string(image, attributes[EXTENSION], strlen(path));
+	AUTO_FREE char *name = xformat("/%s/%s%s%s%s%s", module, parent, *parent ? "/" : "", base,
+				       *extension ? "." : "", extension);
 
 	return !strcmp(name, path);
 }
@@ -117,18 +156,14 @@ void jimage_find_modules(struct jimage *image, struct jvm_options *options)
 }
 
 /* ImageDecompressor::decompress_resource(). Of jlink's two methods, only "zip" takes plain text. */
-static bool inflate_resource(struct jimage *image, uint64_t at, uint64_t stored, char *text,
-			     uint64_t size)
+static bool inflate_resource(struct reader *stored, char *text, uint64_t size)
 {
-	const uint8_t *bytes = reader_bytes(&image->reader, at, stored);
-
-	if (!bytes || stored < COMPRESSED_HEADER_BYTES ||
-	    reader_u32(&image->reader, at) != COMPRESSED_MAGIC)
+	if (stored->size < COMPRESSED_HEADER_BYTES || reader_u32(stored, 0) != COMPRESSED_MAGIC)
 		return false;
 	struct libdeflate_decompressor *inflater = allocated(libdeflate_alloc_decompressor());
-	enum libdeflate_result result =
-		libdeflate_zlib_decompress(inflater, bytes + COMPRESSED_HEADER_BYTES,
-					   stored - COMPRESSED_HEADER_BYTES, text, size, NULL);
+	enum libdeflate_result result = libdeflate_zlib_decompress(
+		inflater, stored->bytes + COMPRESSED_HEADER_BYTES,
+		stored->size - COMPRESSED_HEADER_BYTES, text, size, NULL);
 
 	libdeflate_free_decompressor(inflater);
 	return result == LIBDEFLATE_SUCCESS;
@@ -138,21 +173,25 @@ static bool inflate_resource(struct jimage *image, uint64_t at, uint64_t stored,
 struct error *jimage_read_options(struct jimage *image, char **text)
 {
 	uint64_t resource[ATTRIBUTE_COUNT] = { 0 };
-	struct reader *reader = &image->reader;
 
 	*text = NULL;
 	if (!find(image, "/java.base/jdk/internal/vm/options", resource))
-		return reader_check(reader, "the index");
-	uint64_t at = image->contents + min_u64(resource[OFFSET], reader->size),
-		 size = resource[SIZE];
+		return error_copy(image->error);
+	uint64_t at = image->contents + min_u64(resource[OFFSET], image->file.size);
+	uint64_t size = resource[SIZE], stored_size = resource[COMPRESSED_SIZE] ?: size;
 
-	if (size > LIMIT_ARGFILE_BYTES)
-		return reader_fail(reader, at, "the options are over the limit for a file of them");
+	if (max_u64(size, stored_size) > LIMIT_ARGFILE_BYTES)
+		return reader_fail(&(struct reader){ image->file.name }, at,
+				   "the options are over the limit for a file of them");
+	AUTO_FREE void *bytes = xcalloc(stored_size, 1);
+	struct reader stored = read_part(image, at, bytes, stored_size);
+
+	TRY(error_copy(image->error));
 	*text = xcalloc(size + 1, 1);
-	if (!resource[COMPRESSED_SIZE] && reader_bytes(reader, at, size))
-		memcpy(*text, reader->bytes + at, size);
-	else if (!inflate_resource(image, at, resource[COMPRESSED_SIZE], *text, size))
-		return reader_fail(reader, at,
+	if (!resource[COMPRESSED_SIZE] && stored.size == size)
+		memcpy(*text, bytes, size);
+	else if (!inflate_resource(&stored, *text, size))
+		return reader_fail(&stored, 0,
 				   "the options are damaged, or not compressed with zlib");
 	return NULL;
 }

@@ -7,7 +7,8 @@
 
 struct jimage {
 	struct file file;
-	struct reader reader;
+	struct error *error; /* Of the first read that failed. */
+	bool big_endian;
 	uint32_t slots;					/* Of its hash table. */
 	uint64_t offsets, locations, strings, contents; /* Where these parts begin. */
 };

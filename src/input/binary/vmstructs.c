@@ -60,15 +60,25 @@ struct vmflag_table vmflag_table(const struct vmstructs *structs)
 }
 
 /* An entry is { value address, name, u32 origin and kind, i32 type }. */
+static uint64_t flag_entry(const struct vmflag_table *table, uint64_t index)
+{
+	return table->address + index * (2 * table->view->cpu->word_bytes + 8);
+}
+
+const char *vmflag_name(const struct vmflag_table *table, uint64_t index)
+{
+	return view_text(table->view, flag_entry(table, index) + table->view->cpu->word_bytes);
+}
+
 bool vmflag_at(const struct vmflag_table *table, uint64_t index, struct vmflag *flag)
 {
 	struct view *view = table->view;
 	uint64_t word = view->cpu->word_bytes;
-	uint64_t entry = table->address + index * (2 * word + 8);
+	uint64_t entry = flag_entry(table, index);
 	enum flag_type type = (enum flag_type)view_uint(view, entry + 2 * word + 4, 4);
 
 	*flag = (struct vmflag){
-		.name = view_text(view, entry + word),
+		.name = vmflag_name(table, index),
 		.value_address = view_pointer(view, entry),
 		.type = type,
 		.width = flag_type_width(type, view->cpu),

@@ -35,5 +35,8 @@ struct vmflag_table {
 /* The flag table of JDK 17 and later. Its count is 0 if there is none. */
 struct vmflag_table vmflag_table(const struct vmstructs *structs);
 
+/* The name alone, for a search; NULL if it has none. It lasts until the view's next string. */
+const char *vmflag_name(const struct vmflag_table *table, uint64_t index);
+
 /* False if that entry is not a flag. */
 bool vmflag_at(const struct vmflag_table *table, uint64_t index, struct vmflag *flag);

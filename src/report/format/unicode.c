@@ -34,8 +34,18 @@ static size_t decode(iconv_t decoder, const char *bytes, wchar_t *c)
 	return !out_left && *c <= 0x10ffff ? (size_t)(in - window) : 0;
 }
 
+/* As nearly every text is. */
+static bool is_plain(const char *bytes)
+{
+	while (*bytes >= ' ' && *bytes <= '~' && *bytes != '#')
+		bytes++;
+	return !*bytes;
+}
+
 static char *clean(const char *bytes, bool keep_controls)
 {
+	if (is_plain(bytes))
+		return xstrdup(bytes);
 	char *text = xcalloc(strlen(bytes) * strlen(replacement) + 1, 1), *end = text;
 	iconv_t decoder = NULL;
 
