@@ -201,7 +201,7 @@ class Recorded(CommandTest):
 
     def test_only_jdk_27_ties_heap_objects_to_the_module_graph(self) -> None:
         for release, findings in ((25, []), (27, ["heap-objects-unusable"])):
-            for option in ("-Djdk.module.validation=true", "-p lib"):
+            for option in ("-Djdk.module.validation=true", "-p lib", "-p lib -Djdk.module.main=m"):
                 report = self.check(f"x86_64-{release}/jar.jsa", f"-XX:+UseG1GC {option} -jar lib/main.jar", 0)
                 self.assertEqual(finding_ids(report), findings)
 

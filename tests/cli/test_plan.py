@@ -238,11 +238,14 @@ class Inputs(CommandTest):
         self.assertEqual(self.report(*X25, env=env)["heap"]["size"], 4 * G)
         self.assertEqual(self.report(*X25, "--env", env=env)["heap"]["size"], G)
 
+    def test_an_archive_that_the_flags_do_not_name_is_a_warning(self) -> None:
+        report = self.report(*X25, "--archive", "x86_64-25/serial.jsa", "--", "-XX:SharedArchiveFile=/typo.jsa")
+        self.assertEqual([(f["id"], f["severity"]) for f in report["findings"]], [("other-archive", "warning")])
+
     def test_words_that_are_passed_over_are_among_the_assumptions(self) -> None:
         for words, saying in (
             ("-XX:+AlwaysPreTouch -XX:+UseG1GC", "on the layout: AlwaysPreTouch."),
             ("--archive-size 1g -- -XX:SharedArchiveFile=a.jsa", "The flags name a.jsa, and"),
-            ("--archive x86_64-25/serial.jsa -- -XX:SharedArchiveFile=/typo/serial.jsa", "name /typo/serial.jsa"),
             ("/opt/gone/bin/java -Xmx1g", "stands in for /opt/gone/bin/java, which is no JDK's launcher here"),
         ):
             with self.subTest(words):

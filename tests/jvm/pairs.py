@@ -215,6 +215,7 @@ CODE = [
     ),
     Pair("aot-code-settings", "anyheap.aot", f"-Xmx1g {APP}", since=27),
     Pair("aot-code-settings", "anyheap.aot", f"-Xmx8g {APP}", since=27),
+    Pair("aot-code-settings", "anyheap.aot", f"-Xmx31g {APP}", since=27),
 ]
 
 PATHS = [

@@ -222,7 +222,8 @@ void validate_aot_contents(struct validator *validator)
 {
 	struct graph_need need = module_graph_need(validator, TEST_LINKED_CLASSES);
 
-	if (need.what)
+	/* Running a module that was not dumped changes both its path and its name: one cause. */
+	if (need.what && !mismatches_have(validator->found, TEST_HEAP_OBJECTS))
 		validate_module_graph(validator, need);
 	if (validator->archive->aot_linked == TRI_YES)
 		validate_linked_classes(validator, need);

@@ -30,7 +30,8 @@ struct comparison {
 	const struct strings *boot, *app; /* The run's. */
 
 	enum cds_test test;
-	enum loss loss; /* What a difference comes to. */
+	const char *at_stake; /* What needs the module path, once that is compared. */
+	enum loss loss;	      /* What a difference comes to. */
 	struct changed_files changed[CHANGE_COUNT];
 	size_t others_told; /* Those of CHANGE_OTHER get a mismatch each, at first. */
 };
@@ -253,11 +254,14 @@ static void compare_order(struct comparison *comparison, enum path_group group,
 	if (fits || (comparison->loss == LOSS_UNNOTICED && at == actual->count))
 		return;
 	AUTO_FREE char *list = strings_join(expected, (char[]){ comparison->run->separator, '\0' });
+	AUTO_FREE char *lead =
+		comparison->at_stake ? xformat("has %s and ", comparison->at_stake) : NULL;
 	struct validator *validator = comparison->validator;
 
-	differ(comparison, "was dumped with %s as entry %zu of the %s, but this run has %s%s%s",
-	       at < expected->count ? expected->items[at] : "nothing", at + 1, groups[group].title,
-	       found, agent ? ", from the Boot-Class-Path of " : "", agent ? agent->file : "");
+	differ(comparison, "%swas dumped with %s as entry %zu of the %s, but this run has %s%s%s",
+	       lead ?: "", at < expected->count ? expected->items[at] : "nothing", at + 1,
+	       groups[group].title, found, agent ? ", from the Boot-Class-Path of " : "",
+	       agent ? agent->file : "");
 	if (agent)
 		mismatch_remedy(validator,
 				"remove the agent, or add -Xbootclasspath/a:%s to the dump", found);
@@ -487,6 +491,7 @@ static void compare_module_path(struct comparison *comparison)
 		return;
 	comparison->test = need.test;
 	comparison->loss = need.loss;
+	comparison->at_stake = need.what;
 	if (dumped.count || modules->count) {
 		compare_order(comparison, PATH_MODULE, &dumped, modules, true);
 	} else if (named && (!comparison->rules->uses_class_locations || recorded->count == 1)) {
