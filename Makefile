@@ -38,7 +38,8 @@ FUZZ_SECONDS ?= 600
 BUILD_PACKAGES := gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdeflate-dev \
 	libyaml-dev libarchive-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev nettle-dev
 PACKAGES := $(BUILD_PACKAGES) \
-	check python3 default-jre-headless bash-completion zsh jq
+	check python3 default-jre-headless librhino-java libcommons-lang3-java \
+	bash-completion zsh jq
 LIBRARIES := libelf jansson libdeflate zlib
 # Loading the shared libarchive and all that it needs takes longer than a whole plan. So these are
 # linked statically, which takes only the readers that are used: tar, zip, gzip and zstd.

@@ -9,7 +9,7 @@ MAIN = "Main"
 
 JAVA_8 = 52  # New enough to be archived; code without branches needs no stack maps.
 PUBLIC, STATIC, SUPER = 0x01, 0x08, 0x20
-LDC_W, POP, RETURN = b"\x13", b"\x57", b"\xb1"
+LDC_W, NEW, POP, RETURN = b"\x13", b"\xbb", b"\x57", b"\xb1"
 
 
 def modified_utf8(text: str) -> bytes:
@@ -19,7 +19,8 @@ def modified_utf8(text: str) -> bytes:
 
 
 class ClassFile:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, version: int = JAVA_8) -> None:
+        self.version = version
         self.pool: dict[bytes, int] = {}
         self.methods: list[bytes] = []
         self.this, self.parent = self.klass(name), self.klass("java/lang/Object")
@@ -40,22 +41,30 @@ class ClassFile:
         self.methods.append(struct.pack(">5HI", access, *names, len(body)) + body)
 
     def __bytes__(self) -> bytes:
-        head = struct.pack(">IHHH", 0xCAFEBABE, 0, JAVA_8, len(self.pool) + 1)
+        head = struct.pack(">IHHH", 0xCAFEBABE, 0, self.version, len(self.pool) + 1)
         shape = struct.pack(">6H", PUBLIC | SUPER, self.this, self.parent, 0, 0, len(self.methods))
         return b"".join([head, *self.pool, shape, *self.methods, struct.pack(">H", 0)])
 
 
-def write_jar(path: Path, names: Sequence[str], methods: int = 0, main: bool = True) -> Path:
-    """Classes such as "a/B", each with so many virtual methods, and a MAIN that loads them all."""
+def write_jar(
+    path: Path,
+    names: Sequence[str],
+    methods: int = 0,
+    main: bool = True,
+    version: int = JAVA_8,
+    links: Sequence[str] = (),
+) -> Path:
+    """Classes such as "a/B", each with so many virtual methods; a MAIN loads them, and links `links`."""
     with zipfile.ZipFile(path, "w") as jar:
         for name in names:
-            file = ClassFile(name)
+            file = ClassFile(name, version)
             for index in range(methods):
                 file.add_method(PUBLIC, f"m{index}", "()V", RETURN)
             jar.writestr(f"{name}.class", bytes(file))
         if main:
             file = ClassFile(MAIN)
-            loads = b"".join(LDC_W + struct.pack(">H", file.klass(name)) + POP for name in names)
-            file.add_method(PUBLIC | STATIC, "main", "([Ljava/lang/String;)V", loads + RETURN)
+            uses = [(LDC_W, name) for name in names] + [(NEW, name) for name in links]
+            code = b"".join(opcode + struct.pack(">H", file.klass(name)) + POP for opcode, name in uses)
+            file.add_method(PUBLIC | STATIC, "main", "([Ljava/lang/String;)V", code + RETURN)
             jar.writestr(f"{MAIN}.class", bytes(file))
     return path

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.cli.test_check import TABLES, table_blocks, write_sparse
 from tests.cli.test_remap import OBJECTS, tiny_archive
+from tests.cli.test_size import dumped
 from tests.support import ROOT, klassplan, recorded_archives, scratch_folder
 
 LINES = """
@@ -30,6 +31,7 @@ inspect --verify recorded/arm32-21/classes.jsa
 inspect jar.jsa
 inspect --top 2 installed.jsa
 inspect missing.jsa
+size sized/new.jsa --by jar,package --baseline sized/old.jsa --missing --workdir sized
 explain examples/hs_err_zero_klass_id.log --map
 explain examples/gc_two_starts.log
 explain logs/before_setup_25.log
@@ -57,6 +59,7 @@ def tour_folder() -> Path:
     """Where the tour's files are."""
     folder, name = scratch_folder(), "x86_64-25/jar.jsa"
     (folder / "recorded").symlink_to(recorded_archives())
+    (folder / "sized").symlink_to(dumped())
     (folder / "examples").symlink_to(ROOT / "examples")
     (folder / "logs").symlink_to(ROOT / "tests/fixtures/logs")
     (folder / "installed.jsa").symlink_to(klassplan("plan", "--get", "cds.base", "--", "-Xmx1g").out.strip())

@@ -32,5 +32,11 @@ jobs:
           gate junit >klassplan.xml || true
           gate github
 
+      # size.json is the report of the last release: klassplan size --format json app.aot
+      - name: What grew?
+        run: |
+          klassplan size --baseline size.json --format markdown app.aot >>"$GITHUB_STEP_SUMMARY"
+          klassplan check --baseline size.json --max-growth 10% --format github app.aot
+
       - name: Is there room to grow?
         run: klassplan check --grow 3x --min-headroom 20% --format github app.aot

@@ -129,6 +129,13 @@ struct label size_label(uint64_t bytes)
 	return label_format("%.1f%c", (double)bytes / (double)BIT(10 * unit), units[unit - 1]);
 }
 
+struct label change_label(int64_t bytes)
+{
+	uint64_t size = bytes < 0 ? -(uint64_t)bytes : (uint64_t)bytes;
+
+	return label_format("%s%s", bytes < 0 ? "-" : bytes ? "+" : "", size_label(size).text);
+}
+
 struct label size_flag_label(uint64_t bytes)
 {
 	for (unsigned unit = 4; bytes && unit >= 1; unit--) {

@@ -22,6 +22,9 @@ struct label label_format(const char *format, ...) PRINTF(1, 2);
 /* For people: "1040M", "13.6M", "4G". A fraction shows that the figure is rounded. */
 struct label size_label(uint64_t bytes);
 
+/* Likewise, with a sign: "+1.5M", "-16K", "0". */
+struct label change_label(int64_t bytes);
+
 /* For a JVM flag, so always exact: "1040m", "4097". */
 struct label size_flag_label(uint64_t bytes);
 

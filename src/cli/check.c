@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "report/check_report.h"
@@ -18,28 +19,67 @@ static const struct format formats[] = {
 	{ 0 },
 };
 
-static struct error *parse_headroom(const char *text, void *context)
+static struct error *parse_percent(const char *text, double most, double *percent)
 {
-	struct gate_options *gate = context;
-	const struct cli_option bytes = { .size = &gate->min_headroom, .most = TIB(1024) };
 	char *end;
-	double percent = strtod(text, &end);
 
-	gate->min_headroom = (struct optional){ 0 };
-	/* As bytes, it would let every archive through. */
-	if (!*end && percent > 0 && percent <= 100)
-		return error_usage("%s needs a unit, as in %s%% or %sm", text, text, text);
-	if (!has_suffix(text, "%"))
-		return option_apply(&bytes, text);
-	if (end == text || strcmp(end, "%") != 0 || !(percent >= 0 && percent <= 100))
-		return error_usage("'%s' is not between 0%% and 100%%", text);
-	gate->min_headroom_share = percent / 100;
+	*percent = strtod(text, &end);
+	if (end == text || strcmp(end, "%") != 0 || !(*percent >= 0 && *percent <= most))
+		return error_usage("'%s' is not between 0%% and %.0f%%", text, most);
 	return NULL;
+}
+
+static struct error *parse_size_or_share(const char *text, double most_percent,
+					 struct size_or_share *amount)
+{
+	struct optional bytes = { 0 };
+	char *end;
+	double number = strtod(text, &end), percent = 0;
+
+	/* So few bytes were surely not meant. */
+	if (!*end && number > 0 && number <= 100)
+		return error_usage("%s needs a unit, as in %s%% or %sm", text, text, text);
+	if (has_suffix(text, "%"))
+		TRY(parse_percent(text, most_percent, &percent));
+	else
+		TRY(option_apply(&(struct cli_option){ .size = &bytes, .most = TIB(1024) }, text));
+	*amount = (struct size_or_share){ true, bytes.value, percent / 100 };
+	return NULL;
+}
+
+static struct error *parse_headroom(const char *text, void *amount)
+{
+	return parse_size_or_share(text, 100, amount);
+}
+
+static struct error *parse_growth(const char *text, void *amount)
+{
+	return parse_size_or_share(text, 100000, amount);
+}
+
+static struct error *parse_class(const char *text, void *names)
+{
+	strings_add(names, "%s", text);
+	return NULL;
+}
+
+static struct error *parse_coverage(const char *text, void *context)
+{
+	struct content_limits *limits = context;
+	struct least_share *least = APPEND(limits->shares, limits->share_count);
+	const char *equals = strrchr(text, '=');
+
+	least->jar = equals ? xstrndup(text, (size_t)(equals - text)) : NULL;
+	return parse_percent(equals ? equals + 1 : text, 100, &least->percent);
 }
 
 static void release_options(struct gate_options *gate)
 {
 	strings_deinit(&gate->policy.required_checks);
+	strings_deinit(&gate->contents.classes);
+	for (size_t i = 0; i < gate->contents.share_count; i++)
+		free(gate->contents.shares[i].jar);
+	free(gate->contents.shares);
 }
 
 static struct error *parse_required(const char *ids, void *policy)
@@ -84,6 +124,7 @@ static struct error *check_archive(struct request request, struct gate_options g
 		   !gate_run_damaged(&gate, scenario)) {
 		return error_copy(error);
 	}
+	TRY(error_copy(gate.bad_input));
 	*report = report_check(scenario, &gate);
 	return NULL;
 }
@@ -104,6 +145,7 @@ void command_check(struct command *command)
 {
 	struct request request = { 0 };
 	CLEANUP(release_options) struct gate_options gate = { 0 };
+	struct content_limits *contents = &gate.contents;
 	const struct cli_option options[] = {
 		{ .help = "The gate:" },
 		{ "verify", NULL, "Also check the CRC of every region", .flag = &gate.verify },
@@ -113,7 +155,23 @@ void command_check(struct command *command)
 		{ "max-size", "SIZE", "Fail if the archive maps more than this",
 		  .size = &gate.max_size, 1, TIB(1024) },
 		{ "min-headroom", "SIZE|N%", "Fail if less than this is left below the dump limit",
-		  .parse = parse_headroom, &gate },
+		  .parse = parse_headroom, &gate.min_headroom },
+		{ .help = "What the archive holds:" },
+		{ "max-file-size", "SIZE", "Fail if the file is larger than this",
+		  .size = &contents->max_file_size, 1, TIB(1024) },
+		{ "baseline", "FILE", "An older archive, or a saved report of klassplan size",
+		  .text = &contents->baseline },
+		{ "max-growth", "SIZE|N%",
+		  "Fail if the file has grown by more than this since then", .parse = parse_growth,
+		  &contents->max_growth },
+		{ "require-class", "NAME", "Fail unless it holds this class; may be repeated",
+		  .parse = parse_class, &contents->classes },
+		{ "min-coverage", "[JAR=]N%",
+		  "Fail unless it holds this share of a jar's classes, or of the class path's",
+		  .parse = parse_coverage, contents },
+		{ "jars", "PATHS",
+		  "Jars that custom loaders read, or directories of them, as in a:b",
+		  .text = &contents->custom_jars },
 		{ .help = "A team's policy:" },
 		{ "strict", NULL, "Fail on warnings too", .flag = &gate.strict },
 		{ "require-app-archive", NULL, "Fail unless the launch names an archive of its own",
@@ -133,6 +191,8 @@ void command_check(struct command *command)
 		command, formats, "[ARCHIVE...] [-- JVM-FLAGS...]\n[ARCHIVE...] [-- java ARGS...]",
 		"Say whether a JVM will load a CDS archive or AOT cache, with every reason why "
 		"not, and whether the archive is within its limits. No JVM is started.");
+	if (contents->max_growth.set && !contents->baseline)
+		command_require(command, error_usage("--max-growth needs --baseline"));
 	if (!command_enter_container(command))
 		return;
 	if (request.archive || !command->operands.count)

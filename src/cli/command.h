@@ -48,6 +48,7 @@ int command_run(int argc, char **argv);
 void command_plan(struct command *command);
 void command_check(struct command *command);
 void command_inspect(struct command *command);
+void command_size(struct command *command);
 void command_explain(struct command *command);
 void command_decode(struct command *command);
 void command_encode(struct command *command);

@@ -16,6 +16,7 @@ static const struct subcommand {
 	{ "plan", command_plan, "Where will heap, archive and class space land?" },
 	{ "check", command_check, "Will this archive load there, within its limits?" },
 	{ "inspect", command_inspect, "What is in this archive?" },
+	{ "size", command_size, "Where do its bytes go, what grew, and what is missing?" },
 	{ "explain", command_explain, "What layout did this JVM have, and why?" },
 	{ "decode", command_decode, "Which address and class is this narrow Klass ID?" },
 	{ "encode", command_encode, "Which ID has this address or class?" },

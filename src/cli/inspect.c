@@ -1,9 +1,6 @@
 /* klassplan inspect */
-#include <string.h>
-
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "input/jdk.h"
 #include "report/format/text.h"
 #include "report/inspect_report.h"
 
@@ -12,25 +9,6 @@ enum { DEFAULT_TOP = 10 };
 static const struct format formats[] = {
 	{ "text", render_inspect_text }, FORMAT_JSON, FORMAT_ENV, { "tsv" }, { 0 },
 };
-
-/* A mistyped option is an error even where no archive turns out to need it. */
-static struct error *prepare_search(const char *home, struct jdk *jdk, struct base_search *search)
-{
-	CLEANUP(archive_file_close) struct archive_file unused = { 0 };
-
-	if (search->sysroot.root && !search->sysroot.image && !file_exists(search->sysroot.root))
-		return error_errno(search->sysroot.root);
-	if (search->default_archive && !strcmp(search->default_archive, "none"))
-		search->default_archive = NULL;
-	if (search->default_archive)
-		archive_file_open(
-			&unused, sysroot_locate_operand(&search->sysroot, search->default_archive));
-	TRY(error_copy(unused.error));
-	if (home)
-		TRY(jdk_init(jdk, &search->sysroot, home, NULL));
-	search->vm_directory = jdk->vm_directory;
-	return NULL;
-}
 
 static void inspect(struct output *output, const struct inspection_request *request, size_t top,
 		    const char *operand, struct progress_bar *bar)
@@ -94,7 +72,7 @@ void command_inspect(struct command *command)
 		command_require(command, error_usage("name an archive to inspect"));
 	request.census |= top.set || output_is(output, "tsv");
 	if (output_fail(output, *command->operands.items,
-			prepare_search(home, &jdk, &request.search)))
+			base_search_prepare(&request.search, home, &jdk)))
 		return;
 	progress_bar_init(&bar, NULL);
 	for (size_t i = 0; i < command->operands.count; i++)

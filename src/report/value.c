@@ -84,6 +84,11 @@ void value_put_size(struct value *parent, const char *key, uint64_t bytes)
 	value_put_optional(parent, key, VALUE_SIZE, optional_of(bytes));
 }
 
+void value_put_change(struct value *parent, const char *key, int64_t bytes)
+{
+	value_put_optional(parent, key, VALUE_CHANGE, optional_of((uint64_t)bytes));
+}
+
 void value_put_address(struct value *parent, const char *key, uint64_t address)
 {
 	value_put_optional(parent, key, VALUE_ADDRESS, optional_of(address));
@@ -208,6 +213,8 @@ char *value_scalar(const struct value *value)
 	case VALUE_COUNT:
 	case VALUE_SIZE:
 		return xformat("%" PRIu64, value->number);
+	case VALUE_CHANGE:
+		return xformat("%" PRId64, (int64_t)value->number);
 	case VALUE_ADDRESS:
 		return xformat("0x%" PRIx64, value->number);
 	case VALUE_REAL:

@@ -14,6 +14,7 @@ enum value_type {
 	VALUE_BOOL,
 	VALUE_COUNT,
 	VALUE_SIZE,
+	VALUE_CHANGE, /* Of a size: `number` is an int64_t. */
 	VALUE_ADDRESS,
 	VALUE_REAL,
 	VALUE_TEXT,
@@ -50,6 +51,7 @@ void value_put_null(struct value *parent, const char *key);
 void value_put_bool(struct value *parent, const char *key, bool truth);
 void value_put_count(struct value *parent, const char *key, uint64_t count);
 void value_put_size(struct value *parent, const char *key, uint64_t bytes);
+void value_put_change(struct value *parent, const char *key, int64_t bytes);
 void value_put_address(struct value *parent, const char *key, uint64_t address);
 void value_put_real(struct value *parent, const char *key, double real);
 void value_put_format(struct value *parent, const char *key, const char *format, ...) PRINTF(3, 4);

@@ -23,6 +23,8 @@ USES = [
     ("tiny.jsa", "inspect {}"),
     ("tiny.jsa", "inspect --verify {}"),
     ("tiny.jsa", "inspect --format tsv {}"),
+    ("tiny.jsa", "size {}"),
+    ("tiny.jsa", "size tiny.jsa --baseline {} --format csv"),
     ("tiny.jsa", "plan --archive {}"),
     ("tiny.jsa", "plan --release 26 --cpu x86_64 --default-archive {}"),
     ("tiny.jsa", "decode --archive {} 0x1400"),

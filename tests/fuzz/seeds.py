@@ -2,15 +2,18 @@
 
 import base64
 import gzip
+import io
 import json
 import os
 import struct
 import subprocess
+import zipfile
 import zlib
 from pathlib import Path
 from typing import Any, Iterable
 
 from tests import tiny_jvm
+from tests.classfiles import ClassFile
 from tests.images import File, Link, Saved, layer, platform, tag
 from tests.support import RECORDINGS, ROOT
 from tests.tiny_jimage import jimage
@@ -42,6 +45,23 @@ SHELL = [
     "set -u; cd . && export B=\"${A:-x} $1\"; C=${D:=~/a} exec nice java $B \"$@\" -cp '*':*.jar \\\n M 2>&1 # $(x)",
     'ENV A=1 B="c $A"\nWORKDIR /jdk\nENTRYPOINT ["env", "-u", "A", \\\n "sh", "-c"]\nCMD ["ulimit -v 9; java `a` M"]',
 ]
+SMALL_REPORT = """\
+{"schema": 1, "command": "size", "file_size": 30, "profile": {"target": "JDK 27",
+ "sources": [{"name": "a-1.jar", "path": "/a-1.jar", "loader": "app"}, {"name": "[x]", "path": null, "loader": null}],
+ "columns": [{"region": "rw", "kind": "Class"}, {"region": "ro", "kind": "Symbol"}],
+ "owners": [{"name": "a.B", "source": 0, "classes": 1, "cells": "0:8 1:2"},
+            {"name": "[x]", "source": 1, "classes": 0, "cells": "1:20"}]}}
+"""
+
+
+def nested_jar(inner: bool = False) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Multi-Release: true\n")
+        for folder in ("", "META-INF/versions/9/", "BOOT-INF/classes/"):
+            jar.writestr(f"{folder}a/B.class", bytes(ClassFile("a/B")))
+        jar.writestr(*(("META-INF/A.SF", b"") if inner else ("lib/a.jar", nested_jar(inner=True))))
+    return data.getvalue()
 
 
 def blocks_of(data: bytes) -> dict[int, bytes]:
@@ -107,6 +127,7 @@ def set_up(site: Path, tiny_seeds: Path) -> None:
         (site / folder).mkdir(parents=True)
     subprocess.run([tiny_seeds], cwd=site / "tiny", check=True)
     (site / "input/libjvm.so").symlink_to("/dev/stdin")
+    (site / "input/any.jar").symlink_to("/dev/stdin")
     (site / "classes.jsa").symlink_to("tiny/amd64-27-static.jsa")
     (site / "jdk/lib/server/libjvm.so").write_bytes(tiny_jvm.library(release="27.0.1+1"))
     (site / "linked/lib/server/libjvm.so").symlink_to("../../../jdk/lib/server/libjvm.so")
@@ -134,6 +155,8 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
     return {
         "archive": list(recorded_archives()),
         "census": [sparse(len(data), blocks_of(data)) for data in tiny],
+        "size": [sparse(len(data), blocks_of(data)) for data in tiny],
+        "size_inputs": [SMALL_REPORT.encode(), nested_jar()],
         "libjvm": [
             tiny_jvm.library(cpu, release)
             for cpu in tiny_jvm.CPUS

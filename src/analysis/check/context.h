@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/check/gate.h"
+#include "analysis/size/sizing.h"
 
 struct check_context {
 	struct gate *gate;
@@ -10,6 +11,8 @@ struct check_context {
 	const struct run_facts *run;
 	const struct archive_file *files[2]; /* Those that could be read, the base first. */
 	size_t file_count;
+	struct archive_set *archives; /* The scenario's, for their census. */
+	struct sizing sizing;	      /* Empty until a gate needs it. */
 
 	struct check check; /* The one under way, */
 	enum cds_test test; /* and the JVM's test that it tells of. */
@@ -67,6 +70,16 @@ void check_file_access(struct check_context *context);
 void check_pod_values(struct check_context *context);
 void check_pod_volumes(struct check_context *context);
 void check_node_size(struct check_context *context);
+
+/* contents.c */
+void check_max_file_size(struct check_context *context);
+void check_growth(struct check_context *context);
+void check_required_classes(struct check_context *context);
+void check_coverage(struct check_context *context);
+void check_main_class(struct check_context *context);
+
+/* Adds to the finding of a size gate the three jars that grew most, and a fix. */
+void check_name_growth(struct check_context *context, struct finding *finding);
 
 /* sizes.c */
 void check_dump_limit(struct check_context *context);

@@ -56,6 +56,11 @@ static const struct step steps[] = {
 	{ "class-space", check_class_space },
 	{ "reservation", check_reservation },
 	{ "launch", check_launch },
+	{ "max-file-size", check_max_file_size },
+	{ "growth", check_growth },
+	{ "required-classes", check_required_classes },
+	{ "coverage", check_coverage },
+	{ "main-class", check_main_class },
 	{ "option-values", check_option_values },
 	{ "jvm-start", check_start },
 	{ "running-jvm", check_process },
@@ -232,11 +237,11 @@ static char *word_verdict(const struct scenario *scenario, const struct gate *ga
 	return xformat("%s should load %s", target.text, name);
 }
 
-void gate_run(struct gate *gate, const struct scenario *scenario,
-	      const struct gate_options *options)
+void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options)
 {
 	const struct archive_file *layers[] = { &scenario->archives.base, &scenario->archives.top };
-	struct check_context context = { gate, scenario, options, &scenario->run };
+	struct check_context context = { gate, scenario, options, &scenario->run,
+					 .archives = &scenario->archives };
 
 	*gate = (struct gate){ .process_maps = options->judges_process ? process_maps_all(scenario)
 								       : TRI_UNKNOWN };
@@ -246,6 +251,7 @@ void gate_run(struct gate *gate, const struct scenario *scenario,
 	}
 	for (size_t i = 0; i < ARRAY_LENGTH(steps); i++)
 		run_step(&context, &steps[i]);
+	sizing_deinit(&context.sizing);
 	gate->usable = is_usable(scenario, &gate->findings);
 	advise_on_heap(&context);
 	gate->verdict = word_verdict(scenario, gate);
@@ -280,6 +286,7 @@ void gate_deinit(struct gate *gate)
 	free(gate->checks);
 	findings_deinit(&gate->findings);
 	free(gate->heap_advice);
+	error_destroy(gate->bad_input);
 	free(gate->verdict);
 	*gate = (struct gate){ 0 };
 }

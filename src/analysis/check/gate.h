@@ -8,6 +8,33 @@
 #include "base/progress.h"
 #include "scenario/scenario.h"
 
+/* A number of bytes, or a share of some whole. */
+struct size_or_share {
+	bool set;
+	uint64_t bytes;
+	double share;
+};
+
+static inline uint64_t size_or_share_of(struct size_or_share amount, uint64_t whole)
+{
+	return amount.bytes + (uint64_t)(amount.share * (double)whole);
+}
+
+struct least_share {
+	char *jar; /* NULL for the whole class path. */
+	double percent;
+};
+
+/* The gates that read the archive's contents. A zeroed one asks for none. */
+struct content_limits {
+	struct optional max_file_size;
+	const char *baseline, *custom_jars; /* As for `size`. */
+	struct size_or_share max_growth;    /* Of the baseline's size. */
+	struct strings classes;
+	struct least_share *shares;
+	size_t share_count;
+};
+
 enum ruling {
 	RULING_NONE,
 	RULING_ERROR,
@@ -28,12 +55,12 @@ MUST_USE struct error *policy_rule(struct gate_policy *policy, const char *ids, 
 struct gate_options {
 	struct gate_policy policy;
 	bool judges_process; /* The question is the running JVM, and no changed restart of it. */
+	struct content_limits contents;
 	struct optional max_size;
-	struct optional min_headroom; /* In bytes. */
-	double min_headroom_share;    /* Of the dump limit; 0 for none. */
-	bool verify;		      /* Read every region, for its CRC. */
-	bool strict;		      /* Warnings count as errors. */
-	struct progress *progress;    /* May be NULL. */
+	struct size_or_share min_headroom; /* Of the dump limit. */
+	bool verify;			   /* Read every region, for its CRC. */
+	bool strict;			   /* Warnings count as errors. */
+	struct progress *progress;	   /* May be NULL. */
 };
 
 enum check_result {
@@ -55,6 +82,7 @@ struct gate {
 	struct check *checks;
 	size_t check_count;
 	struct findings findings;
+	struct error *bad_input; /* A baseline or a list of jars cannot be read. */
 
 	char *verdict;		       /* "JDK 25 on linux-x86_64 should load app.jsa" */
 	const struct archive *damaged; /* The one that kept a start from being planned, or NULL. */
@@ -70,8 +98,8 @@ struct gate {
 
 #define AUTO_GATE CLEANUP(gate_deinit)
 
-void gate_run(struct gate *gate, const struct scenario *scenario,
-	      const struct gate_options *options);
+/* Of the scenario, only the census of its archives may be filled in. */
+void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options);
 
 /*
  * For a scenario that failed. If that is because an archive that was named is cut or damaged, fills

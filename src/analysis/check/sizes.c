@@ -39,8 +39,7 @@ void check_dump_limit(struct check_context *context)
 		return;
 	uint64_t size = whole_archive(context)->mapped_size, limit = start_dump_limit(start);
 	uint64_t headroom = subtract_saturated(limit, size);
-	uint64_t wanted = optional_or(options->min_headroom,
-				      (uint64_t)(options->min_headroom_share * (double)limit));
+	uint64_t wanted = size_or_share_of(options->min_headroom, limit);
 
 	gate->size = optional_of(size);
 	gate->dump_limit = optional_of(limit);
@@ -66,13 +65,13 @@ void check_max_size(struct check_context *context)
 	uint64_t size = whole_archive(context)->mapped_size;
 
 	if (size > most.value)
-		finding_set_fix(
+		check_name_growth(
+			context,
 			findings_add(&context->gate->findings, FINDING_OVER_MAX_SIZE,
 				     "The archive maps %s, which is %s more than the %s of "
 				     "--max-size.",
 				     size_label(size).text, size_label(size - most.value).text,
-				     size_label(most.value).text),
-			"archive fewer classes; klassplan inspect --klasses shows the largest");
+				     size_label(most.value).text));
 	check_pass(context, "%s of at most %s", size_label(size).text, size_label(most.value).text);
 }
 

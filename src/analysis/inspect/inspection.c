@@ -1,8 +1,9 @@
 #include "analysis/inspect/inspection.h"
 
+#include <string.h>
+
 #include "analysis/inspect/damage.h"
 #include "base/alloc.h"
-#include "input/jdk.h"
 
 static struct error *examine(const struct archive_file *file, bool verify,
 			     struct progress *progress, struct verification *verification,
@@ -24,8 +25,7 @@ static void read_class_path(struct inspection *inspection)
 				"run klassplan inspect --verify to see whether it is damaged");
 }
 
-/* With no JDK named, this host's is worth a try: only an archive whose CRCs fit is taken. */
-static struct error *search_for_base(struct archive_set *archive, struct base_search search)
+struct error *search_for_base(struct archive_set *archive, struct base_search search)
 {
 	bool try_host = !archive->base.path && !search.vm_directory;
 	AUTO_FREE struct location *home = try_host ? jdk_of_host() : NULL;
@@ -98,6 +98,24 @@ static struct error *read_archive(struct inspection *inspection, const char *ope
 		return error ?: read_contents(inspection, request, progress);
 	error_destroy(error);
 	return fault;
+}
+
+struct error *base_search_prepare(struct base_search *search, const char *home, struct jdk *jdk)
+{
+	CLEANUP(archive_file_close) struct archive_file unused = { 0 };
+
+	if (search->sysroot.root && !search->sysroot.image && !file_exists(search->sysroot.root))
+		return error_errno(search->sysroot.root);
+	if (search->default_archive && !strcmp(search->default_archive, "none"))
+		search->default_archive = NULL;
+	if (search->default_archive)
+		archive_file_open(
+			&unused, sysroot_locate_operand(&search->sysroot, search->default_archive));
+	TRY(error_copy(unused.error));
+	if (home)
+		TRY(jdk_init(jdk, &search->sysroot, home, NULL));
+	search->vm_directory = jdk->vm_directory;
+	return NULL;
 }
 
 struct error *inspection_init(struct inspection *inspection, const char *operand,

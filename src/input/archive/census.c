@@ -64,7 +64,7 @@ static struct error *scan(struct census *census, const struct archive_set *archi
 	struct reader rw = archive_region_reader(file, REGION_RW);
 	struct pointer_map pointers;
 
-	TRY(pointer_map_read(file, &pointers));
+	TRY(pointer_map_read(file, REGION_RW, &pointers));
 	for (struct optional at = pointer_map_next(&pointers, 0); at.set;
 	     at = pointer_map_next(&pointers, at.value + rw.word_bytes)) {
 		enum metadata_kind kind = vtables_kind(vtables, reader_word(&rw, at.value));

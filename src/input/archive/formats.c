@@ -4,32 +4,36 @@
 static const char *const regions_17[] = { "rw", "ro", "bm", "ca0", "ca1", "oa0", "oa1" };
 static const char *const regions_21[] = { "rw", "ro", "bm", "hp", "ac" };
 
-/* CPP_VTABLE_TYPES_DO: the order of CppVtables::dumptime_init(), up to the last Klass. */
-#define INSTANCE_KINDS [1] = KLASS_INSTANCE, KLASS_CLASS_LOADER, KLASS_MIRROR, KLASS_REFERENCE
+/* CPP_VTABLE_TYPES_DO: the order of CppVtables::dumptime_init(). */
+#define FIRST_KINDS \
+	METADATA_CONSTANT_POOL, KLASS_INSTANCE, KLASS_CLASS_LOADER, KLASS_MIRROR, KLASS_REFERENCE
+#define METHOD_KINDS METADATA_METHOD, METADATA_METHOD_DATA, METADATA_METHOD_COUNTERS
+#define TRAINING_KINDS METADATA_KLASS_TRAINING, METADATA_METHOD_TRAINING, METADATA_COMPILE_TRAINING
 
 static const enum metadata_kind kinds_17[] = {
-	INSTANCE_KINDS,
+	FIRST_KINDS,
 	METADATA_METHOD,
 	KLASS_OBJECT_ARRAY,
 	KLASS_TYPE_ARRAY,
 };
 static const enum metadata_kind kinds_21[] = {
-	INSTANCE_KINDS, KLASS_STACK_CHUNK, METADATA_METHOD, KLASS_OBJECT_ARRAY, KLASS_TYPE_ARRAY,
+	FIRST_KINDS, KLASS_STACK_CHUNK, METADATA_METHOD, KLASS_OBJECT_ARRAY, KLASS_TYPE_ARRAY,
 };
 static const enum metadata_kind kinds_25[] = {
-	INSTANCE_KINDS,		  KLASS_STACK_CHUNK, METADATA_METHOD,
-	[9] = KLASS_OBJECT_ARRAY, KLASS_TYPE_ARRAY,
+	FIRST_KINDS,	    KLASS_STACK_CHUNK, METHOD_KINDS,
+	KLASS_OBJECT_ARRAY, KLASS_TYPE_ARRAY,  TRAINING_KINDS,
 };
 static const enum metadata_kind kinds_28[] = {
-	INSTANCE_KINDS,	    KLASS_STACK_CHUNK,	METADATA_METHOD,  [9] = KLASS_TYPE_ARRAY,
-	KLASS_OBJECT_ARRAY, KLASS_OBJECT_ARRAY, KLASS_FLAT_ARRAY, KLASS_VALUE,
+	FIRST_KINDS,	    KLASS_STACK_CHUNK, METHOD_KINDS, KLASS_TYPE_ARRAY, KLASS_OBJECT_ARRAY,
+	KLASS_OBJECT_ARRAY, KLASS_FLAT_ARRAY,  KLASS_VALUE,  TRAINING_KINDS,
 };
 
 #define KINDS(table) .kinds = (table), .kind_count = ARRAY_LENGTH(table)
 #define FROM_22 .counts_modules_last = true
 #define FROM_23 FROM_22, .indexes_by_offset = true
 #define FROM_25 FROM_23, .path_table = TABLE_OF_LOCATIONS, .all_module_options = true
-#define FROM_27 FROM_25, .scales_offsets = true
+#define FROM_26 FROM_25, .links_old_classes = true
+#define FROM_27 FROM_26, .scales_offsets = true
 
 /* clang-format off */
 static const struct archive_dialect
@@ -38,6 +42,7 @@ static const struct archive_dialect
 	dialect_22 = { KINDS(kinds_21), .path_table = TABLE_OF_POINTERS, FROM_22 },
 	dialect_23 = { KINDS(kinds_21), .path_table = TABLE_OF_POINTERS, FROM_23 },
 	dialect_25 = { KINDS(kinds_25), FROM_25 },
+	dialect_26 = { KINDS(kinds_25), FROM_26 },
 	dialect_27 = { KINDS(kinds_25), FROM_27 },
 	dialect_28 = { KINDS(kinds_28), FROM_27 };
 
@@ -100,7 +105,7 @@ const struct archive_format archive_formats[] = {
 		  .vtables = 560, .rw_map_start = 928 },
 	  .code = { .klass_shift = 52, .collector = 60 } },
 	{ .feature = 26, .word_bytes = 8, .version = 19, .static_size = 1032, .dynamic_size = 1056,
-	  .dialect = &dialect_25, .regions = WIDE_REGIONS_25,
+	  .dialect = &dialect_26, .regions = WIDE_REGIONS_25,
 	  .at = { WIDE_25, .streamed_heap = 548, .compressed_oops = 549,
 		  .compressed_class_pointers = 550, .ident = 584, .requested_base = 856,
 		  .aot_linked = 873, .path_table = 840, .verify_local = 848, .early_data = 568,
@@ -157,7 +162,7 @@ const struct archive_format archive_formats[] = {
 		  .early_data = 368, .profile = 688, .allows_agents = 648, .base_crcs = 716,
 		  .vtables = 364, .rw_map_start = 680 } },
 	{ .feature = 26, .word_bytes = 4, .version = 19, .static_size = 740, .dynamic_size = 764,
-	  .dialect = &dialect_25, .regions = NARROW_REGIONS_25,
+	  .dialect = &dialect_26, .regions = NARROW_REGIONS_25,
 	  .at = { NARROW_25, .aot_linked = 649, .path_table = 632, .verify_local = 636,
 		  .early_data = 368, .profile = 712, .base_crcs = 740, .vtables = 364,
 		  .rw_map_start = 652 } },

@@ -20,7 +20,13 @@ enum {
 
 enum metadata_kind {
 	METADATA_OTHER,
+	METADATA_CONSTANT_POOL,
 	METADATA_METHOD,
+	METADATA_METHOD_DATA,
+	METADATA_METHOD_COUNTERS,
+	METADATA_KLASS_TRAINING,
+	METADATA_METHOD_TRAINING,
+	METADATA_COMPILE_TRAINING,
 	KLASS_INSTANCE, /* From here on, each is a Klass. */
 	KLASS_CLASS_LOADER,
 	KLASS_MIRROR, /* java.lang.Class, whose instances vary in size. */
@@ -48,7 +54,8 @@ struct archive_dialect {
 	bool counts_modules_last; /* The count of module paths follows the last used index. */
 	bool indexes_by_offset;	  /* The index of the vtable copies has offsets, not addresses. */
 	bool all_module_options;  /* Modules::serialize_archived_module_info(): more than three. */
-	bool scales_offsets;	  /* Offsets are u32, and on 64-bit count in units of 8 bytes. */
+	bool links_old_classes; /* With AOT-linked classes, it can hold those from before Java 6. */
+	bool scales_offsets;	/* Offsets are u32, and on 64-bit count in units of 8 bytes. */
 };
 
 /* Offsets in FileMapHeader. A comment gives the member's name where ours differs. */

@@ -36,33 +36,41 @@ enum metadata_kind vtables_kind(const struct vtables *vtables, uint64_t first_wo
 }
 
 /* The bitmap that FileMapInfo::relocate_pointers_in_core_regions() walks. */
-struct error *pointer_map_read(const struct archive_file *file, struct pointer_map *map)
+struct error *pointer_map_read(const struct archive_file *file, unsigned region,
+			       struct pointer_map *map)
 {
 	const struct header_fields *at = &file->header.format->at;
-	const struct region *rw = &file->header.regions[REGION_RW];
+	const struct region *marked = &file->header.regions[region];
 	struct reader header = archive_header_reader(&file->header, file->file.name);
-	uint64_t word = header.word_bytes, start = 0, count;
+	uint64_t word = header.word_bytes, start, count;
 
 	*map = (struct pointer_map){ .bits = archive_region_reader(file, REGION_BITMAP) };
 	if (at->joint_map_bits) {
-		count = reader_word(&header, at->joint_map_bits);
+		/* Regions are aligned to pages, so the bits of ro start a word. */
+		uint64_t before =
+			(marked->mapping_offset - file->header.archive.mapped_start) / word;
+
+		count = subtract_saturated(reader_word(&header, at->joint_map_bits), before);
+		start = count ? before / 8 : 0;
 	} else {
 		/* Its offset and length end the region's entry, after those of the oop map. */
-		start = reader_word(&header, rw->entry_offset + 24 + 5 * word);
-		count = reader_word(&header, rw->entry_offset + 24 + 6 * word);
-		map->first_word = reader_word(&header, at->rw_map_start);
+		start = reader_word(&header, marked->entry_offset + 24 + 5 * word);
+		count = reader_word(&header, marked->entry_offset + 24 + 6 * word);
+		map->first_word =
+			count ? reader_word(&header, at->rw_map_start + region * word) : 0;
 	}
 	uint64_t size = align_up(count, 8 * word) / 8;
 
 	map->bits.bytes = reader_bytes(&map->bits, start, size);
-	if (!map->bits.bytes || map->first_word > rw->used / word)
+	if (!map->bits.bytes || map->first_word > marked->used / word)
 		return reader_fail(
-			&header, rw->entry_offset,
-			"the header is damaged: the pointer bitmap of region rw does not "
-			"fit regions rw and bm");
+			&header, marked->entry_offset,
+			"the header is damaged: the pointer bitmap of region %s does not "
+			"fit regions %s and bm",
+			marked->name, marked->name);
 	map->bits.origin += start;
 	map->bits.size = size;
-	map->count = min_u64(count, rw->used / word - map->first_word);
+	map->count = min_u64(count, marked->used / word - map->first_word);
 	return NULL;
 }
 
@@ -89,8 +97,6 @@ struct optional pointer_map_next(struct pointer_map *map, uint64_t position)
 const char *metadata_kind_name(enum metadata_kind kind)
 {
 	static const char *const names[] = {
-		[METADATA_OTHER] = "other",
-		[METADATA_METHOD] = "method",
 		[KLASS_INSTANCE] = "instance",
 		[KLASS_CLASS_LOADER] = "class-loader",
 		[KLASS_MIRROR] = "mirror",

@@ -10,7 +10,7 @@
 struct archive_file;
 struct archive_set;
 
-enum { MAX_VTABLES = 14 };
+enum { MAX_VTABLES = 17 };
 
 struct vtables {
 	unsigned count;
@@ -18,7 +18,7 @@ struct vtables {
 	const enum metadata_kind *kinds;
 };
 
-/* Which words of a file's rw region are pointers. */
+/* Which words of a file's region rw or ro are pointers. */
 struct pointer_map {
 	struct reader bits;
 	uint64_t first_word; /* The word of the region that bit 0 stands for. */
@@ -30,12 +30,13 @@ MUST_USE struct error *vtables_read(const struct archive_set *archive, struct vt
 /* The kind of the object that begins with this word. */
 enum metadata_kind vtables_kind(const struct vtables *vtables, uint64_t first_word);
 
-MUST_USE struct error *pointer_map_read(const struct archive_file *file, struct pointer_map *map);
+MUST_USE struct error *pointer_map_read(const struct archive_file *file, unsigned region,
+					struct pointer_map *map);
 
 /* The first pointer at or after `position`, both in bytes from the region's start. */
 struct optional pointer_map_next(struct pointer_map *map, uint64_t position);
 
-/* "instance", "class-loader", "object-array" */
+/* Of a Klass: "instance", "class-loader", "object-array" */
 const char *metadata_kind_name(enum metadata_kind kind);
 
 static inline bool kind_is_klass(enum metadata_kind kind)

@@ -4,15 +4,13 @@
 
 #include "base/alloc.h"
 
-enum { AT_LENGTH = 4, AT_BODY = 6 };
-
 /* Modified UTF-8 spells a character above U+FFFF as two surrogates of three bytes each. */
 enum { PAIR_BYTES = 6, UTF8_BYTES = 4, FIRST_PAIRED = 0x10000 };
 
 const char *symbol_read(struct reader *symbol, uint16_t *length)
 {
-	*length = reader_u16(symbol, AT_LENGTH);
-	return (const char *)reader_bytes(symbol, AT_BODY, *length);
+	*length = reader_u16(symbol, SYMBOL_LENGTH_AT);
+	return (const char *)reader_bytes(symbol, SYMBOL_BODY_AT, *length);
 }
 
 /* If `name` ends in `from` and an address, as that of a hidden class does, puts `to` there. */

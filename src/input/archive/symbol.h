@@ -7,6 +7,8 @@
 
 #include "base/reader.h"
 
+enum { SYMBOL_LENGTH_AT = 4, SYMBOL_BODY_AT = 6 }; /* They follow the hash and the refcount. */
+
 /* The characters of the Symbol that `symbol` starts at, without a NUL; NULL if it is cut short. */
 const char *symbol_read(struct reader *symbol, uint16_t *length);
 

@@ -18,6 +18,8 @@ static json_t *to_json(const struct value *value)
 	case VALUE_SIZE:
 		return value->number > INT64_MAX ? json_real((double)value->number)
 						 : json_integer((json_int_t)value->number);
+	case VALUE_CHANGE:
+		return json_integer((json_int_t)value->number);
 	case VALUE_ADDRESS:
 		return json_sprintf("0x%" PRIx64, value->number);
 	case VALUE_REAL:
@@ -45,18 +47,41 @@ static void print_json(FILE *out, const struct value *report, size_t spacing)
 
 	json_dumpf(json, out,
 		   spacing | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-	fputc('\n', out);
 	json_decref(json);
+}
+
+/* A list may have 100,000 rows, so jansson gets one at a time. Our keys need no escapes. */
+static void stream_json(FILE *out, const struct value *value)
+{
+	bool record = value->type == VALUE_RECORD;
+
+	if (!record && value->type != VALUE_LIST) {
+		print_json(out, value, JSON_COMPACT);
+		return;
+	}
+	fputc(record ? '{' : '[', out);
+	value_for_each (child, value) {
+		if (record) {
+			fprintf(out, "\"%s\":", child->key);
+			stream_json(out, child);
+		} else {
+			print_json(out, child, JSON_COMPACT);
+		}
+		fputs(child->next ? "," : "", out);
+	}
+	fputc(record ? '}' : ']', out);
 }
 
 void render_json(FILE *out, const struct value *report)
 {
-	print_json(out, report, JSON_COMPACT);
+	stream_json(out, report);
+	fputc('\n', out);
 }
 
 void render_json_indented(FILE *out, const struct value *report)
 {
 	print_json(out, report, JSON_INDENT(2));
+	fputc('\n', out);
 }
 
 static void print_shell_word(FILE *out, const char *text)

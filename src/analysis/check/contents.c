@@ -1,0 +1,313 @@
+/* The gates on what an archive holds, and on how its file has grown. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/check/context.h"
+#include "analysis/inspect/inspection.h"
+#include "base/alloc.h"
+#include "input/jar.h"
+
+enum { NAMED_ROWS = 3 };
+
+static const struct archive_file *highest(const struct check_context *context)
+{
+	return archive_set_highest(&context->scenario->archives);
+}
+
+/* A gate that was asked for and cannot be applied lets nothing through. */
+static bool can_apply(struct check_context *context, struct error *obstacle)
+{
+	if (obstacle)
+		findings_add(&context->gate->findings, FINDING_GATE_NOT_APPLIED,
+			     "The check %s cannot be made: %s.", context->check.id,
+			     obstacle->message);
+	return succeeded(obstacle);
+}
+
+static struct error *find_file(const struct check_context *context)
+{
+	return highest(context)->path ? error_copy(highest(context)->error)
+				      : error_input("there is no archive file");
+}
+
+static struct error *take_census(const struct check_context *context)
+{
+	TRY(find_file(context));
+	TRY(search_for_base(context->archives, (struct base_search){ context->scenario->sysroot }));
+	return archive_set_take_census(context->archives, context->options->progress);
+}
+
+/* By jar. It is made once, by the first gate that needs it. */
+static struct error *make_sizing(struct check_context *context)
+{
+	const struct content_limits *limits = &context->options->contents;
+	const struct run_facts *run = context->run;
+	const struct sizing_request request = {
+		.keys = { KEY_JAR },
+		.baseline = limits->baseline,
+		.coverage = limits->share_count || limits->classes.count,
+		.custom_jars = limits->custom_jars,
+		.launch = run->knows_command ? &run->paths[PATH_APP] : NULL,
+		.search = { context->scenario->sysroot },
+	};
+
+	TRY(take_census(context));
+	if (!context->sizing.table.count && !context->gate->bad_input)
+		context->gate->bad_input =
+			sizing_init(&context->sizing, context->archives, &request);
+	return error_copy(context->gate->bad_input);
+}
+
+/* Without a baseline, every row has grown from nothing. */
+void check_name_growth(struct check_context *context, struct finding *finding)
+{
+	const char *baseline = context->options->contents.baseline;
+	const struct row *table = &context->sizing.table;
+	AUTO_STRINGS struct strings rows = { 0 };
+
+	finding_set_fix(finding, "archive fewer classes; klassplan size%s%s shows more",
+			baseline ? " --baseline " : "", baseline ?: "");
+	if (!succeeded(make_sizing(context)))
+		return;
+	for (size_t i = 0; i < table->count && rows.count < NAMED_ROWS; i++) {
+		int64_t change = row_change(table->rows[i]);
+
+		if (change > 0)
+			strings_add(&rows, "%s (%s)", table->rows[i]->name,
+				    (baseline ? change_label(change) : size_label((uint64_t)change))
+					    .text);
+	}
+	AUTO_FREE char *list = strings_join(&rows, ", "), *message = finding->message;
+
+	finding->message =
+		xformat("%s %s: %s.", message, baseline ? "What grew most" : "The largest",
+			rows.count ? list : "nothing");
+}
+
+void check_max_file_size(struct check_context *context)
+{
+	struct optional most = context->options->contents.max_file_size;
+
+	if (!most.set || !can_apply(context, find_file(context)))
+		return;
+	uint64_t size = highest(context)->header.file_size;
+
+	if (size > most.value)
+		check_name_growth(context,
+				  findings_add(&context->gate->findings, FINDING_OVER_MAX_FILE_SIZE,
+					       "The file has %s, which is %s more than the %s of "
+					       "--max-file-size.",
+					       size_label(size).text,
+					       size_label(size - most.value).text,
+					       size_label(most.value).text));
+	check_pass(context, "%s of at most %s", size_label(size).text, size_label(most.value).text);
+}
+
+void check_growth(struct check_context *context)
+{
+	const struct content_limits *limits = &context->options->contents;
+	const struct sizing *sizing = &context->sizing;
+
+	if (!limits->baseline || !can_apply(context, make_sizing(context)))
+		return;
+	int64_t change = row_change(&sizing->table);
+	double before = (double)sizing->baseline.file_size;
+	uint64_t most = size_or_share_of(limits->max_growth, sizing->baseline.file_size);
+
+	/* The notes on jars are for `size`; damage in the baseline and its target concern the gate.
+	 */
+	for (size_t i = 0; i < sizing->findings.count; i++) {
+		const struct finding *finding = &sizing->findings.items[i];
+
+		if (finding->severity == SEVERITY_ERROR || finding->id == FINDING_BASELINE_DIFFERS)
+			findings_add(&context->gate->findings, finding->id, "%s", finding->message);
+	}
+	if (limits->max_growth.set && change > 0 && (uint64_t)change > most)
+		check_name_growth(
+			context,
+			findings_add(
+				&context->gate->findings, FINDING_OVER_MAX_GROWTH,
+				"The file has grown by %s (%.1f%%) to %s, but --max-growth "
+				"allows %s.",
+				size_label((uint64_t)change).text, 100 * (double)change / before,
+				size_label(sizing->profile.file_size).text, size_label(most).text));
+	check_pass(context, "%s from %s", change_label(change).text,
+		   size_label(sizing->baseline.file_size).text);
+}
+
+/* What the jars say of a class that is missing. */
+static void explain_absence(struct check_context *context, const char *name,
+			    struct finding *finding)
+{
+	const struct coverage *coverage = &context->sizing.coverage;
+
+	finding_set_fix(finding, "load it in the training run, and dump the archive again");
+	if (!succeeded(make_sizing(context)))
+		return;
+	for (size_t i = 0; i < coverage->count; i++) {
+		for (enum absence absence = 0; absence < ABSENT_NOT_LOADED; absence++) {
+			if (strings_has(&coverage->items[i].missing[absence], name))
+				finding_set_fix(finding, "see to %s, which has it: %s",
+						coverage->items[i].jar->path,
+						absence_texts[absence].cause);
+		}
+	}
+}
+
+void check_required_classes(struct check_context *context)
+{
+	const struct strings *names = &context->options->contents.classes;
+	size_t found = 0;
+
+	if (!names->count || !can_apply(context, take_census(context)))
+		return;
+	for (size_t i = 0; i < names->count; i++) {
+		if (census_find(&context->archives->census, names->items[i], NULL))
+			found++;
+		else
+			explain_absence(context, names->items[i],
+					findings_add(&context->gate->findings,
+						     FINDING_CLASS_NOT_ARCHIVED,
+						     "The archive does not hold the class %s.",
+						     names->items[i]));
+	}
+	check_pass(context, "%zu of %zu", found, names->count);
+}
+
+/* By its path, its file name, or that without the version. No name stands for the class path. */
+static bool is_meant(const struct listed_jar *jar, const char *name)
+{
+	const char *file = jar_short_name(jar->path);
+	size_t stem = jar_stem_length(file);
+
+	if (!name)
+		return true;
+	return !strcmp(name, jar->path) || !strcmp(name, file) ||
+	       (!strncmp(name, file, stem) && (!name[stem] || !strcmp(name + stem, ".jar")));
+}
+
+/* Sums up the jars that are meant, and picks the one that lacks the most classes. */
+static struct error *sum_coverage(const struct coverage *coverage, const char *name,
+				  uint64_t *archived, uint64_t *classes,
+				  const struct jar_coverage **worst)
+{
+	*archived = *classes = 0;
+	*worst = NULL;
+	for (size_t i = 0; i < coverage->count; i++) {
+		const struct jar_coverage *item = &coverage->items[i];
+
+		if (!is_meant(item->jar, name))
+			continue;
+		TRY(error_copy(item->jar->error));
+		*archived += item->archived;
+		*classes += item->jar->count;
+		if (!*worst ||
+		    item->jar->count - item->archived > (*worst)->jar->count - (*worst)->archived)
+			*worst = item;
+	}
+	if (*classes)
+		return NULL;
+	return name ? error_input("no jar with classes is called %s", name)
+		    : error_input("the class path has no jar with classes");
+}
+
+void check_coverage(struct check_context *context)
+{
+	const struct content_limits *limits = &context->options->contents;
+	AUTO_STRINGS struct strings shares = { 0 };
+
+	if (!limits->share_count || !can_apply(context, make_sizing(context)))
+		return;
+	for (size_t i = 0; i < limits->share_count; i++) {
+		const struct least_share *least = &limits->shares[i];
+		const char *what = least->jar ?: "the class path";
+		const struct jar_coverage *worst;
+		uint64_t archived, classes;
+
+		if (!can_apply(context, sum_coverage(&context->sizing.coverage, least->jar,
+						     &archived, &classes, &worst)) ||
+		    !worst)
+			continue;
+		struct label share = percent_label((double)archived / (double)classes);
+
+		strings_add(&shares, "%s of %s", share.text, what);
+		if (100 * (double)archived >= least->percent * (double)classes)
+			continue;
+		finding_set_fix(
+			findings_add(&context->gate->findings, FINDING_TOO_LITTLE_COVERAGE,
+				     "The archive holds %" PRIu64 " of the %" PRIu64
+				     " classes of %s (%s), but --min-coverage asks for %g%%. Most "
+				     "are missing from %s: %s.",
+				     archived, classes, what, share.text, least->percent,
+				     jar_short_name(worst->jar->path),
+				     absence_texts[coverage_main_absence(worst)].cause),
+			"klassplan size --missing lists them");
+	}
+	AUTO_FREE char *list = strings_join(&shares, ", ");
+
+	if (shares.count)
+		check_pass(context, "%s", list);
+}
+
+/* LauncherHelper.checkAndLoadMain(). Leaves `*name` NULL if the launch does not say. */
+static struct error *find_main_class(const struct scenario *scenario, char **name)
+{
+	const struct command_line *line = &scenario->command_line;
+	const char *program = line->program.items[0], *slash = strchr(program, '/');
+
+	if (options_last(&line->options, OPTION_MAIN_MODULE)) {
+		*name = slash ? xstrdup(slash + 1) : NULL;
+	} else if (line->class_path && !strcmp(line->class_path, program)) {
+		AUTO_FREE struct location *jar = sysroot_locate(&scenario->sysroot, program);
+		CLEANUP(file_close) struct file file = FILE_CLOSED;
+		AUTO_FREE char *manifest = NULL;
+
+		if (!location_find(jar).is_regular)
+			return error_input("%s is not at hand", jar->name);
+		TRY(location_open(jar, &file));
+		TRY(jar_read_manifest(&file, &manifest));
+		AUTO_FREE char *value = manifest_attribute(manifest, "Main-Class");
+
+		*name = value ? xstrndup(value + strspn(value, " "),
+					 strcspn(value + strspn(value, " "), " "))
+			      : NULL;
+	} else if (!has_suffix(program, ".java") && !options_last(&line->options, OPTION_SOURCE)) {
+		*name = xstrdup(program);
+	}
+	return NULL;
+}
+
+/* The JDK's default archive is none, nor is one that was dumped with the JDK's classes alone. */
+static bool is_application_archive(const struct archive_file *file)
+{
+	const struct archive *archive = archive_file_archive(file);
+
+	return archive && (archive->kind == ARCHIVE_DYNAMIC || archive->aot_linked == TRI_YES ||
+			   file->class_path.count > 1);
+}
+
+void check_main_class(struct check_context *context)
+{
+	AUTO_FREE char *name = NULL;
+
+	if (!context->scenario->command_line.program.count ||
+	    !scenario_maps_all(context->scenario) || !is_application_archive(highest(context)))
+		return;
+	AUTO_ERROR struct error *error = find_main_class(context->scenario, &name);
+
+	if (!error && !name)
+		return;
+	error = error ?: take_census(context);
+	if (error) {
+		check_skip(context, "%s", error->message);
+	} else if (census_find(&context->archives->census, name, NULL)) {
+		check_pass(context, "the archive holds %s", name);
+	} else {
+		finding_set_fix(findings_add(&context->gate->findings,
+					     FINDING_MAIN_CLASS_NOT_ARCHIVED,
+					     "The archive does not hold the main class, %s.", name),
+				"see whether the training run got as far as main; klassplan size "
+				"--missing names other causes");
+	}
+}

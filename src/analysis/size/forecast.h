@@ -1,0 +1,27 @@
+/* At how many classes an archive that keeps its proportions meets each limit. */
+#pragma once
+
+#include "input/archive/archive_set.h"
+
+enum milestone {
+	MILESTONE_DUMP_LIMIT,
+	MILESTONE_CLASS_SPACE, /* It and a class space of the default size exceed the Klass range.
+				*/
+	MILESTONE_NEEDS_SPLIT,
+	MILESTONE_OUTGROWS_SPLIT,
+	MILESTONE_COUNT,
+};
+
+/* The top archive grows, and a base stays as it is. */
+struct forecast {
+	uint64_t classes; /* Today, with the base's. */
+	double bytes_per_class, klass_bytes_per_class;
+	struct {
+		struct optional classes; /* The fewest that pass it; unset if it does not apply. */
+		uint64_t mapped_size;
+	} at[MILESTONE_COUNT];
+};
+
+/* The census has been taken. Appends what the figures rest on to `assumptions`. */
+void forecast_make(const struct archive_set *archives, struct forecast *forecast,
+		   struct strings *assumptions);

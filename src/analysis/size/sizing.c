@@ -1,0 +1,228 @@
+#include "analysis/size/sizing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/inspect/inspection.h"
+#include "analysis/size/attribution.h"
+#include "base/alloc.h"
+#include "input/sysroot/path_list.h"
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp((*(struct source *const *)left)->name,
+		      (*(struct source *const *)right)->name);
+}
+
+/* Jars of one file name in different directories go by their paths. */
+static void tell_namesakes_apart(struct profile *profile)
+{
+	size_t count = profile->source_count;
+	AUTO_FREE struct source **sorted = xcalloc(count, sizeof(struct source *));
+
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = &profile->sources[i];
+	qsort(sorted, count, sizeof(struct source *), by_name);
+	for (size_t first = 0, end; first < count; first = end) {
+		bool differ = false;
+
+		for (end = first + 1; end < count && !by_name(&sorted[first], &sorted[end]); end++)
+			differ |= strcmp(sorted[first]->path ?: "", sorted[end]->path ?: "") != 0;
+		for (size_t i = first; differ && i < end; i++) {
+			if (!sorted[i]->path)
+				continue;
+			free(sorted[i]->name);
+			sorted[i]->name = xstrdup(sorted[i]->path);
+		}
+	}
+}
+
+static void judge_sources(const struct source_finder *finder, struct sizing *sizing)
+{
+	if (!finder->at.path_index)
+		findings_add(&sizing->findings, FINDING_CLASS_PATH_UNKNOWN,
+			     "Which jar a class came from cannot be told in this archive.");
+	if (finder->unplaced)
+		finding_set_fix(findings_add(&sizing->findings, FINDING_CUSTOM_LOADERS,
+					     "Custom loaders defined %zu of the classes, and an "
+					     "archive does not record where they found them.",
+					     finder->unplaced),
+				"name their jars with --jars");
+	if (finder->modules_by_name)
+		strings_add(&sizing->assumptions,
+			    "The archive holds no module graph, so the JDK's classes go to modules "
+			    "by the names of their packages.");
+}
+
+static struct error *make_profile(struct profile *profile, struct archive_set *archives,
+				  const struct jars *jars, struct source_finder *finder,
+				  struct findings *findings)
+{
+	const struct archive_header *header = &archive_set_highest(archives)->header;
+
+	profile_init(profile, header->file_size, target_label(&header->archive.target).text);
+	source_finder_init(finder, archives, jars, profile);
+	TRY(attribute_bytes(finder, findings));
+	source_finder_deinit(finder);
+	tell_namesakes_apart(profile);
+	return NULL;
+}
+
+/* Verifies the archive and takes its census. Damage that stops that is the error. */
+static struct error *open_archive(struct inspection *inspection, const char *operand,
+				  struct base_search search, struct progress *progress)
+{
+	const struct inspection_request request = { true, true, search };
+
+	TRY(inspection_init(inspection, operand, &request, progress));
+	return inspection->archives.census.count
+		       ? NULL
+		       : error_input("%s", inspection->findings.items[0].message);
+}
+
+static void take_findings(struct findings *to, struct findings *from)
+{
+	for (size_t i = 0; i < from->count; i++)
+		*APPEND(to->items, to->count) = from->items[i];
+	from->count = 0;
+}
+
+/* A saved report is what is no archive, and starts with a brace. `fault` says that it is none. */
+static struct error *load_saved(struct profile *profile, struct file *file, struct error *fault)
+{
+	AUTO_ERROR struct error *cause = fault;
+
+	if (file->fd < 0 || !file->size)
+		return error_copy(cause);
+	TRY(file_map(file));
+	const uint8_t *at = file->mapped, *end = at + file->size;
+
+	at += file->size >= 3 && !memcmp(at, "\xef\xbb\xbf", 3) ? 3 : 0;
+	if (!memchr(at, '{', min_u64((uint64_t)(end - at), 16)))
+		return error_input("%s; nor is it a report of klassplan size --format json",
+				   cause->message);
+	return profile_load(profile, file->name, at, (size_t)(end - at));
+}
+
+static struct error *read_baseline(struct sizing *sizing, const struct archive_set *newer,
+				   const struct sizing_request *request)
+{
+	CLEANUP(inspection_deinit) struct inspection inspection;
+	CLEANUP(source_finder_deinit) struct source_finder finder = { 0 };
+	struct base_search search = request->search;
+
+	search.default_archive = search.default_archive ?: newer->base.path;
+	struct error *error = open_archive(&inspection, request->baseline, search, NULL);
+
+	if (error && inspection.file->header.stage == HEADER_FOREIGN)
+		return load_saved(&sizing->baseline, &inspection.file->file, error);
+	TRY(error);
+	take_findings(&sizing->findings, &inspection.findings);
+	return make_profile(&sizing->baseline, &inspection.archives, &sizing->jars, &finder,
+			    &sizing->findings);
+}
+
+static struct error *compare(struct sizing *sizing, const struct archive_set *archives,
+			     const struct sizing_request *request)
+{
+	TRY(error_at(read_baseline(sizing, archives, request), "--baseline"));
+	if (strcmp(sizing->baseline.target, sizing->profile.target) != 0)
+		findings_add(
+			&sizing->findings, FINDING_BASELINE_DIFFERS,
+			"The baseline is of %s and the archive of %s, so some of the change is "
+			"the JVM's.",
+			sizing->baseline.target, sizing->profile.target);
+	table_init(&sizing->classes, &sizing->profile, &sizing->baseline,
+		   (enum size_key[2]){ KEY_CLASS });
+	return NULL;
+}
+
+static struct error *expand_custom_jars(const struct sysroot *sysroot, const char *list,
+					struct strings *jars)
+{
+	AUTO_STRINGS struct strings elements = { 0 };
+
+	strings_split(&elements, list, ':');
+	for (size_t i = 0; i < elements.count; i++) {
+		AUTO_STRINGS struct strings found = { 0 };
+		const char *path = elements.items[i];
+
+		if (sysroot_find(sysroot, path).is_directory)
+			sysroot_expand_modules(sysroot, path, &found);
+		else
+			sysroot_expand_wildcard(sysroot, path, &found);
+		if (!found.count || !sysroot_find(sysroot, *found.items).exists)
+			return error_input("--jars: %s: no jar is there", path);
+		strings_sort(&found);
+		strings_add_all(jars, &found);
+	}
+	return NULL;
+}
+
+struct error *sizing_init(struct sizing *sizing, struct archive_set *archives,
+			  const struct sizing_request *request)
+{
+	struct archive_file *file = archives->top.path ? &archives->top : &archives->base;
+	CLEANUP(source_finder_deinit) struct source_finder finder = { 0 };
+	AUTO_STRINGS struct strings custom = { 0 };
+	const struct jar_search search = { &request->search.sysroot, &custom, request->launch };
+
+	*sizing = (struct sizing){ file->header.archive };
+	archive_file_class_path(file);
+	TRY(expand_custom_jars(search.sysroot, request->custom_jars ?: "", &custom));
+	if (request->coverage || custom.count)
+		jars_init(&sizing->jars, &file->class_path, sizing->archive.target.release.feature,
+			  &search);
+	TRY(make_profile(&sizing->profile, archives, &sizing->jars, &finder, &sizing->findings));
+	judge_sources(&finder, sizing);
+	if (request->coverage)
+		coverage_init(&sizing->coverage, &finder, &sizing->findings);
+	forecast_make(archives, &sizing->forecast, &sizing->assumptions);
+	if (request->baseline)
+		TRY(compare(sizing, archives, request));
+	table_init(&sizing->table, &sizing->profile, request->baseline ? &sizing->baseline : NULL,
+		   request->keys);
+	return NULL;
+}
+
+struct error *sizing_init_from_file(struct sizing *sizing, const char *operand,
+				    const struct sizing_request *request, struct progress *progress)
+{
+	CLEANUP(inspection_deinit) struct inspection inspection;
+
+	*sizing = (struct sizing){ 0 };
+	TRY(open_archive(&inspection, operand, request->search, progress));
+	TRY(sizing_init(sizing, &inspection.archives, request));
+	take_findings(&sizing->findings, &inspection.findings);
+	return NULL;
+}
+
+void sizing_deinit(struct sizing *sizing)
+{
+	table_deinit(&sizing->table);
+	table_deinit(&sizing->classes);
+	coverage_deinit(&sizing->coverage);
+	jars_deinit(&sizing->jars);
+	profile_deinit(&sizing->profile);
+	profile_deinit(&sizing->baseline);
+	findings_deinit(&sizing->findings);
+	strings_deinit(&sizing->assumptions);
+}
+
+void sizing_metadata(const struct sizing *sizing, uint64_t *all, uint64_t *owned)
+{
+	const struct profile *profile = &sizing->profile;
+
+	*all = *owned = 0;
+	for (size_t i = 0; i < profile->owner_count; i++) {
+		const struct owner *owner = &profile->owners[i];
+
+		for (size_t j = 0; j < owner->cell_count; j++) {
+			const char *region = profile->columns[owner->cells[j].column].region;
+			bool metadata = !strcmp(region, "rw") || !strcmp(region, "ro");
+
+			*all += metadata ? owner->cells[j].bytes : 0;
+			*owned += owner_is_class(profile, owner) ? owner->cells[j].bytes : 0;
+		}
+	}
+}

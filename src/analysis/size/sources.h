@@ -1,0 +1,40 @@
+/* Which jar or module each class of an archive came from, and which loader defined it. */
+#pragma once
+
+#include "analysis/size/jars.h"
+#include "analysis/size/profile.h"
+#include "input/archive/archive_set.h"
+
+enum { UNREGISTERED_INDEX = -9999 }; /* The path index of a custom loader's class. */
+
+/* Where this build of HotSpot has some fields, in bytes. */
+struct source_fields {
+	unsigned path_index; /* Klass::_shared_class_path_index; 0 if it was not found. */
+	unsigned package; /* InstanceKlass::_package_entry; 0 without an archived module graph. */
+	unsigned module;  /* PackageEntry::_module */
+	unsigned name;	  /* That of a ModuleEntry. */
+};
+
+/* It borrows all that it is given. */
+struct source_finder {
+	const struct archive_set *archives;
+	const struct class_path *class_path;
+	const struct jars *jars; /* May be empty. */
+	struct profile *profile;
+	struct source_fields at;
+	void *sources; /* A tsearch() tree of those that were added to the profile. */
+
+	bool modules_by_name; /* The module of some class was taken from the name of its package. */
+	size_t unplaced;      /* Classes of custom loaders that are in no jar that was named. */
+};
+
+/* The census of `archives` has been taken, and the class path of its highest file read. */
+void source_finder_init(struct source_finder *finder, const struct archive_set *archives,
+			const struct jars *jars, struct profile *profile);
+void source_finder_deinit(struct source_finder *finder);
+
+/* The index of the class's entry in the class path table, or a negative number if it has none. */
+int path_index_of(const struct source_finder *finder, const struct klass *klass);
+
+/* The source of a class called `name`. It is added to the profile when it is first needed. */
+uint32_t source_of(struct source_finder *finder, const struct klass *klass, const char *name);

@@ -1,0 +1,119 @@
+/* klassplan size */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/inspect/inspection.h"
+#include "base/alloc.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "report/picture/treemap.h"
+#include "report/size_report.h"
+
+enum { DEFAULT_TOP = 20 };
+
+static const struct format formats[] = {
+	{ "text", render_size_text },
+	FORMAT_JSON,
+	FORMAT_ENV,
+	{ "csv", render_size_csv, .single = true },
+	{ "markdown", render_size_markdown },
+	{ "svg", render_treemap, .single = true },
+	{ 0 },
+};
+
+static char *key_names(void)
+{
+	AUTO_STRINGS struct strings names = { 0 };
+
+	for (enum size_key key = KEY_NONE + 1; key < KEY_COUNT; key++)
+		strings_add(&names, "%s", size_key_names[key]);
+	return strings_join(&names, ", ");
+}
+
+static struct error *parse_keys(const char *text, void *context)
+{
+	enum size_key *keys = context;
+	AUTO_FREE char *copy = xstrdup(text), *names = key_names();
+	char *rest = copy;
+
+	keys[0] = keys[1] = KEY_NONE;
+	for (size_t i = 0; i < 2 && rest; i++) {
+		const char *name = strsep(&rest, ",");
+
+		for (enum size_key key = KEY_NONE + 1; key < KEY_COUNT; key++)
+			keys[i] = strcmp(name, size_key_names[key]) ? keys[i] : key;
+		if (!keys[i])
+			return error_usage("'%s' is none of %s", name, names);
+	}
+	return rest || keys[0] == keys[1] ? error_usage("give one key, or two that differ") : NULL;
+}
+
+/* Only a report that can be saved, or is asked for it, needs the whole profile. */
+static bool wants_profile(const struct output *output)
+{
+	return output->get ? after_prefix(output->get, "profile") != NULL
+			   : output_is(output, "json");
+}
+
+static void size_one(struct output *output, const struct sizing_request *request, size_t top,
+		     const char *operand)
+{
+	AUTO_SIZING struct sizing sizing;
+	struct progress_bar bar;
+
+	progress_bar_init(&bar, file_display_name(operand));
+	struct error *error = sizing_init_from_file(&sizing, operand, request, &bar.progress);
+
+	progress_bar_clear(&bar);
+	if (!output_fail(output, operand, error))
+		output_emit(output,
+			    report_sizing(operand, &sizing, request, top, wants_profile(output)));
+}
+
+void command_size(struct command *command)
+{
+	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
+	struct sizing_request request = { .keys = { KEY_JAR } };
+	struct base_search *search = &request.search;
+	struct optional top = { 0 };
+	const char *home = NULL;
+	const struct cli_option options[] = {
+		{ .help = "The rows:" },
+		{ "by", "KEY[,KEY]", "What a row is (default jar); two keys nest",
+		  .parse = parse_keys, request.keys, key_names },
+		{ "top", "N", "Show N rows, and the rest as one (default 20)", .number = &top,
+		  .most = UINT32_MAX },
+		{ "baseline", "FILE", "Show what changed since this archive or saved JSON report",
+		  .text = &request.baseline },
+		{ "missing", NULL, "Read the jars, and say which of their classes are not archived",
+		  .flag = &request.coverage },
+		{ .help = "Where the jars are, and the base of a dynamic archive:" },
+		{ "jars", "PATHS",
+		  "Jars that custom loaders read, or directories of them, as in a:b",
+		  .text = &request.custom_jars },
+		{ "root", "DIR", "Under DIR, by the paths that the archive names",
+		  .text = &search->sysroot.root },
+		{ "workdir", "DIR", "The working directory of the dump, for relative paths",
+		  .text = &search->sysroot.workdir },
+		{ "jdk", "DIR", "Among the default archives of this JDK", .text = &home },
+		{ "default-archive", "FILE", "The JVM's default archive, or 'none'",
+		  .text = &search->default_archive },
+		{ 0 },
+	};
+
+	command_add_options(command, options);
+	command_add_image_options(command);
+	command_parse(command, formats, "[BASE:]ARCHIVE...",
+		      "Say where every byte of a CDS archive or AOT cache goes, what grew since an "
+		      "older one, and which classes it lacks. No JVM is started.");
+	if (!command_enter_image(command, &search->sysroot, true))
+		return;
+	if (!command->operands.count)
+		command_require(command, error_usage("name an archive"));
+	if (output_fail(&command->output, *command->operands.items,
+			base_search_prepare(search, home, &jdk)))
+		return;
+	for (size_t i = 0; i < command->operands.count; i++)
+		size_one(&command->output, &request, optional_or(top, DEFAULT_TOP),
+			 command->operands.items[i]);
+}
