@@ -80,7 +80,13 @@ $(BUILDDIR)/%.o: %.c
 
 $(BUILDDIR)/src/cli/main.o: Makefile # For VERSION.
 
-$(LIBRARY): $(filter-out %/cli/main.o,$(OBJECTS))
+# See src/cli/c_library.c. The linker's wrapping would not be seen by link-time optimization.
+ifneq ($(filter -static%,$(LDFLAGS)),)
+$(BUILDDIR)/src/cli/c_library.o: override CFLAGS += -DSTATIC_LINK -fno-lto
+$(PROGRAM): KP_LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=nl_langinfo
+endif
+
+$(LIBRARY): $(filter-out %/cli/main.o %/cli/c_library.o,$(OBJECTS))
 	rm -f $@ && $(AR) qcs $@ $^
 
 $(PROGRAM): $(OBJECTS)
@@ -110,11 +116,11 @@ deps:
 build-deps:
 	@.ci/install $(BUILD_PACKAGES)
 
-# Loading shared libraries takes longer than a plan does.
+# A plan takes less time than loading shared libraries does, and most of it goes on page faults.
 STATIC = LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections' PKG_CONFIG='$(PKG_CONFIG) --static'
 
 static: | $(INSTALLS)
-	$(MAKE) BUILDDIR=$(BUILDDIR)/static $(STATIC)
+	$(MAKE) BUILDDIR=$(BUILDDIR)/static CFLAGS='$(CFLAGS) -g0 -flto=auto' $(STATIC)
 
 demo: $(PROGRAM)
 	$(PROGRAM) plan

@@ -172,7 +172,7 @@ static void take_numbers(struct sink *sink, const struct number_line *numbers, s
 		    pasted_is_ambiguous(numbers[i].text, numbers[i].length))
 			warn_of_digits(sink, &numbers[i]);
 	}
-	if (!sink->rows) {
+	if (!sink->rows || !count) {
 		for (size_t i = 0; i < count; i++)
 			put_result(sink, &numbers[i]);
 		return;
