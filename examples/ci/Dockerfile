@@ -1,4 +1,7 @@
-# An image that cannot be built unless its JVM would load its AOT cache.
+# An image that cannot be built unless its JVM would load its AOT cache. production.args holds the
+# java arguments that production runs with:
+#
+#   -XX:AOTCache=app.aot -Xmx8g -XX:+UseG1GC -jar app.jar
 #
 #   docker build --build-context klassplan-source=PATH/TO/klassplan .
 
@@ -9,15 +12,17 @@ RUN java -XX:AOTCacheOutput=app.aot -Xmx8g -XX:+UseG1GC -jar app.jar --warm-up
 
 # The gate runs on the builder's own CPU, whatever the image is for, and sees the image's files.
 FROM --platform=$BUILDPLATFORM debian:stable-slim AS gate
-RUN apt-get update && apt-get install -y --no-install-recommends \
-    gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdeflate-dev
+RUN apt-get update && apt-get install -y --no-install-recommends make
 COPY --from=klassplan-source . /klassplan
-RUN make -C /klassplan BUILDDIR=/tmp/build install
+RUN make -C /klassplan -j"$(nproc)" build-deps install BUILDDIR=/tmp/build
+
+# No archive is named here: the gate must find the one that production's own arguments name.
+# The machine options describe production, not the builder.
 RUN --mount=type=bind,from=application,target=/image \
-    klassplan check /image/app/app.aot --jdk /image/opt/java/openjdk \
-        --root /image --workdir /app --memory 16g --cores 4 --page-size 4k \
-        --verify --max-size 300m --format markdown \
-        -- @/image/app/production.args >/archive-check.md || { cat /archive-check.md; exit 1; }
+    klassplan check --root /image --workdir /app --jdk /image/opt/java/openjdk \
+        --memory 16g --cores 4 --page-size 4k \
+        --require-app-archive --strict --verify --max-size 300m --format markdown \
+        -- @production.args >/archive-check.md || { cat /archive-check.md; exit 1; }
 
 # A stage that nothing is copied from is skipped, so the report ties the image to the gate.
 FROM application

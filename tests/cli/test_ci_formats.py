@@ -67,7 +67,7 @@ class Formats(CommandTest):
         self.assertTrue(text.endswith(f"{whole['message'][-20:]}\nFix: {whole['fix']}"))
 
     def test_no_stream_holds_a_command_for_githubs_runner(self):
-        for form in set(formats("check")) - {"json", "env", "gitlab", "sarif"}:
+        for form in formats("check"):
             for path, status in (self.archive(NAME), 1), ("gone##[error]x", 2):
                 result = self.run_ok("check", "-f", form, path, *REJECTED, status=status)
                 self.assertNotIn("##[", result.out + result.err, form)

@@ -44,9 +44,14 @@ static json_t *to_json(const struct value *value)
 static void print_json(FILE *out, const struct value *report, size_t spacing)
 {
 	json_t *json = allocated(to_json(report));
+	AUTO_FREE char *text = allocated(json_dumps(
+		json, spacing | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)));
+	const char *rest = text;
 
-	json_dumpf(json, out,
-		   spacing | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	/* GitHub's runner obeys these three anywhere in a log. They can only be within a string. */
+	for (const char *hit; (hit = strstr(rest, "##[")); rest = hit + strlen("##["))
+		fprintf(out, "%.*s##\\u005B", (int)(hit - rest), rest);
+	fputs(rest, out);
 	json_decref(json);
 }
 
