@@ -1,6 +1,7 @@
 /* The agents that a launch names: what is there of each, and what it adds to the boot class path.
  */
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,8 +49,9 @@ static void read_java_agent(const struct location *jar, struct agent *agent)
 {
 	CLEANUP(file_close) struct file file = FILE_CLOSED;
 	AUTO_FREE char *manifest = NULL;
+	struct sysroot_file found = location_find(jar);
 
-	if (!location_find(jar).is_regular || !succeeded(location_open(jar, &file)) ||
+	if (!found.is_regular || found.obstacle || !succeeded(location_open(jar, &file)) ||
 	    !succeeded(jar_read_manifest(&file, &manifest)) || !*manifest) {
 		agent->fault = AGENT_NO_MANIFEST;
 		return;
@@ -70,9 +72,11 @@ static bool is_in_sight(const struct scenario *scenario, const struct location *
 	AUTO_FREE struct location *directory = location_parent(file);
 	struct sysroot_file found = location_find(file);
 
-	/* What this user may not read, the JVM's may. */
+	/* What this user may not read, the JVM's may; only an image says who that is. */
+	if (found.obstacle == EREMOTE || (found.obstacle == EACCES && !file->sysroot.image))
+		return false;
 	if (found.obstacle || found.exists)
-		return !found.obstacle;
+		return true;
 	if (file->sysroot.root || file->sysroot.workdir)
 		return true;
 	return scenario->local &&

@@ -67,7 +67,9 @@ class Agents(Launches):
         self.assertRegex(agents["detail"], "agent.jar: an agent may append .* -agentlib:probe: a native")
 
     def test_an_agent_that_cannot_be_loaded_ends_the_start(self) -> None:
+        (self.folder / "loop").symlink_to("loop")
         for option, saying in (
+            (f"-javaagent:{self.folder}/loop/agent.jar", "JAR manifest missing"),
             ("-javaagent:/no/such/agent.jar", "JAR manifest missing : /no/such/agent.jar"),
             (f"-javaagent:{self.write('text.jar', 'text')}", "JAR manifest missing"),
             (f"-javaagent:{write_agent(self.folder / 'a.jar', 'Main-Class: A')}", "Failed to find Premain"),
@@ -79,7 +81,7 @@ class Agents(Launches):
 
     def test_an_agent_on_another_machine_is_not_called_missing(self) -> None:
         report = self.report("check", *JDK, "--", "-javaagent:/no/such/agent.jar", "-jar", "/no/app.jar")
-        self.assertIn("its jar is not here", row(report, "agents")["detail"])
+        self.assertIn("its jar cannot be read from here", row(report, "agents")["detail"])
 
 
 class OneCause(Launches):

@@ -269,7 +269,7 @@ static const char *doubt_about(const struct agent *agent)
 	if (agent->kind == AGENT_NATIVE)
 		return "a native agent turns CDS off if it asks for early class hooks";
 	if (agent->kind == AGENT_JAVA && agent->fault == AGENT_NOT_SEEN)
-		return "its jar is not here, for its Boot-Class-Path; give --root or --image";
+		return "its jar cannot be read from here, for its Boot-Class-Path";
 	if (agent->kind == AGENT_JAVA)
 		return "an agent may append to the boot class path as it runs, and then only the "
 		       "JDK's classes come from the archive";
