@@ -65,7 +65,7 @@
 	.comment_ends_argfile_word = true, .budget.module_image = MIB(142), .budget.g1_card_tables = 3
 
 #define JDK_27 JDK_26, \
-	.knows_aot_mode_required = true, \
+	.knows_aot_mode_required = true, .g1_allows_any_free_ratio = true, \
 	.dump_limit = MIB(3584), .compact_headers_by_default = true, .always_g1 = true, \
 	.shenandoah_alignment_64m = false, .exits_over_aot_code = true, \
 	.code_depends_on_oops = true, .heap_needs_module_graph = true, \

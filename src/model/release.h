@@ -103,6 +103,8 @@ struct release_traits {
 	 * sides of its point or no point at all, and an integer is cut to the width of its flag.
 	 */
 	bool scans_flag_values;
+	/* MinHeapFreeRatioConstraintFunc(): with G1, the two ratios default to 0 and 100. */
+	bool g1_allows_any_free_ratio;
 	/* nextToken() in libjli: a word that touches the # of a comment is kept (JDK-8357862). */
 	bool comment_ends_argfile_word;
 	/*

@@ -63,6 +63,7 @@ class Sources(CommandTest):
             ("@", "\ufeff# Heap\n-Xmx64m", 26, 64, ["stray-text"]),
             ("@", "-Xss2m \\\n-Xmx64m", 25, 64, ["stray-text"]),
             ("-XX:VMOptionsFile=", '-Dcolour=#fff -Da="b\\\nc" -Xmx64m', 25, 64, []),
+            ("-XX:Flags=", "ErrorFile=/tmp/a # no prompt\nMaxHeapSize=64m", 25, 64, []),
             ("-XX:Flags=", "# Heap\nErrorFile=a#b MaxHeapSize=64m # MaxHeapSize=1g", 25, 64, []),
         ):
             self.write("file", text)
@@ -152,6 +153,8 @@ class Conflicts(CommandTest):
         ):
             self.assertIn(saying, str(self.report("plan", *X25, "--", *line.split(), status=1)["findings"]), line)
         self.run_ok("plan", *X25, "--", "-XX:MaxHeapFreeRatio=20", "-XX:+UseParallelGC")
+        for release, status in (26, 1), (27, 0):
+            self.run_ok("plan", "--release", release, "--", "-XX:MaxHeapFreeRatio=20", "-XX:+UseG1GC", status=status)
         self.run_ok("plan", *X25, "--", "-XX:CICompilerCount=1", "-XX:TieredStopAtLevel=1")
 
 

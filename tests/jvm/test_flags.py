@@ -93,6 +93,8 @@ class Starts:
 
 def compare(report: Any, name: str, status: int, out: str) -> str:
     """The name of a tally, or a sentence about a difference. What is not checked must have `name`."""
+    if "checks" not in report:  # As for -zero, where the JDK has no such JVM.
+        return "refused" if status else f"the JVM starts, but: {report}"
     errors = [finding for finding in report["findings"] if finding["severity"] == "error"]
     if errors and status == 0 and not (errors[0]["id"] in WITHOUT_CDS and "sharing" not in out):
         return f"the JVM starts, but: {errors[0]['message']}"
@@ -100,7 +102,7 @@ def compare(report: Any, name: str, status: int, out: str) -> str:
     # The words are those of the JVM, if it has any and nothing else can have stopped it first.
     if errors and errors[0]["id"] in REFUSALS and not unchecked and not out.startswith("Error: Could not create"):
         quoted = " ".join(errors[0]["message"].partition(": ")[2].split("; Improperly")[0].split())
-        if quoted not in " ".join(out.split()):
+        if quoted not in " ".join(out.split()) and "Use option" not in out:  # It names an alias by its flag.
             return f"the JVM says {out[:200]!r}, and not {quoted!r}"
     if errors or status == 0:
         return "refused" if errors else "started"

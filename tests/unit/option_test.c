@@ -156,6 +156,9 @@ static const struct {
 	  "Unrecognized value required for AOTMode. Must be one of the following: off, record, "
 	  "create, auto, on; Improperly specified VM option 'AOTMode=required'" },
 	{ 27, "-XX:AOTMode=required" },
+	{ 26, "-noclassgc -verifyremote" },
+	{ 27, "-noclassgc", "Unrecognized option: -noclassgc" },
+	{ 27, "-verifyremote", "Unrecognized option: -verifyremote" },
 	{ 22, "-Xnoagent" },
 	{ 23, "-Xnoagent", "Unrecognized option: -Xnoagent" },
 	{ 23, "-Xfuture" },

@@ -106,7 +106,9 @@ static const char *past_stray_text(struct parser *parser, const char *text, cons
 		text += strspn(text, " \t" LINE_ENDS);
 		AUTO_FREE char *first = xstrndup(text, strcspn(text, LINE_ENDS));
 
-		if (*first == '#' || !*first || !line_is_prompt(first))
+		/* A comment, or a flag of a -XX:Flags file, may look like a prompt. */
+		if (strchr("#+", *first) || first[strcspn(first, "= ")] != ' ' ||
+		    !line_is_prompt(first))
 			return text;
 		strings_add(&parser->line->stray, "%s begins with the shell prompt '%s'", name,
 			    first);

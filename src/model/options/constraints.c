@@ -14,20 +14,6 @@
 
 static const char fix_value[] = "give the flag a value that the JVM allows";
 
-/* MinHeapFreeRatioConstraintFunc() and its kin: the first of each pair may not exceed the second.
- */
-static const struct {
-	const char *low, *high;
-	uint64_t usual_low, usual_high;
-	const struct collector *only_with, *free_with; /* With the latter, the defaults yield. */
-	enum option_id also_set_by; /* With that option, the pair is not checked. */
-} ordered_flags[] = {
-	{ "MinHeapFreeRatio", "MaxHeapFreeRatio", 40, 70, .free_with = &collector_parallel,
-	  .also_set_by = OPTION_HEAP_FREE_RATIO },
-	{ "MinMetaspaceFreeRatio", "MaxMetaspaceFreeRatio", 40, 70 },
-	{ "G1NewSizePercent", "G1MaxNewSizePercent", 5, 60, .only_with = &collector_g1 },
-};
-
 /* Flags with a value whose constraints are all in this file, or that have none that can fail. */
 static const char settled_flags[] =
 	"MinHeapFreeRatio MaxHeapFreeRatio MinMetaspaceFreeRatio MaxMetaspaceFreeRatio "
@@ -82,26 +68,35 @@ bool constraints_check_at_parse(const struct target *target, enum flag_id id,
 	return !complaint;
 }
 
-static void check_order(const struct jvm_options *options, const struct collector *collector,
-			struct messages *messages)
+/* Two flags, of which the first may not exceed the second, with their defaults. */
+static void check_order(const struct jvm_options *options, const char *low_name, uint64_t low,
+			const char *high_name, uint64_t high, struct messages *messages)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(ordered_flags); i++) {
-		const char *low_name = ordered_flags[i].low, *high_name = ordered_flags[i].high;
-		struct optional low = options_number(options, low_name),
-				high = options_number(options, high_name);
+	low = optional_or(options_number(options, low_name), low);
+	high = optional_or(options_number(options, high_name), high);
+	if (low > high)
+		refuse(options_flag(options, low_name) ?: options_flag(options, high_name),
+		       "give both flags, the minimum no larger than the maximum",
+		       "%s (%" PRIu64 ") must be less than or equal to %s (%" PRIu64 ")", low_name,
+		       low, high_name, high);
+}
 
-		if (options_last(options, ordered_flags[i].also_set_by) ||
-		    (ordered_flags[i].only_with && ordered_flags[i].only_with != collector) ||
-		    (ordered_flags[i].free_with == collector && !(low.set && high.set)))
-			continue;
-		low.value = optional_or(low, ordered_flags[i].usual_low);
-		high.value = optional_or(high, ordered_flags[i].usual_high);
-		if (low.value > high.value)
-			refuse(options_flag(options, low.set ? low_name : high_name),
-			       "give both flags, the minimum no larger than the maximum",
-			       "%s (%" PRIu64 ") must be less than or equal to %s (%" PRIu64 ")",
-			       low_name, low.value, high_name, high.value);
-	}
+/* MinHeapFreeRatioConstraintFunc(), MinMetaspaceFreeRatioConstraintFunc() and
+ * G1NewSizePercentConstraintFunc() */
+static void check_percentages(const struct launch *launch, const struct collector *collector,
+			      struct messages *messages)
+{
+	const struct jvm_options *options = launch->flags.options;
+	bool any_ratio = collector == &collector_parallel ||
+			 (collector == &collector_g1 &&
+			  target_traits(&launch->target)->g1_allows_any_free_ratio);
+
+	if (!options_last(options, OPTION_HEAP_FREE_RATIO))
+		check_order(options, "MinHeapFreeRatio", any_ratio ? 0 : 40, "MaxHeapFreeRatio",
+			    any_ratio ? 100 : 70, messages);
+	check_order(options, "MinMetaspaceFreeRatio", 40, "MaxMetaspaceFreeRatio", 70, messages);
+	if (collector == &collector_g1)
+		check_order(options, "G1NewSizePercent", 5, "G1MaxNewSizePercent", 60, messages);
 }
 
 void constraints_check_after_ergo(const struct launch *launch, const struct settings *settings,
@@ -132,7 +127,7 @@ void constraints_check_after_ergo(const struct launch *launch, const struct sett
 	if (options_number(options, "SoftMaxHeapSize").value > settings->heap_size)
 		refuse(options_flag(options, "SoftMaxHeapSize"), "lower it, or raise -Xmx",
 		       "SoftMaxHeapSize must be less than or equal to the maximum heap size");
-	check_order(options, settings->collector, messages);
+	check_percentages(launch, settings->collector, messages);
 }
 
 /* Why an option that was not refused may still end the start. */

@@ -18,11 +18,12 @@ const struct option_rule option_table[] = {
 	{ "-XshowSettings", FORM_OPTIONAL, OPTION_NO_EFFECT, .launcher = true },
 	{ "-splash:", FORM_JOINED, OPTION_NO_EFFECT, .launcher = true },
 	{ "-showversion --show-version --list-modules --show-resolved-modules -Xdiag -debug "
-	  "-noclassgc -server -client",
+	  "-server -client",
 	  FORM_BARE, OPTION_NO_EFFECT, .launcher = true },
 	/* A build's jvm.cfg says whether it has these JVMs, and the last two are for macOS. */
 	{ "-minimal -dcevm -XXaltjvm -XstartOnFirstThread -Xdock", FORM_OPTIONAL, OPTION_NO_EFFECT,
 	  .launcher = true, .unchecked = true },
+	{ "-noclassgc", FORM_BARE, OPTION_NO_EFFECT, .until = 26, .launcher = true },
 	{ "-cs -checksource -noasyncgc", FORM_BARE, OPTION_NO_EFFECT, .until = 23,
 	  .launcher = true },
 	/* It turns these into the JVM's. */
@@ -35,7 +36,7 @@ const struct option_rule option_table[] = {
 	{ "-verify", FORM_BARE, OPTION_VERIFICATION, .launcher = true, .number = true },
 	{ "-Xfuture", FORM_BARE, OPTION_VERIFICATION, .until = 23, .launcher = true,
 	  .number = true },
-	{ "-verifyremote", FORM_BARE, OPTION_VERIFICATION, .launcher = true },
+	{ "-verifyremote", FORM_BARE, OPTION_VERIFICATION, .until = 26, .launcher = true },
 	{ "-noverify", FORM_BARE, OPTION_VERIFICATION, .until = 26, .launcher = true },
 
 	/* The JVM's: Arguments::parse_each_vm_init_arg(). */
