@@ -132,6 +132,18 @@ class Commands(LaunchTest):
         for program in ("a.b.Main$Inner", "a/b/Main", "src/my-app/Main.java", "-jar my-app.jar", "-m a.b/a.Main"):
             self.assertEqual(self.heap("java", "-Xmx3g", *program.split()), 3 * G)
 
+    def test_a_class_path_that_leads_nowhere(self) -> None:
+        self.write("lib/a.jar", "")
+        for text, result in (
+            ("cd lib; java -jar a.jar", "pass"),
+            ("cd .; java -cp 'gone.jar:lib/*' Main", "pass"),
+            ("cd lib; java -jar lib/a.jar", "fail"),
+            ("cd lib; java -cp 'gone.jar:lib/*' Main", "fail"),
+            ("java -jar /elsewhere/a.jar", "not-checked"),
+        ):
+            checks = self.judged("check", "sh", "-c", text)[1]["checks"]
+            self.assertEqual([row["result"] for row in checks if row["id"] == "program"], [result], text)
+
     def test_flags_after_the_program_are_a_warning(self) -> None:
         status, report = self.judged("check", "java", "-jar", "app.jar", "-v", "-Xmx40g", "-javaagent:a.jar")
         self.assertEqual((status, finding_ids(report)), (0, ["flag-after-program"]))

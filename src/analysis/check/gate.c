@@ -4,6 +4,7 @@
 #include "analysis/check/context.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
+#include "input/sysroot/path_list.h"
 
 static void check_launch(struct check_context *context)
 {
@@ -11,6 +12,43 @@ static void check_launch(struct check_context *context)
 	judge_operand(context->scenario, &context->gate->findings);
 	if (context->scenario->request.args.count && !context->scenario->launcher.gap_count)
 		check_pass(context, "every word up to the JVM's options is understood");
+}
+
+/* Whether an element of a class path leads to anything. An empty one is the working directory. */
+static bool is_there(const struct sysroot *sysroot, const char *element)
+{
+	AUTO_STRINGS struct strings paths = { 0 };
+
+	sysroot_expand_wildcard(sysroot, *element ? element : ".", &paths);
+	return paths.count && sysroot_find(sysroot, paths.items[0]).exists;
+}
+
+/* A launch in the wrong directory maps the JDK's own archive, and then finds no main class. */
+static void check_program(struct check_context *context)
+{
+	const struct command_line *line = &context->scenario->command_line;
+	struct sysroot sysroot = context->scenario->sysroot;
+	AUTO_STRINGS struct strings elements = { 0 };
+	bool found = false;
+
+	if (!line->class_path || !line->program.count || context->scenario->running ||
+	    (!line->names_class && strcmp(line->class_path, line->program.items[0]) != 0))
+		return;
+	sysroot.workdir = sysroot.workdir ?: sysroot.root ? "/" : NULL;
+	strings_split(&elements, line->class_path, context->run->separator);
+	for (size_t i = 0; i < elements.count && !found; i++)
+		found = is_there(&sysroot, elements.items[i]) ||
+			is_there(&context->scenario->sysroot, elements.items[i]);
+	if (found)
+		check_pass(context, "its class path leads to files");
+	else if (!sysroot.workdir || sysroot.mounts)
+		check_skip(context, "nothing on its class path is here: give --workdir or --root");
+	else if (!findings_has(&context->gate->findings, FINDING_ARCHIVE_REJECTED))
+		finding_set_fix(findings_add(&context->gate->findings, FINDING_PROGRAM_NOT_FOUND,
+					     "Seen from %s, nothing is on the class path %s, so "
+					     "the JVM does not find its main class.",
+					     sysroot.workdir, line->class_path),
+				"correct the path or the working directory");
 }
 
 struct step {
@@ -56,6 +94,7 @@ static const struct step steps[] = {
 	{ "class-space", check_class_space },
 	{ "reservation", check_reservation },
 	{ "launch", check_launch },
+	{ "program", check_program },
 	{ "max-file-size", check_max_file_size },
 	{ "growth", check_growth },
 	{ "required-classes", check_required_classes },
