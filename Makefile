@@ -119,8 +119,10 @@ build-deps:
 # A plan takes less time than loading shared libraries does, and most of it goes on page faults.
 STATIC = LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections' PKG_CONFIG='$(PKG_CONFIG) --static'
 
+# A copy is cached in larger pages than the file that the linker wrote, and so starts faster.
 static: | $(INSTALLS)
-	$(MAKE) BUILDDIR=$(BUILDDIR)/static CFLAGS='$(CFLAGS) -g0 -flto=auto' $(STATIC)
+	$(MAKE) BUILDDIR=$(BUILDDIR)/static-objects CFLAGS='$(CFLAGS) -g0 -flto=auto' $(STATIC)
+	install -D $(BUILDDIR)/static-objects/klassplan $(BUILDDIR)/static/klassplan
 
 demo: $(PROGRAM)
 	$(PROGRAM) plan

@@ -23,7 +23,7 @@ apk() {{ :; }}
 git() {{ [ "$1 $4" = "clone $KLASSPLAN_REPOSITORY" ] && mkdir -p "$5" && ln -s {ROOT}/{{Makefile,src,cpu}} "$5"; }}
 make() {{
     command make --dry-run --no-print-directory "$@" >make.log
-    if grep -q -e '-o build/static/klassplan$' make.log; then
+    if grep -q ' build/static/klassplan$' make.log; then
         mkdir -p "$2/build/static" && ln -s {KLASSPLAN} "$2/build/static/klassplan"
     fi
 }}

@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
+from tests.classfiles import write_jar
 from tests.cli.test_image import installed_library
 from tests.images import File, layer, oci
 from tests.support import KLASSPLAN, CommandTest
@@ -51,3 +53,10 @@ class Static(CommandTest):
                       File("jdk/bin/java", "\x7fELF", mode=0o755), File("größe.args", "-Xmx64m -Xshare:off"))
         image = oci([files], {"Cmd": ["/jdk/bin/java", "@/größe.args"]})
         self.assertEqual(self.compare("plan", "--image", "-", stdin=image.tar()), 0)
+
+    def test_a_jar_with_names_beyond_ascii(self):
+        jar = write_jar(self.folder / "a.jar", ["größe/A"])
+        with zipfile.ZipFile(jar, "a") as entries:
+            entries.writestr("META-INF/MANIFEST.MF", "Main-Class: größe.A\n")
+        (self.folder / "jar.jsa").write_bytes((tour_folder() / "jar.jsa").read_bytes())
+        self.assertLess(self.compare("check", "jar.jsa", "--", "-jar", "a.jar"), 2)
