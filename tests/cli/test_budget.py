@@ -41,7 +41,7 @@ class Items(BudgetTest):
     def test_without_a_limit_there_is_one_line_and_no_advice(self) -> None:
         budget = self.plan()["address_budget"]
         self.assertEqual([budget[key] for key in ("limit", "failure", "advice")], [None] * 3)
-        text = self.run_ok("plan", *TARGET).out
+        text = self.run_ok("plan", *TARGET, "--", "MALLOC_ARENA_MAX=1", "java").out
         self.assertRegex(text, r"\nBudget: +3.1G to start.* classes fit\n")
         self.assertNotIn("code cache", text)
 
@@ -228,8 +228,11 @@ class Advice(BudgetTest):
         self.assertLessEqual(max(map(len, text.splitlines())), 100)
 
     def test_absurd_sizes_do_not_wrap(self) -> None:
-        most = "18446744073709551615"
-        for flag in ("ReservedCodeCacheSize", "VMThreadStackSize", "ParallelGCThreads"):
+        for flag, most in (
+            ("ReservedCodeCacheSize", 2**64 - 1),
+            ("VMThreadStackSize", 2**53 - 1),
+            ("ParallelGCThreads", 2**31 - 1),
+        ):
             with self.subTest(flag):
                 report = self.limited("8g", "--", f"-XX:{flag}={most}", status=1)
                 self.assertGreater(report["address_budget"]["total"], 8 << 30)
