@@ -92,16 +92,15 @@ static struct error *build(struct scenario *scenario)
 struct error *scenario_create(const struct request *request, struct scenario **result)
 {
 	struct scenario *scenario = *result = xcalloc(1, sizeof(*scenario));
-	struct scenario initial = {
-		.request = *request,
-		.sysroot = request->sysroot,
-		.input.flag_messages = &scenario->flag_messages,
-		.input.files.run = &scenario->run,
-		.input.obstacles = &scenario->obstacles,
-		.input.split = request->split,
-	};
 
-	return build(memcpy(scenario, &initial, sizeof(initial)));
+	/* Member by member, since a copy of the whole would touch ten more pages of stack. */
+	memcpy((char *)scenario + offsetof(struct scenario, request), request, sizeof(*request));
+	scenario->sysroot = request->sysroot;
+	scenario->input.flag_messages = &scenario->flag_messages;
+	scenario->input.files.run = &scenario->run;
+	scenario->input.obstacles = &scenario->obstacles;
+	scenario->input.split = request->split;
+	return build(scenario);
 }
 
 void scenario_destroy(struct scenario *scenario)

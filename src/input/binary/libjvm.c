@@ -57,13 +57,12 @@ static struct error *read_defaults(struct elf_file *elf, struct libjvm *libjvm)
 	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++)
 		rules[i] = flag_rule_by_id(&libjvm->target, build_defaults[i]);
 	for (uint64_t index = 0; index < table.count; index++) {
+		const char *name = vmflag_name(&table, index);
 		struct vmflag flag;
 
-		if (!vmflag_at(&table, index, &flag))
-			continue;
-		for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
-			if (!rules[i] || *rules[i]->name != *flag.name ||
-			    strcmp(rules[i]->name, flag.name) != 0)
+		for (size_t i = 0; name && i < ARRAY_LENGTH(rules); i++) {
+			if (!rules[i] || *rules[i]->name != *name ||
+			    strcmp(rules[i]->name, name) != 0 || !vmflag_at(&table, index, &flag))
 				continue;
 			uint64_t value = view_uint(&elf->view, flag.value_address, flag.width);
 
