@@ -39,11 +39,13 @@ struct error *jar_create_in_memory(const char *name, const void *bytes, size_t s
 
 struct error *jar_create(struct file *file, struct jar **jar)
 {
-	*jar = NULL;
-	if (!file->size)
-		return error_input("%s: not a readable jar: it is empty", file->name);
-	TRY(file_map(file));
-	return jar_create_in_memory(file->name, file->mapped, file->size, jar);
+	struct error *error = file->size ? file_map(file) : NULL;
+	struct error *fault =
+		jar_create_in_memory(file->name, file->mapped, error ? 0 : file->size, jar);
+
+	if (error)
+		error_destroy(fault);
+	return error ?: fault;
 }
 
 void jar_destroy(struct jar *jar)

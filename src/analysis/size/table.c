@@ -30,6 +30,7 @@ static struct row *row_named(struct row *parent, char *name)
 
 	if (found)
 		return *found;
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers. */
 	struct row *row = *APPEND(parent->rows, parent->count) = xcalloc(1, sizeof(*row));
 
 	row->name = xstrdup(name);
