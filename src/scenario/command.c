@@ -41,6 +41,19 @@ void read_command(struct scenario *scenario)
 	read_words(scenario, inherits_variables(scenario, true));
 }
 
+/* The JDK was chosen before the script ran, from JAVA_HOME. */
+static void compare_java_on_path(struct scenario *scenario, const struct launcher *unread)
+{
+	const char *path = environment_get(&unread->first.environment, "PATH");
+	AUTO_FREE struct location *other = jdk_on_path(&scenario->sysroot, path ?: getenv("PATH"));
+	const struct location *home = scenario->jdk.home;
+
+	if (home && other && !location_same_file(home, other))
+		launcher_add_gap(&scenario->launcher, "java", "name the JDK with --jdk",
+				 "is taken from PATH, where it is that of %s and not of %s",
+				 other->name, home->name);
+}
+
 static struct error *run_script(struct scenario *scenario)
 {
 	const struct target *target = scenario_target(scenario);
@@ -51,6 +64,8 @@ static struct error *run_script(struct scenario *scenario)
 				  target_is_64_bit(target) };
 
 	TRY(launcher_init_from_script(&scenario->launcher, &unread.command, &unread.first, &jdk));
+	if (scenario->launcher.script_used_path && scenario->origin.jdk != ORIGIN_GIVEN)
+		compare_java_on_path(scenario, &unread);
 	follow_launcher(scenario);
 	return NULL;
 }

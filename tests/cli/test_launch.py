@@ -77,6 +77,24 @@ class Shells(LaunchTest):
                      r"C:\jdk\bin\java.exe -Xmx3g -cp a.jar;b.jar Main"):
             self.assertEqual(self.heap(line), 3 * G)
 
+    def test_a_line_may_begin_with_an_assignment(self) -> None:
+        self.assert_not_read("JAVA_OPTS=-Xmx3g ./start.sh", quoting="./start.sh")
+        self.assertEqual(self.heap("J=java; A=-Xmx3g; $J $A Main"), 3 * G)
+        self.assertEqual(self.heap("JDK_JAVA_OPTIONS=-Xmx3g --add-opens java.base/java.io=ALL-UNNAMED"), 3 * G)
+
+    def test_sudo_keeps_variables_only_if_asked(self) -> None:
+        for options, heap in (("-E", 3), ("-HE -u app", 3), ("--preserve-env", 3), ("-uEric", 4), ("-H", 4)):
+            self.assertEqual(self.heap("JAVA_TOOL_OPTIONS=-Xmx3g", "sudo", *options.split(), "java"), heap * G)
+
+    def test_a_path_that_is_not_exported_still_finds_java(self) -> None:
+        report = self.judged("plan", "PATH=/nowhere; java Main", options=("--no-env",))[1]
+        self.assertIn("launch-not-read", finding_ids(report))
+
+    def test_a_redirection_is_assumed_to_work(self) -> None:
+        report = self.judged("plan", "echo hi >/proc/1/fd/1 &&\n java Main >/var/log/app/out 2>&1")[1]
+        self.assertEqual((report["findings"], [each for each in report["assumptions"] if "can open" in each]),
+                         ([], ["The shell can open /var/log/app/out."]))
+
     def test_ulimit_is_the_address_limit(self) -> None:
         status, report = self.judged("plan", "sh", "-c", "ulimit -v 1048576; java -Xmx3g")
         self.assertEqual((status, report["address_budget"]["limit"]), (1, G))
@@ -112,6 +130,17 @@ class Shells(LaunchTest):
             ("cd nowhere && java Main", "nowhere"),
             ("java One; java Two", "more than once"),
             ("exec true; java Main", "true"),
+            ("cd .\n && java Main", "follows no command"),
+            ("java Main;;", "follows no command"),
+            ("java Main &&\n", "leads to no command"),
+            ("printf -v A %s -Xmx1g; java $A Main", "printf -v"),
+            ("echo -Xmx1g >/dev/shm/args; java Main", "writes a file"),
+            ("BASH_ENV=env.sh bash -c 'java Main'", "env.sh"),
+            ("command -v java", "option of command"),
+            ("exec -c java Main", "option of exec"),
+            ("sudo -Hi java Main", "option of sudo"),
+            ("sudo --chdir=/app java Main", "option of sudo"),
+            ("env -C nowhere java Main", "nowhere"),
             ("echo java", "starts no java"),
             ("A=xx;" + "A=$A$A$A$A;" * 40 + "java Main", "expands further"),
             ("java " + "${A:-" * 9000, "nests"),
@@ -127,7 +156,7 @@ class Commands(LaunchTest):
         self.assertEqual(self.judged("plan", "./entry.sh", "java", "-Xmx3g")[1]["heap"]["size"], 3 * G)
 
     def test_a_word_that_is_no_main_class_would_end_the_options(self) -> None:
-        for word in ("14-:-XX:+UseG1GC", "$JAVA_OPTS", "\N{EN DASH}Xmx1g", "app.jsa", "app.jar"):
+        for word in ("14-:-XX:+UseG1GC", "$JAVA_OPTS", "\N{EN DASH}Xmx1g", "app.jsa", "app.jar", "./Main", "java"):
             self.assert_not_read("java", word, "-Xmx3g", "-jar", "app.jar", quoting=word)
         for program in ("a.b.Main$Inner", "a/b/Main", "src/my-app/Main.java", "-jar my-app.jar", "-m a.b/a.Main"):
             self.assertEqual(self.heap("java", "-Xmx3g", *program.split()), 3 * G)
@@ -143,6 +172,10 @@ class Commands(LaunchTest):
         ):
             checks = self.judged("check", "sh", "-c", text)[1]["checks"]
             self.assertEqual([row["result"] for row in checks if row["id"] == "program"], [result], text)
+
+    def test_a_launch_that_was_not_read_is_not_said_to_lack_an_archive(self) -> None:
+        report = self.judged("check", "./start.sh", options=(*X25, "--require-app-archive"))[1]
+        self.assertEqual(finding_ids(report), ["launch-not-read"])
 
     def test_flags_after_the_program_are_a_warning(self) -> None:
         status, report = self.judged("check", "java", "-jar", "app.jar", "-v", "-Xmx40g", "-javaagent:a.jar")
@@ -160,6 +193,9 @@ class Dockerfiles(LaunchTest):
             ['ENTRYPOINT java -Xmx3g\nCMD ["-Xmx1g"]'],
             ['ENV A=3 B="-Xms1g -Xmx1g"\nENV C $B -Xmx${A}g\nEXPOSE 80\nCMD exec java $C Main'],
             ["ENTRYPOINT", "[java,", "-Xmx3g,", "Main]"],
+            ["ENTRYPOINT", '["java","-Xmx3g","Main"]'],
+            ["CMD", "exec java -Xmx3g Main"],
+            ["ENV A=3\nENV A=1 B=-Xmx${A}g\nCMD java $B Main"],
             ["CMD", "java", "-Xmx3g", "Main"],
         ):
             self.assertEqual(self.heap(*words), 3 * G)
@@ -171,6 +207,7 @@ class Dockerfiles(LaunchTest):
     def test_slips(self) -> None:
         self.assert_not_read("CMD ['java', 'Main']", quoting="no JSON list")
         self.assert_not_read('CMD ["java", "$OPTS", "Main"]', quoting="$OPTS")
+        self.assert_not_read('ENTRYPOINT ["java"]\nCMD -Xmx3g Main', quoting="/bin/sh")
         self.assert_not_read("FROM base\nCMD java Main", quoting="FROM base")
 
 
@@ -196,6 +233,7 @@ class Scripts(LaunchTest):
     def test_a_script_that_starts_no_one_program_is_not_read(self) -> None:
         for text, quoting in (
             ("java -version; echo no config >&2; exit 3", "a Java program; its last line was: no config"),
+            ("java -version; /bin/true -Xmx3g Main", "status 0 before it started a Java program"),
             ("java $(java Options) Main", "2 Java programs"),
         ):
             self.assert_not_read(self.script(text), quoting=quoting, options=self.RUN)

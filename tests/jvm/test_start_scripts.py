@@ -58,6 +58,12 @@ class StartScripts(CommandTest):
             self.assertTrue(self.gate("CATALINA_OPTS=-XX:AOTCache=good.aot", CATALINA, action)["passed"])
             self.assertFalse(self.gate("CATALINA_OPTS=-XX:AOTCache=broken.aot", CATALINA, action)["passed"])
 
+    def test_a_java_from_path_is_not_taken_for_that_of_java_home(self) -> None:
+        path = f"PATH={jvm('x86_64-17').home}/bin:/usr/bin:/bin"
+        for java, findings in (("java", ["launch-not-read"]), ("$JAVA_HOME/bin/java", [])):
+            self.write("start.sh", f"#!/bin/sh\nexec {java} -Xmx1g -version\n").chmod(0o755)
+            self.assertEqual(finding_ids(self.gate(path, "./start.sh")), findings)
+
     def test_a_script_that_does_not_end_is_killed(self) -> None:
         self.write("wait.sh", "#!/bin/sh\nsleep 600 &\necho $! >pid\nwait\n").chmod(0o755)
         report = self.gate("./wait.sh")

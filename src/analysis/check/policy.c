@@ -143,7 +143,9 @@ void check_app_archive(struct check_context *context)
 
 	if (!context->options->policy.requires_app_archive)
 		return;
-	if (scenario->start.cds.config.off_because)
+	if (findings_has(&context->gate->findings, FINDING_LAUNCH_NOT_READ))
+		check_skip(context, "the launch was not read whole");
+	else if (scenario->start.cds.config.off_because)
 		check_skip(context, "CDS is off");
 	else if (unnamed || (is_default_archive(scenario) && !scenario->hidden_archive))
 		finding_set_fix(findings_add(&context->gate->findings, FINDING_NO_APP_ARCHIVE,

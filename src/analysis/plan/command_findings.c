@@ -56,9 +56,9 @@ static bool may_name_class(const char *word)
 		if (!isalnum((unsigned char)*at) && !strchr("_$./", *at) && isascii(*at))
 			return false;
 	}
-	/* A typographic dash, or a variable that no shell has expanded, is likelier than a class.
-	 */
-	return !isdigit((unsigned char)*word) && *word != '$' && !after_prefix(word, "\xe2\x80");
+	/* Likelier than a class: a path, a variable, a second command, or a typographic dash. */
+	return !strchr("0123456789./$", *word) && strcmp(word, "java") != 0 &&
+	       !after_prefix(word, "\xe2\x80");
 }
 
 /* An option of the JVM's that no application has, also with its dash lost or typographic. */

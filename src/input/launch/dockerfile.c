@@ -69,13 +69,14 @@ static bool read_command(struct shell *shell, const char *text, struct strings *
 	return true;
 }
 
-/* Docker expands variables in these lines as a shell does in assignments. */
+/* Docker expands variables in these lines much as a shell does in assignments. */
 static void read_settings(struct shell *shell, const char *line, const char *assignments,
 			  struct strings *values)
 {
 	struct shell_command command = { 0 };
 
 	shell->at = assignments;
+	shell->assigns_at_once = true;
 	if (!shell_read_command(shell, &command) || command.words.count || *shell->at)
 		launcher_add_gap(shell->launcher, line, "put each value in double quotes",
 				 "is not read whole");
@@ -171,13 +172,17 @@ void dockerfile_read(struct shell *shell, const struct strings *args, struct str
 {
 	AUTO_STRINGS struct strings lines = { 0 };
 	struct container container = { 0 };
+	bool loose = args->count > 1 && !strpbrk(args->items[0], BLANKS);
+	/* Only the operand was quoted. */
+	bool halves = loose && args->count == 2 && is_instruction(args->items[0]) &&
+		      strpbrk(args->items[1], "\"" BLANKS);
+	AUTO_FREE char *text = strings_join(args, halves ? " " : "\n");
 
-	if (args->count > 1 && !strpbrk(args->items[0], BLANKS)) {
+	if (loose && !halves) {
 		read_loose_words(args, words);
 		return;
 	}
-	for (size_t i = 0; i < args->count; i++)
-		join_lines(args->items[i], &lines);
+	join_lines(text, &lines);
 	for (size_t i = 0; i < lines.count; i++)
 		read_line(shell, lines.items[i], &container);
 	strings_add_all(words, &container.entrypoint);

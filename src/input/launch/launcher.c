@@ -7,6 +7,7 @@
 #include "input/launch/shell.h"
 #include "input/launch/words.h"
 #include "input/limits.h"
+#include "model/options/option.h"
 
 #define SAME_RIGHTS "The user that %s changes to can read the same files."
 #define SAME_CORES "%s leaves the JVM as many processors (--cores)."
@@ -15,22 +16,23 @@
 static const struct wrapper {
 	const char *name;
 	const char *valued; /* The short options that take a value. */
+	const char *unread; /* The options after which the command runs otherwise, or not at all. */
 	unsigned operands;
 	bool takes_variables; /* NAME=value words come before the command. */
 	bool drops_variables;
 	enum { CHANGES_NOTHING, CHANGES_USER, CHANGES_CORES } changes;
 } wrappers[] = {
 	{ "env", "uCS", .takes_variables = true },
-	{ "sudo", "ugCDpRT", .takes_variables = true, .drops_variables = true,
-	  .changes = CHANGES_USER },
+	{ "sudo", "ugCDpRT", "-i -D -R -l --login --chdir --chroot --list --preserve-env=",
+	  .takes_variables = true, .drops_variables = true, .changes = CHANGES_USER },
 	{ "gosu", "", .operands = 1, .changes = CHANGES_USER },
 	{ "su-exec", "", .operands = 1, .changes = CHANGES_USER },
 	{ "taskset", "", .operands = 1, .changes = CHANGES_CORES },
 	{ "numactl", "CimNp", .changes = CHANGES_CORES },
 	{ "timeout", "ks", .operands = 1 },
 	{ "chrt", "", .operands = 1 },
-	{ "exec", "a" },
-	{ "command", "" },
+	{ "exec", "a", "-c" },
+	{ "command", "", "-v -V" },
 	{ "busybox", "" },
 	{ "nice", "n" },
 	{ "ionice", "cn" },
@@ -113,9 +115,9 @@ static void drop_variables(struct process_state *process)
 }
 
 /* The options of `env`, which alone among the wrappers' change what the command finds. */
-static void apply_env_option(struct launcher *launcher, struct process_state *process,
-			     const char *option, const char *value)
+static bool apply_env_option(struct shell *shell, const char *option, const char *value)
 {
+	struct process_state *process = shell->process;
 	const char *name = after_prefix(option, "--unset="),
 		   *path = after_prefix(option, "--chdir=");
 
@@ -125,16 +127,36 @@ static void apply_env_option(struct launcher *launcher, struct process_state *pr
 	else if (name || option[1] == 'u')
 		strings_add(&process->environment.entries, "%s", name ?: value);
 	else if (path || option[1] == 'C')
-		process_change_directory(process, path ?: value);
+		shell_change_directory(shell, path ?: value);
 	else
-		launcher_add_gap(launcher, option, FIX_GIVE_JAVA,
-				 "is an option of env that is not read");
+		return false;
+	return true;
+}
+
+/* Whether `option` is one of the blank-separated `options`, or a cluster of letters with one. */
+static bool has_option(const struct wrapper *wrapper, const char *option, const char *options)
+{
+	AUTO_STRINGS struct strings each = { 0 };
+	/* What follows a letter that takes a value is that value. */
+	size_t letters =
+		option[1] == '-' ? 0 : strnlen(option, strcspn(option, wrapper->valued) + 1);
+
+	strings_split(&each, options ?: "", ' ');
+	for (size_t i = 0; i < each.count; i++) {
+		const char *name = each.items[i];
+
+		if (name[1] == '-' ? after_prefix(option, name) : memchr(option, name[1], letters))
+			return true;
+	}
+	return false;
 }
 
 /* Returns how many of the words are the wrapper's own. */
-static size_t unwrap(struct launcher *launcher, struct process_state *process,
-		     const struct wrapper *wrapper, const struct strings *words)
+static size_t unwrap(struct shell *shell, const struct wrapper *wrapper,
+		     const struct strings *words)
 {
+	struct launcher *launcher = shell->launcher;
+	struct process_state *process = shell->process;
 	bool drops = wrapper->drops_variables;
 	size_t next = 1;
 
@@ -147,9 +169,11 @@ static size_t unwrap(struct launcher *launcher, struct process_state *process,
 			break;
 		if (value && !*value && next < words->count)
 			value = words->items[next++];
-		if (wrapper == wrappers)
-			apply_env_option(launcher, process, option, value);
-		drops &= strcmp(option, "-E") != 0;
+		if (!strcmp(wrapper->name, "env") ? !apply_env_option(shell, option, value)
+						  : has_option(wrapper, option, wrapper->unread))
+			launcher_add_gap(launcher, option, FIX_GIVE_JAVA,
+					 "is an option of %s that is not read", wrapper->name);
+		drops &= !has_option(wrapper, option, "-E --preserve-env");
 	}
 	if (drops)
 		drop_variables(process);
@@ -202,10 +226,11 @@ static void reach_unknown(struct launcher *launcher, const struct process_state 
 static void execute(const struct shell *parent, struct process_state *process, struct strings words)
 {
 	struct launcher *launcher = parent->launcher;
+	struct shell child = { launcher, parent->sysroot, process };
 	const struct wrapper *wrapper;
 
 	while (words.count && (wrapper = find_wrapper(words.items[0])))
-		words = words_from(&words, unwrap(launcher, process, wrapper, &words));
+		words = words_from(&words, unwrap(&child, wrapper, &words));
 	if (!words.count)
 		return;
 	if (names_one_of(words.items[0], launchers))
@@ -228,15 +253,17 @@ void launcher_spawn(const struct shell *parent, const struct environment *assign
 
 /*
  * Whether the only argument is a whole line, as from "$COMMAND" or "$JAVA_OPTS". A path to `java`,
- * a single option and the value of a variable may hold blanks too.
+ * a single option and the value of an option variable may hold blanks too.
  */
 static bool is_line(const struct strings *args)
 {
 	const char *only = args->count == 1 ? args->items[0] : "";
+	AUTO_FREE char *variable =
+		xstrndup(only, is_assignment(only) ? variable_name_length(only) : 0);
 
 	if (is_option(only) || names_one_of(only, launchers))
 		return strstr(only, " -") || strstr(only, " @") || strstr(only, "\n-");
-	if (is_assignment(only))
+	if (word_is_among(variable, "JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH"))
 		return strstr(only, "java ") || strstr(only, "java\" ");
 	return strpbrk(only, " \t\n");
 }

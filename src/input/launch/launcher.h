@@ -28,6 +28,7 @@ struct launcher {
 
 	char *word; /* Such as "java" or a path; NULL if there is none. */
 	struct strings after;
+	bool script_used_path; /* A script that was run found it on PATH, and not in JAVA_HOME. */
 	struct process_state process; /* As `java` finds it. */
 
 	struct launch_gap *gaps;

@@ -74,7 +74,8 @@ void shell_assign(struct shell *shell, const char *assignment)
 	if (!strcmp(name, "IFS"))
 		launcher_add_gap(shell->launcher, assignment, FIX_RUN_SCRIPT,
 				 "changes how words are split");
-	if (shell->allexport || environment_get(exported, name)) {
+	/* The shell looks for `java` on its PATH, exported or not. */
+	if (shell->allexport || environment_get(exported, name) || !strcmp(name, "PATH")) {
 		strings_add(&exported->entries, "%s", assignment);
 		strings_add(&shell->variables.entries, "%s", name);
 	} else {
@@ -143,17 +144,22 @@ static bool find_directory(struct shell *shell)
 	return real && location_find(real).is_directory;
 }
 
+void shell_change_directory(struct shell *shell, const char *directory)
+{
+	process_change_directory(shell->process, directory);
+	if (!find_directory(shell))
+		launcher_add_gap(shell->launcher, directory,
+				 "name the target's files with --root or --image",
+				 "is no directory here, so cd fails");
+}
+
 static bool run_cd(struct shell *shell, const struct strings *words)
 {
 	const char *directory = words->count > 1 ? words->items[1] : shell_variable(shell, "HOME");
 
 	if (words->count > 2 || !directory || *directory == '-')
 		return false;
-	process_change_directory(shell->process, directory);
-	if (!find_directory(shell))
-		launcher_add_gap(shell->launcher, directory,
-				 "name the target's files with --root or --image",
-				 "is no directory here, so cd fails");
+	shell_change_directory(shell, directory);
 	return true;
 }
 
@@ -177,6 +183,13 @@ static bool run_ulimit(struct shell *shell, const struct strings *words)
 	return true;
 }
 
+/* With -v, bash's printf assigns. */
+static bool run_printf(struct shell *shell, const struct strings *words)
+{
+	(void)shell;
+	return words->count < 2 || !after_prefix(words->items[1], "-v");
+}
+
 /* These end the shell's work, which matters only before `java` has run. */
 static bool run_after_java(struct shell *shell, const struct strings *words)
 {
@@ -196,8 +209,8 @@ static const struct builtin {
 	{ "ulimit", run_ulimit },
 	{ "exit", run_after_java },
 	{ "wait", run_after_java },
+	{ "printf", run_printf },
 	{ "echo" },
-	{ "printf" },
 	{ "true" },
 	{ ":" },
 	{ "sleep" },
@@ -255,6 +268,11 @@ bool shell_run(const struct shell *parent, struct process_state *process,
 		strings_add(&shell.parameters, "%s", words->items[0]);
 	for (size_t i = text + 1; i < words->count; i++)
 		strings_add(&shell.parameters, "%s", words->items[i]);
+	const char *prologue = environment_get(&process->environment, "BASH_ENV");
+
+	if (prologue && *prologue && has_suffix(words->items[0], "bash"))
+		launcher_add_gap(shell.launcher, prologue, FIX_RUN_SCRIPT,
+				 "is a script that bash runs first, as BASH_ENV names it");
 	find_directory(&shell);
 	shell.at = words->items[text];
 	for (bool lives = true; lives && shell_read_command(&shell, &command);) {

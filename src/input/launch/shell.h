@@ -14,7 +14,8 @@ struct shell {
 	struct environment variables; /* Those that are not exported. */
 	struct strings parameters;    /* $0, $1 ... */
 	bool nounset, noglob, allexport;
-	bool expands_braces; /* As bash does. */
+	bool expands_braces;  /* As bash does. */
+	bool assigns_at_once; /* As Docker's ENV does: no value sees another of its line. */
 	const char *at;
 	unsigned depth; /* Of shells, and of ${...} in this one. */
 };
@@ -38,6 +39,9 @@ const char *shell_variable(struct shell *shell, const char *name);
 
 /* shell.c: "NAME=value", which is exported if NAME was. */
 void shell_assign(struct shell *shell, const char *assignment);
+
+/* shell.c: as `cd` does. A directory that is not there is a gap. */
+void shell_change_directory(struct shell *shell, const char *directory);
 
 /* shell.c: `words` are those of `sh` or its like. False if they give it no text, but a script. */
 bool shell_run(const struct shell *parent, struct process_state *process,

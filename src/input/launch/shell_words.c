@@ -396,6 +396,12 @@ static void skip_blanks(struct shell *shell)
 		shell->at += strcspn(shell->at, "\n");
 }
 
+static bool is_stream(const char *path)
+{
+	return (after_prefix(path, "/dev/") && !after_prefix(path, "/dev/shm/")) ||
+	       (after_prefix(path, "/proc/") && strstr(path, "/fd/"));
+}
+
 /* As in >log, 2>&1, </dev/null or &>>log. False if none comes next. */
 static bool read_redirection(struct shell *shell, struct shell_command *command)
 {
@@ -408,16 +414,18 @@ static bool read_redirection(struct shell *shell, struct shell_command *command)
 	shell->at = sign + 1 + is_one_of(sign[1], "<>&|");
 	skip_blanks(shell);
 	read_word(shell, NULL, false, &target);
-	if (after_prefix(sign, "<<") || target.count != 1)
+	if (after_prefix(sign, "<<") || target.count != 1) {
 		add_gap(shell, start, FIX_RUN_SCRIPT, "is a redirection that is not read");
-	else
-		command->writes_file |=
-			*sign == '>' && sign[1] != '&' && !after_prefix(target.items[0], "/dev/");
+	} else if (sign[1] != '&' && !is_stream(target.items[0])) {
+		command->writes_file |= *sign == '>';
+		launcher_note(&shell->launcher->assumptions, "The shell can open %s.",
+			      target.items[0]);
+	}
 	return true;
 }
 
 /* After ; and && the next command runs. Any other operator makes that depend on more. */
-static void read_operator(struct shell *shell)
+static void read_operator(struct shell *shell, bool after_command)
 {
 	const char *start = shell->at;
 
@@ -426,6 +434,12 @@ static void read_operator(struct shell *shell)
 	shell->at += after_prefix(start, "&&") || after_prefix(start, "||") ? 2 : 1;
 	if (!strchr(";\n", *start) && !after_prefix(start, "&&"))
 		add_gap(shell, start, FIX_RUN_SCRIPT, "joins commands in a way that is not read");
+	else if (*start != '\n' && !after_command)
+		add_gap(shell, start, "remove it, or end the line before it with a backslash",
+			"follows no command, which is a syntax error");
+	else if (*start == '&' && !shell->at[strspn(shell->at, BLANKS "\n")])
+		add_gap(shell, start, "give the rest of the line",
+			"leads to no command, which is a syntax error");
 }
 
 bool shell_read_command(struct shell *shell, struct shell_command *command)
@@ -450,8 +464,8 @@ bool shell_read_command(struct shell *shell, struct shell_command *command)
 				  assigns && words->count && !strcmp(words->items[0], "export"),
 				  words);
 		else
-			read_word(shell, &command->assignments, true,
-				  &command->assignments.entries);
+			read_word(shell, shell->assigns_at_once ? NULL : &command->assignments,
+				  true, &command->assignments.entries);
 	}
 	command->text = xstrndup(start, (size_t)(end - start));
 	return true;
@@ -459,7 +473,7 @@ bool shell_read_command(struct shell *shell, struct shell_command *command)
 
 void shell_end_command(struct shell *shell, struct shell_command *command)
 {
-	read_operator(shell);
+	read_operator(shell, command->text && *command->text);
 	environment_deinit(&command->assignments);
 	strings_deinit(&command->words);
 	free(command->text);

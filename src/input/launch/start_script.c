@@ -21,24 +21,29 @@
 	"the script must take java from PATH or JAVA_HOME; else give the java command line"
 
 /*
- * Each call appends a record of strings that end in NUL: the directory, `ulimit -v`, the count of
- * arguments, those, the variables as the caller exported them, and an empty string.
+ * Each call appends a record of strings that end in NUL: its own path, the directory, `ulimit -v`,
+ * the count of arguments, those, the variables as the caller exported them, and an empty string.
  */
 static const char stand_in[] =
 	"#!/bin/sh\n"
 	"{\n"
-	"\tprintf '%s\\0' \"$PWD\" \"$(ulimit -v)\" $# \"$@\"\n"
+	"\tprintf '%s\\0' \"$0\" \"$PWD\" \"$(ulimit -v)\" $# \"$@\"\n"
 	"\tcommand -p cat /proc/$$/environ\n"
 	"\tprintf '\\0'\n"
-	"} >>\"${0%/*}/.calls\"\n"
+	"} >>\"${0%/*}/../bin/.calls\"\n"
 	"for word; do\n"
 	"\tcase $word in\n"
-	"\t-version) command -p cat \"${0%/*}/.version\" >&2 ;;\n"
-	"\t--version) command -p sed 's/ version \"/ /; s/\"//' \"${0%/*}/.version\" ;;\n"
+	"\t-version) command -p cat \"${0%/*}/../bin/.version\" >&2 ;;\n"
+	"\t--version) command -p sed 's/ version \"/ /; s/\"//' \"${0%/*}/../bin/.version\" ;;\n"
 	"\tesac\n"
 	"done\n";
 
-/* A folder that passes for the JDK: links to all that it has, and in bin/ only the stand-in. */
+/*
+ * A folder that passes for the JDK: links to all that it has, and in bin/ only the stand-in. PATH
+ * leads to that by a link in ON_PATH, so that a call shows which way it came.
+ */
+#define ON_PATH "/on-path"
+
 struct fake_home {
 	char *path;
 	const struct script_jdk *jdk;
@@ -75,13 +80,15 @@ static struct error *fake_home_init(struct fake_home *home)
 	if (!mkdtemp(pattern) || !(home->path = realpath(pattern, NULL)))
 		return error_errno(pattern);
 	AUTO_FREE char *bin = xformat("%s/bin", home->path);
+	AUTO_FREE char *on_path = xformat("%s" ON_PATH, home->path);
+	AUTO_FREE char *java = xformat("%s/java", on_path);
 	AUTO_FREE char *version = xformat("openjdk version \"%1$s\"\n"
 					  "OpenJDK Runtime Environment (build %1$s)\n"
 					  "OpenJDK %2$sServer VM (build %1$s, mixed mode)\n",
 					  jdk->version, jdk->is_64_bit ? "64-Bit " : "");
 
-	if (mkdir(bin, 0700))
-		return error_errno(bin);
+	if (mkdir(bin, 0700) || mkdir(on_path, 0700) || symlink("../bin/java", java))
+		return error_errno(home->path);
 	if (jdk->home)
 		sysroot_list(&sysroot_host, jdk->home, &names);
 	for (size_t i = 0; i < names.count; i++) {
@@ -107,7 +114,7 @@ static void set_variables(const struct fake_home *home, const struct environment
 	}
 	for (size_t i = 0; i < environment->entries.count; i++)
 		putenv(environment->entries.items[i]);
-	AUTO_FREE char *path = xformat("%s/bin:%s", home->path, getenv("PATH") ?: "");
+	AUTO_FREE char *path = xformat("%s" ON_PATH ":%s", home->path, getenv("PATH") ?: "");
 
 	setenv("PATH", path, true);
 	setenv("JAVA_HOME", home->path, true);
@@ -199,18 +206,18 @@ static struct error *read_pieces(const struct fake_home *home, const char *name,
 
 /* One call of the stand-in. It borrows from the pieces. */
 struct call {
-	const char *directory, *address_limit;
+	const char *java, *directory, *address_limit;
 	struct strings arguments, variables;
 };
 
 /* Reads the record at `*next` and moves on. False if there is no whole one. */
 static bool read_call(const struct strings *pieces, size_t *next, struct call *call)
 {
-	size_t arguments = *next + 3;
+	size_t arguments = *next + 4;
 	uint64_t count;
 
 	if (arguments >= pieces->count ||
-	    !succeeded(number_parse(pieces->items[*next + 2], &count)) ||
+	    !succeeded(number_parse(pieces->items[*next + 3], &count)) ||
 	    count >= pieces->count - arguments)
 		return false;
 	size_t variables = arguments + (size_t)count, end = variables;
@@ -219,6 +226,7 @@ static bool read_call(const struct strings *pieces, size_t *next, struct call *c
 		end++;
 	*call = (struct call){ pieces->items[*next],
 			       pieces->items[*next + 1],
+			       pieces->items[*next + 2],
 			       { pieces->items + arguments, variables - arguments },
 			       { pieces->items + variables, end - variables } };
 	*next = end + 1;
@@ -242,6 +250,7 @@ static void take_call(struct launcher *launcher, const struct call *call)
 	uint64_t limit;
 
 	launcher->word = xstrdup("java");
+	launcher->script_used_path = has_suffix(call->java, ON_PATH "/java");
 	strings_add_all(&launcher->after, &call->arguments);
 	strings_add_all(&launcher->process.environment.entries, &call->variables);
 	launcher->process.directory = xstrdup(call->directory);
@@ -274,6 +283,16 @@ static void take_calls(struct launcher *launcher, const struct strings *pieces, 
 			    "The script does the same when the real java answers its questions.");
 }
 
+/*
+ * `java OPTIONS -version` may be all that a script is meant to start. But after a bare -version it
+ * has most likely gone on to a `java` of its own, and after a failure it has not got far.
+ */
+static bool only_asked(const struct launcher *launcher, int status)
+{
+	return is_question(&(struct call){ .arguments = launcher->after }) &&
+	       (status || launcher->after.count < 2);
+}
+
 struct error *launcher_init_from_script(struct launcher *launcher, const struct strings *words,
 					const struct process_state *process,
 					const struct script_jdk *jdk)
@@ -298,8 +317,7 @@ struct error *launcher_init_from_script(struct launcher *launcher, const struct 
 		launcher_add_gap(launcher, script, FIX_FIND_JAVA,
 				 "was stopped after %d seconds%s%s", LIMIT_SCRIPT_SECONDS, lead,
 				 last);
-	else if (!launcher->word ||
-		 (status && is_question(&(struct call){ .arguments = launcher->after })))
+	else if (!launcher->word || only_asked(launcher, status))
 		launcher_add_gap(launcher, script, FIX_FIND_JAVA,
 				 "ended with status %d before it started a Java program%s%s",
 				 status, lead, last);
