@@ -367,7 +367,7 @@ class Launch(WithJvm):
         for words in (("inspect", *image), ("inspect", *image, "/app/app.jsa")):
             self.assertEqual(self.report(*words)["class_path"][1]["path"], f"{dumped()}/a.jar")
         for words in (("encode", *image, "A"), ("encode", *image, "--archive", "/app/app.jsa", "A"),
-                      ("compare", *image, "--memory", "1g,4g"), ("remap", *image)):
+                      ("compare", *image, "--memory", "1g,4g"), ("remap", *image), ("size", *image)):
             self.run_ok(*words)
 
 

@@ -31,7 +31,8 @@ def workshop():
 
 
 def tool(*words):
-    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=900,
+                          check=False)
     if done.returncode:
         raise RuntimeError(f"{words}:\n{done.stdout}{done.stderr}")
     return done.stdout.strip()

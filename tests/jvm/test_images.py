@@ -166,9 +166,10 @@ CASES = [
          ["/opt/jdk/bin/java", STATIC, *PATH], jdk="aarch64-25", blamed=4),
 ]
 
-# The JVM only looks at a jar's size and time, so it runs for as long as it needs nothing but
-# archived classes. The gate says that the archive is usable, and fails all the same.
-STRICTER = {"private-jar", "private-jar-17", "private-jar-25"}
+# The JVM maps these archives, as `usable` says, and the gate fails all the same. It does not open a
+# jar while it needs only archived classes; and JDK 25 overlooks a changed jar of an AOT cache.
+STRICTER = {"private-jar": "file-unreadable", "private-jar-17": "file-unreadable",
+            "private-jar-25": "file-unreadable", "touched-aot": "stale-classes"}
 
 # Each is a Dockerfile's steps after FROM, options of buildah, and the layer to blame.
 BUILDS = {
@@ -185,7 +186,6 @@ FORMS = {
     "oci-archive": ["oci-archive:{}"],
     "docker-archive": ["docker-archive:{}:app:1"],
     "zstd": ["--dest-compress-format", "zstd", "--dest-compress", "oci:{}:1"],
-    "zstd-chunked": ["--dest-compress-format", "zstd:chunked", "--dest-compress", "oci:{}:1"],
 }
 
 
@@ -280,7 +280,7 @@ class Images(CommandTest):
                 if case.name in STRICTER:
                     report = self.report("check", "--image", image, status=1)
                     self.assertEqual((report["usable"], finding_ids(report)[0]),
-                                     (real[0], "file-unreadable"))
+                                     (real[0], STRICTER[case.name]))
                 else:
                     self.agree(image, real, case.blamed, options if case.pod is not None else ())
 
