@@ -18,7 +18,7 @@ static void look_up(const struct tree *tree, const char *path)
 	AUTO_FREE char *real = found.node ? node_path(found.node) : NULL;
 	AUTO_STRINGS struct strings names = { 0 };
 
-	if (found.error || found.node == tree->root)
+	if (found.error || !found.node || found.node == tree->root)
 		return;
 	assert(tree_find(tree, &user_root, real).node == found.node);
 	node_list(found.node->parent, &names);

@@ -1,5 +1,6 @@
 #include "input/image/tree.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static struct node *node_create(struct tree *tree, struct node *parent, const ch
 	size_t length = strlen(name);
 	struct node *node = xcalloc(1, sizeof(*node) + length + 1);
 
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers. */
 	*APPEND(tree->nodes, tree->node_count) = node;
 	tree->name_bytes += length;
 	memcpy(node->name, name, length + 1);
@@ -134,6 +136,7 @@ static struct walk walk_start(const struct tree *tree, const char *path)
 {
 	char *text = xstrdup(path);
 
+	assert(tree->root);
 	return (struct walk){ tree->root, text, text };
 }
 
@@ -190,7 +193,7 @@ struct lookup tree_find(const struct tree *tree, const struct user *user, const 
 	return (struct lookup){ removed ? ENOENT : 0, removed ?: walk.at };
 }
 
-static struct error *too_long(void)
+__attribute__((returns_nonnull)) static struct error *too_long(void)
 {
 	return error_input("its path is over the limit of %d bytes", LIMIT_PATH_BYTES);
 }
@@ -280,7 +283,7 @@ struct error *tree_apply(struct tree *tree, const char *path, const struct inode
 {
 	AUTO_FREE char *above = xstrdup(path), *name = cut_name(above);
 	struct inode own = *inode;
-	struct node *directory;
+	struct node *directory = tree->root;
 
 	*node = NULL;
 	if (strlen(path) > LIMIT_PATH_BYTES || (own.link && strlen(own.link) > LIMIT_PATH_BYTES))
