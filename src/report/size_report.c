@@ -101,7 +101,7 @@ static void put_forecast(struct value *record, const struct forecast *forecast)
 	}
 }
 
-/* What profile_load() reads. */
+/* What saved_report_load() reads. */
 static void put_profile(struct value *record, const struct profile *profile)
 {
 	value_put_text(record, "target", profile->target);

@@ -313,6 +313,18 @@ static void print_markdown_coverage(const struct page *page)
 	}
 }
 
+static void print_markdown_findings(FILE *out, const struct value *report)
+{
+	value_for_each (finding, value_find(report, "findings")) {
+		fprintf(out, "**%s**: ", value_text(finding, "severity"));
+		markdown_cell(out, value_text(finding, "message"));
+		if (value_text(finding, "fix"))
+			fputs(" Fix: ", out);
+		markdown_cell(out, value_text(finding, "fix"));
+		fputs("\n\n", out);
+	}
+}
+
 /* Short enough for a comment on a pull request: lists are cut, and folded. */
 void render_size_markdown(FILE *out, const struct value *report)
 {
@@ -321,7 +333,9 @@ void render_size_markdown(FILE *out, const struct value *report)
 
 	fputs("### ", out);
 	markdown_cell(out, value_text(report, "input"));
-	fprintf(out, "\n\n%s.\n\n| %s | %s | Classes |\n|---|--:|--:|--:|%s\n", summary, title,
+	fprintf(out, "\n\n%s.\n\n", summary);
+	print_markdown_findings(out, report);
+	fprintf(out, "| %s | %s | Classes |\n|---|--:|--:|--:|%s\n", title,
 		page.compared ? "Change | % | Size" : "Size | Share", page.compared ? "--:|" : "");
 	print_rows(&page, report, 0);
 	for (size_t i = 0; i < ARRAY_LENGTH(class_lists); i++) {
@@ -337,11 +351,6 @@ void render_size_markdown(FILE *out, const struct value *report)
 		fputs("\n\n</details>\n", out);
 	}
 	print_markdown_coverage(&page);
-	value_for_each (finding, value_find(report, "findings")) {
-		fprintf(out, "\n**%s**: ", value_text(finding, "severity"));
-		markdown_cell(out, value_text(finding, "message"));
-		fputc('\n', out);
-	}
 }
 
 /* Quoted as in RFC 4180. An apostrophe keeps a spreadsheet from taking it for a formula. */

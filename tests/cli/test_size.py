@@ -13,6 +13,7 @@ from typing import Any, Callable
 from xml.etree import ElementTree
 
 from tests.classfiles import MAIN, ClassFile, write_jar
+from tests.images import File, layer, oci
 from tests.support import ENVIRONMENT, ROOT, CommandTest, Word, finding_ids, scratch_folder
 
 KEYS = ("region", "kind", "loader", "jar", "package", "class")
@@ -194,13 +195,39 @@ class Growth(SizeTest):
             rows = [self.size("--by", key, "--baseline", baseline)["rows"] for baseline in (self.old, saved)]
             self.assertEqual(*rows)
 
+    def test_a_saved_report_as_it_is_pasted_or_among_those_of_other_cpus(self) -> None:
+        report = self.report("size", self.old)
+        text, other = json.dumps(report), json.dumps(json.loads(SAVED.read_text()) | {"target": {"cpu": "s390x"}})
+        for saved in (f"$ klassplan size -f json ${{OLD}}\n{text}\n$ ", f"```json\r\n  {text}\r\n```",
+                      f"{other}\n{text}\n{other}\n"):
+            baseline = self.size("--baseline", self.write("old.json", saved))["baseline"]
+            self.assertEqual(baseline["file_size"], self.old.stat().st_size)
+        for saved, saying in ((f"{text}\n{text}", "2 reports, of which 2"), (f"{text}\n{text[:99]}", "line 2: not a")):
+            self.refused("size", self.new, "--baseline", self.write("bad.json", saved), status=2, saying=saying)
+        self.refused("size", self.new, "--baseline", self.write("bad.json", text.encode("utf-16")), status=2,
+                     saying="the text is UTF-16")
+
+    def test_a_baseline_of_another_kind_is_noted_before_the_rows(self) -> None:
+        saved = self.write("old.json", json.dumps(self.report("size", self.old) | {"kind": "dynamic"}))
+        for form in ("text", "markdown"):
+            self.assertRegex(self.printed(form, "--baseline", saved), r"(?s)of the kind dynamic.*By jar")
+
+    def test_the_baseline_is_never_the_images_own_archive(self) -> None:
+        path = self.folder / "app.jsa"
+        saved = oci([layer(File(str(path), self.new.read_bytes()))], {}, compress=bytes, suffix="")
+        words = ("size", "--image", saved.write(self.folder / "image"), path, "--baseline", path)
+        self.refused(*words, status=2, saying="No such file")
+        path.symlink_to(self.old)
+        grown = self.new.stat().st_size - self.old.stat().st_size
+        self.assertEqual(self.report(*words)["baseline"]["change"], grown)
+
     def test_a_report_of_the_first_schema_is_read(self) -> None:
         """JDK 25 dumped its archive, which is noted."""
         report, saved = self.size("--baseline", SAVED), json.loads(SAVED.read_text())
         before = {row["baseline_name"] or row["name"]: row["baseline_size"] for row in report["rows"]}
         expected = {row["name"]: row["size"] for row in saved["rows"]}
         self.assertEqual({name: size for name, size in before.items() if size}, expected)
-        self.assertEqual(finding_ids(report), ["baseline-differs"])
+        self.assertEqual(set(finding_ids(report)), {"baseline-differs"})
 
     def test_a_bad_baseline_is_named(self) -> None:
         def changed(change: Callable[[Any], object]) -> str:

@@ -85,7 +85,8 @@ static struct error *read_archive(struct inspection *inspection, const char *ope
 {
 	struct archive_set *archives = &inspection->archives;
 
-	archive_set_open_operand(archives, &request->search.sysroot, operand);
+	archive_set_open_operand(
+		archives, request->on_host ? &sysroot_host : &request->search.sysroot, operand);
 	inspection->file = archives->top.path ? &archives->top : &archives->base;
 	struct error *fault = archive_set_require_header(archives);
 

@@ -10,6 +10,7 @@ struct inspection_request {
 	bool verify;
 	bool census;
 	struct base_search search;
+	bool on_host; /* The operand is ours, though its base is looked for in the sysroot. */
 };
 
 struct inspection {

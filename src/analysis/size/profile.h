@@ -36,6 +36,7 @@ struct owner {
 struct profile {
 	uint64_t file_size;
 	char *target; /* "JDK 25.0.2 on linux-x86_64" */
+	char *kind;   /* As archive_kind_name() gives it. */
 	struct source *sources;
 	struct column *columns;
 	struct owner *owners;
@@ -56,7 +57,8 @@ enum {
 };
 
 /* Starts with those owners. */
-void profile_init(struct profile *profile, uint64_t file_size, const char *target);
+void profile_init(struct profile *profile, uint64_t file_size, const char *target,
+		  const char *kind);
 void profile_deinit(struct profile *profile);
 
 /* Each copies its texts, and returns the index of what it added. */
@@ -74,10 +76,3 @@ static inline bool owner_is_class(const struct profile *profile, const struct ow
 
 /* An owner's cells as a saved report has them: "0:632 3:880". The caller frees the text. */
 char *owner_cells_text(const struct owner *owner);
-
-/*
- * Reads the profile in a report that `size --format json` wrote. Call profile_deinit() even if this
- * fails.
- */
-MUST_USE struct error *profile_load(struct profile *profile, const char *name, const void *json,
-				    size_t size);

@@ -5,6 +5,7 @@
 
 #include "analysis/inspect/inspection.h"
 #include "analysis/size/attribution.h"
+#include "analysis/size/saved_report.h"
 #include "base/alloc.h"
 #include "input/sysroot/path_list.h"
 
@@ -60,7 +61,8 @@ static struct error *make_profile(struct profile *profile, struct archive_set *a
 {
 	const struct archive_header *header = &archive_set_highest(archives)->header;
 
-	profile_init(profile, header->file_size, target_label(&header->archive.target).text);
+	profile_init(profile, header->file_size, target_label(&header->archive.target).text,
+		     archive_kind_name(header->archive.kind));
 	source_finder_init(finder, archives, jars, profile);
 	TRY(attribute_bytes(finder, findings));
 	source_finder_deinit(finder);
@@ -70,9 +72,10 @@ static struct error *make_profile(struct profile *profile, struct archive_set *a
 
 /* Verifies the archive and takes its census. Damage that stops that is the error. */
 static struct error *open_archive(struct inspection *inspection, const char *operand,
-				  struct base_search search, struct progress *progress)
+				  struct base_search search, bool on_host,
+				  struct progress *progress)
 {
-	const struct inspection_request request = { true, true, search };
+	const struct inspection_request request = { true, true, search, on_host };
 
 	TRY(inspection_init(inspection, operand, &request, progress));
 	return inspection->archives.census.count
@@ -87,23 +90,23 @@ static void take_findings(struct findings *to, struct findings *from)
 	from->count = 0;
 }
 
-/* A saved report is what is no archive, and starts with a brace. `fault` says that it is none. */
-static struct error *load_saved(struct profile *profile, struct file *file, struct error *fault)
+/* `fault` says that the file is no archive. */
+static struct error *load_saved(struct sizing *sizing, struct file *file, struct error *fault)
 {
 	AUTO_ERROR struct error *cause = fault;
+	const struct cpu *cpu = sizing->archive.target.cpu;
 
 	if (file->fd < 0 || !file->size)
 		return error_copy(cause);
 	TRY(file_map(file));
-	const uint8_t *at = file->mapped, *end = at + file->size;
-
-	at += file->size >= 3 && !memcmp(at, "\xef\xbb\xbf", 3) ? 3 : 0;
-	if (!memchr(at, '{', min_u64((uint64_t)(end - at), 16)))
-		return error_input("%s; nor is it a report of klassplan size --format json",
-				   cause->message);
-	return profile_load(profile, file->name, at, (size_t)(end - at));
+	TRY(saved_report_load(file, cpu ? cpu->name : "", &sizing->baseline));
+	return sizing->baseline.file_size
+		       ? NULL
+		       : error_input("%s; nor is it a report of klassplan size --format json",
+				     cause->message);
 }
 
+/* It is never an image's: under the same name, that has the new archive. */
 static struct error *read_baseline(struct sizing *sizing, const struct archive_set *newer,
 				   const struct sizing_request *request)
 {
@@ -112,10 +115,11 @@ static struct error *read_baseline(struct sizing *sizing, const struct archive_s
 	struct base_search search = request->search;
 
 	search.default_archive = search.default_archive ?: newer->base.path;
-	struct error *error = open_archive(&inspection, request->baseline, search, NULL);
+	struct error *error =
+		open_archive(&inspection, request->baseline, search, search.sysroot.image, NULL);
 
 	if (error && inspection.file->header.stage == HEADER_FOREIGN)
-		return load_saved(&sizing->baseline, &inspection.file->file, error);
+		return load_saved(sizing, &inspection.file->file, error);
 	TRY(error);
 	take_findings(&sizing->findings, &inspection.findings);
 	return make_profile(&sizing->baseline, &inspection.archives, &sizing->jars, &finder,
@@ -132,6 +136,11 @@ static struct error *compare(struct sizing *sizing, const struct archive_set *ar
 			"The baseline is of %s and the archive of %s, so some of the change is "
 			"the JVM's.",
 			sizing->baseline.target, sizing->profile.target);
+	if (strcmp(sizing->baseline.kind, sizing->profile.kind) != 0)
+		findings_add(&sizing->findings, FINDING_BASELINE_DIFFERS,
+			     "The baseline is of the kind %s and the archive of the kind %s, so "
+			     "they do not hold the same things.",
+			     sizing->baseline.kind, sizing->profile.kind);
 	table_init(&sizing->classes, &sizing->profile, &sizing->baseline,
 		   (enum size_key[2]){ KEY_CLASS });
 	return NULL;
@@ -191,7 +200,7 @@ struct error *sizing_init_from_file(struct sizing *sizing, const char *operand,
 	CLEANUP(inspection_deinit) struct inspection inspection;
 
 	*sizing = (struct sizing){ 0 };
-	TRY(open_archive(&inspection, operand, request->search, progress));
+	TRY(open_archive(&inspection, operand, request->search, false, progress));
 	TRY(sizing_init(sizing, &inspection.archives, request));
 	take_findings(&sizing->findings, &inspection.findings);
 	return NULL;

@@ -1,0 +1,13 @@
+/* A report of `size --format json`, read back as a baseline. */
+#pragma once
+
+#include "analysis/size/profile.h"
+#include "input/file.h"
+
+/*
+ * Reads the profile of the report in a mapped file. Of several, as an image of several platforms
+ * gives, it takes the one for `cpu`. `profile` stays empty if the file has no JSON at all. Call
+ * profile_deinit() even if this fails.
+ */
+MUST_USE struct error *saved_report_load(const struct file *file, const char *cpu,
+					 struct profile *profile);
