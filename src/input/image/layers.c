@@ -130,6 +130,7 @@ static struct error *reader_open(struct archive **reader, int (*format)(struct a
 	*reader = allocated(archive_read_new());
 	format(*reader);
 	if (!source->inner) {
+		archive_read_support_format_empty(*reader);
 		archive_read_support_filter_gzip(*reader);
 		archive_read_support_filter_zstd(*reader);
 	}
@@ -183,7 +184,15 @@ static struct error *pass_start(struct pass *pass)
 		return pass_next(pass);
 	}
 	TRY(reader_open(&pass->tar.inner, archive_read_support_format_raw, &pass->blob));
-	if (archive_read_next_header(pass->tar.inner, &pass->entry))
+	int status = archive_read_next_header(pass->tar.inner, &pass->entry);
+
+	/* To Go's tar reader, and so to the runtimes, no bytes at all are a tar without entries. */
+	if (status == ARCHIVE_EOF) {
+		pass->entry = NULL;
+		pass->tar.ended = true;
+		return NULL;
+	}
+	if (status != ARCHIVE_OK)
 		return error_input("it is damaged: %s", reason(pass->tar.inner));
 	TRY(reader_open(&pass->reader, archive_read_support_format_tar, &pass->tar));
 	return pass_next(pass);
@@ -339,7 +348,8 @@ static struct error *apply_entries(struct layers *layers, struct pass *pass)
 	}
 	if (pass->tar.inner && end > pass->tar.given)
 		return error_input("it is cut short, within its last entry");
-	layers->unpacked_bytes += (uint64_t)archive_filter_bytes(pass->reader, 0);
+	if (pass->reader)
+		layers->unpacked_bytes += (uint64_t)archive_filter_bytes(pass->reader, 0);
 	return NULL;
 }
 
