@@ -87,8 +87,11 @@ static json_t *load_scalar(struct loader *loader)
 
 static struct error *load_node(struct loader *loader, unsigned depth, json_t **value);
 
-static struct error *load_entry(struct loader *loader, unsigned depth, json_t *mapping)
+/* What the merge key, <<, brings is put aside in `merged`, since any other key outranks it. */
+static struct error *load_entry(struct loader *loader, unsigned depth, json_t *mapping,
+				json_t *merged)
 {
+	size_t line = loader->event.start_mark.line + 1;
 	json_auto_t *key = NULL, *value = NULL;
 
 	TRY(load_node(loader, depth, &key));
@@ -96,13 +99,21 @@ static struct error *load_entry(struct loader *loader, unsigned depth, json_t *m
 		return fail(loader,
 			    "a key is not a string; is this a template that was not rendered?");
 	TRY(next_event(loader) ?: load_node(loader, depth, &value));
-	if (strcmp(json_string_value(key) ?: "", "<<") != 0) {
-		json_object_set_nocheck(mapping, json_string_value(key) ?: "", value);
+	const char *name = json_string_value(key) ?: "";
+	const json_t *earlier = json_object_get(mapping, name);
+
+	/* Charts often repeat a label, and nothing is lost by that. */
+	if (earlier && !json_equal(earlier, value))
+		return error_input("line %zu: the key %.100s comes twice, with different values: "
+				   "join the two%s",
+				   line, name, depth == 1 ? ", or put --- between documents" : "");
+	if (strcmp(name, "<<") != 0) {
+		json_object_set_nocheck(mapping, name, value);
 		return NULL;
 	}
-	json_object_update_missing(mapping, value);
-	for_each_element (merged, value)
-		json_object_update_missing(mapping, merged);
+	json_object_update_missing(merged, value);
+	for_each_element (element, value)
+		json_object_update_missing(merged, element);
 	return NULL;
 }
 
@@ -111,17 +122,21 @@ static struct error *load_children(struct loader *loader, unsigned depth, json_t
 	if (depth > LIMIT_YAML_DEPTH)
 		return fail(loader,
 			    label_format("over the limit of %d levels", LIMIT_YAML_DEPTH).text);
+	json_auto_t *merged = allocated(json_object());
+
 	for (;;) {
 		json_auto_t *element = NULL;
 
 		TRY(next_event(loader));
 		if (loader->event.type == YAML_SEQUENCE_END_EVENT ||
 		    loader->event.type == YAML_MAPPING_END_EVENT)
-			return NULL;
-		TRY(json_is_object(parent) ? load_entry(loader, depth, parent)
+			break;
+		TRY(json_is_object(parent) ? load_entry(loader, depth, parent, merged)
 					   : load_node(loader, depth, &element));
 		json_array_append(parent, element);
 	}
+	json_object_update_missing(parent, merged);
+	return NULL;
 }
 
 static struct error *load_alias(struct loader *loader, json_t **value)

@@ -167,6 +167,7 @@ struct error *deployment_enter(struct deployment *deployment, bool checks_access
 		TRY(error_at(enter_image(deployment, checks_access, &request->sysroot),
 			     "%s, for %s", saved->name, deployment->current->name.text));
 	}
+	strings_add_all(&deployment->notes, &pod->notes);
 	request->sysroot.mounts = &pod->mounts;
 	if (request->pid.set || request->core)
 		return NULL;

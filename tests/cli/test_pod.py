@@ -4,7 +4,7 @@ import json
 
 from tests.cli.test_check import TABLES, dumped, messages, results, table_blocks, write_sparse
 from tests.cli.test_image import MIB, WithJvm, archive, command
-from tests.images import Link
+from tests.images import Link, Saved, tag
 from tests.support import ROOT, CommandTest, finding_ids
 
 PLAN = ("plan", "--release", "25", "--cpu", "x86_64")
@@ -101,6 +101,21 @@ class Manifests(CommandTest):
         self.bad(pod(env=[{"value": "a"}]), "env[0]: it needs a name")
         self.bad(pod(securityContext={"runAsUser": "app"}), "runAsUser is not the number of a user")
 
+    def test_a_key_that_comes_twice_is_not_dropped(self):
+        text = "kind: Pod\nspec:\n  containers:\n  - name: app\n    command: [java, -Xmx64m]\n"
+        self.bad(text + "    command: [java]\n", "line 6: the key command comes twice")
+        self.bad(text + text.replace("app", "other"), "or put --- between documents")
+        self.assertEqual(self.megabytes(text + "    name: app\n"), 64)
+        merged = "base: &base {command: [java, -Xmx32m], name: x}\n"
+        for saved in (text + "    <<: *base\n", text.replace("- name", "- <<: *base\n    name")):
+            self.assertEqual(self.megabytes(merged + saved), 64)
+
+    def test_a_stray_field_is_named(self):
+        manifest = pod({"env": []}, arg=["-Xmx1g"], resources={"limit": {}}, env=[{"name": "A", "Value": "b"}])
+        notes = self.report(*PLAN, "--pod", self.save(manifest))["assumptions"]
+        self.assertEqual([note.split()[2] for note in notes if "no such field" in note],
+                         ["env", "arg", "limit", "Value"])
+
     def test_limits_on_yaml(self):
         self.bad("[" * 100000, "over the limit of 200 levels")
         laughs = "a0: &a0 [x]\n" + "".join(
@@ -164,6 +179,25 @@ class WithImage(WithJvm):
         report = self.run_pod(self.image(), command=["java", "@/config/args", *command()[1:]],
                               volumeMounts=[{"mountPath": "/config"}])
         self.assertIn("covers it: /config/args", messages(report))
+
+    def test_a_volume_anywhere_in_the_launch_fails_a_strict_gate(self):
+        image, (java, archive, _, jars, main) = self.image(), command()
+        for covered, words in (("/v/a.jar", ["-javaagent:/v/a.jar", "-cp", jars]),
+                               ("/v/a.so", ["-agentpath:/v/a.so", "-cp", jars]),
+                               ("/v/*", ["-cp", f"{jars}:/v/*"]), ("/v", ["-p", "/v", "-cp", jars])):
+            report = self.run_pod(image, "--strict", status=1, command=[java, archive, *words, main],
+                                  volumeMounts=[{"mountPath": "/v"}])
+            self.assertIn(f"covers it: {covered}.", messages(report))
+        self.run_pod(image, "--strict", status=1, volumeMounts=[{"mountPath": str(dumped())}])
+        self.run_pod(image, "--strict", volumeMounts=[{"mountPath": "/v"}])
+
+    def test_a_container_of_another_image_is_noted(self):
+        saved = Saved()
+        image = saved.index(tag(saved.manifest([], {}), "app:1")).write(self.folder / "image")
+        for runs, noted in (("registry/app:2", False), ("proxy:1", True)):
+            manifest = self.write("pod.json", json.dumps(pod(image=runs)))
+            notes = self.report(*PLAN, "--image", image, "--pod", manifest)["assumptions"]
+            self.assertEqual(any(runs in note for note in notes), noted)
 
     def test_without_a_limit_a_large_node_loses_the_archive(self):
         variables = env(JAVA_TOOL_OPTIONS="-XX:MaxRAMPercentage=50")

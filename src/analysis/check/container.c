@@ -164,6 +164,39 @@ void check_pod_values(struct check_context *context)
 	check_skip(context, "only the cluster knows %s", list);
 }
 
+static void add_if_covered(const struct sysroot *sysroot, const char *path, struct strings *hidden)
+{
+	for (size_t i = 0; i < hidden->count; i++) {
+		if (!strcmp(hidden->items[i], path))
+			return;
+	}
+	if (hidden->count < MOST_FILES_NAMED && sysroot_find(sysroot, path).obstacle == EREMOTE)
+		strings_add(hidden, "%s", path);
+}
+
+/* A wildcard or a directory of modules in a volume lists nothing, so paths are taken as given. */
+static void list_covered(const struct check_context *context, struct strings *hidden)
+{
+	const struct scenario *scenario = context->scenario;
+	const struct command_line *line = &scenario->command_line;
+	const struct run_facts *run = context->run;
+	AUTO_STRINGS struct strings paths = { 0 };
+
+	if (line->class_path && strcmp(line->class_path, ".") != 0)
+		strings_split(&paths, line->class_path, run->separator);
+	strings_split(&paths, options_value(&line->options, OPTION_MODULE_PATH) ?: "",
+		      run->separator);
+	strings_add_all(&paths, &run->paths[PATH_BOOT]);
+	for (size_t i = 0; i < run->agent_count; i++)
+		strings_add(&paths, "%s", run->agents[i].file ?: "");
+	for (size_t i = 0; i < run->file_count; i++)
+		strings_add(&paths, "%s", run->files[i].path);
+	for (size_t i = 0; i < paths.count; i++) {
+		if (*paths.items[i])
+			add_if_covered(&scenario->sysroot, paths.items[i], hidden);
+	}
+}
+
 void check_pod_volumes(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
@@ -174,21 +207,19 @@ void check_pod_volumes(struct check_context *context)
 	if (scenario->hidden_archive)
 		strings_add(&hidden, "%s", scenario->hidden_archive);
 	strings_add_all(&hidden, &scenario->command_line.hidden);
-	for (size_t i = 0; i < context->run->file_count && hidden.count < MOST_FILES_NAMED; i++) {
-		if (context->run->files[i].obstacle == EREMOTE)
-			strings_add(&hidden, "%s", context->run->files[i].path);
-	}
+	list_covered(context, &hidden);
 	AUTO_FREE char *list = strings_join(&hidden, ", ");
 
-	check_pass(context, "no volume covers an archive, a jar or a file of options");
+	check_pass(context, "no volume covers an archive, a jar, an agent or a file of options");
 	if (!hidden.count)
 		return;
-	finding_set_fix(findings_add(&context->gate->findings, FINDING_VOLUME_HIDES_FILE,
-				     "Not checked, since a volume of the pod covers it: %s.", list),
-			"%s",
-			scenario->hidden_archive
-				? "name a copy of the volume's archive as an operand"
-				: "mount the volume elsewhere, if the image's file is meant");
+	finding_set_fix(
+		findings_add(&context->gate->findings, FINDING_VOLUME_HIDES_FILE,
+			     "Not checked, since a volume of the pod covers it: %s.", list),
+		"%s",
+		scenario->hidden_archive
+			? "name a copy of the volume's archive as an operand"
+			: "check without that volume, on an image that has what it will hold");
 	check_skip(context, "a volume covers %s", list);
 }
 

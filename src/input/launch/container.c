@@ -19,6 +19,7 @@ void container_deinit(struct container *container)
 	strings_deinit(&container->mounts);
 	strings_deinit(&container->unknown_variables);
 	strings_deinit(&container->unknown_words);
+	strings_deinit(&container->notes);
 	free(container->workdir);
 	free(container->user);
 	free(container->name);
@@ -151,10 +152,9 @@ static bool drop_unknown(char *text)
 }
 
 /*
- * "$(NAME)" is a variable of the pod that stands above, and stays as it is if there is none. "$$"
- * is
- * "$". The image's variables do not count. One whose value is not known clears `known`, and is
- * left out.
+ * "$(NAME)" is a variable of the pod that stands above, and stays as it is if there is none.
+ * "$$" is "$". The image's variables do not count. One whose value is not known clears `known`,
+ * and is left out.
  */
 static struct error *expand(struct pod *pod, const char *text, char **result, bool *known)
 {
@@ -271,6 +271,49 @@ static struct error *read_id(const struct pod *pod, const char *key, struct opti
 	return NULL;
 }
 
+/* Between blanks, as is_among() takes them. */
+#define CONTAINER_ONLY_FIELDS " args command env envFrom volumeMounts workingDir "
+#define CONTAINER_FIELDS                                                                         \
+	CONTAINER_ONLY_FIELDS "image imagePullPolicy lifecycle livenessProbe name ports "        \
+			      "readinessProbe resizePolicy resources restartPolicy "             \
+			      "restartPolicyRules securityContext startupProbe stdin stdinOnce " \
+			      "terminationMessagePath terminationMessagePolicy tty volumeDevices "
+
+static bool is_among(const char *key, const char *fields)
+{
+	AUTO_FREE char *word = xformat(" %s ", key);
+
+	return strstr(fields, word);
+}
+
+/* Notes the keys of `object` that are among `fields`, or with `are_known` those that are not. */
+static void note_strays(const struct pod *pod, json_t *object, const char *place,
+			const char *fields, bool are_known)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach (object, key, value) {
+		if (is_among(key, fields) != are_known &&
+		    pod->container->notes.count < LIMIT_NAMES_LISTED)
+			strings_add(&pod->container->notes,
+				    "The key %.100s in %s has no effect, since Kubernetes has no "
+				    "such field there.",
+				    key, place);
+	}
+}
+
+/* A field that is misspelt or wrongly indented is refused by kubectl, and dropped by helm. */
+static void note_stray_fields(const struct pod *pod)
+{
+	note_strays(pod, pod->spec, "the pod's spec", CONTAINER_ONLY_FIELDS, false);
+	note_strays(pod, pod->own, "the container", CONTAINER_FIELDS, true);
+	note_strays(pod, json_at(pod->own, "resources"), "resources", " claims limits requests ",
+		    true);
+	for_each_element (entry, json_at(pod->own, "env"))
+		note_strays(pod, entry, "an entry of env", " name value valueFrom ", true);
+}
+
 static struct error *read_container(struct pod *pod)
 {
 	static const char *const lists[] = { "env", "envFrom", "volumeMounts" };
@@ -284,6 +327,7 @@ static struct error *read_container(struct pod *pod)
 			return error_input("%s is over the limit of %d entries", lists[i],
 					   LIMIT_POD_ENTRIES);
 	}
+	note_stray_fields(pod);
 	TRY(read_limits(pod));
 	for_each_element (source, json_at(pod->own, "envFrom")) {
 		AUTO_FREE char *from = describe_source(source);
@@ -414,6 +458,9 @@ struct error *pod_read(const char *path, const char *name, const char *image,
 				   "CronJob with a container",
 				   path);
 	container->name = xstrdup(names);
+	if (image && choice.best_fit < 2 && *json_text(choice.pod.own, "image"))
+		strings_add(&container->notes, "%s runs %s, and that is the image saved as %s.",
+			    names, json_text(choice.pod.own, "image"), image);
 	choice.pod.values = allocated(json_object());
 	return error_at(read_container(&choice.pod), "%s: %s, in the document at line %zu", path,
 			names, choice.line);

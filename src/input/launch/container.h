@@ -21,6 +21,7 @@ struct container {
 	/* What only the cluster knows, as "NAME=source". A name that ends in * is a prefix. */
 	struct strings unknown_variables;
 	struct strings unknown_words; /* Of `command` and `args`, those that were left out. */
+	struct strings notes;	      /* Assumptions, as sentences. */
 };
 
 void container_deinit(struct container *container);
