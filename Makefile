@@ -14,6 +14,7 @@
 #   make check-packages  install from the .deb, the tarball and a clone, in a temporary folder
 #   make fuzz      each libFuzzer target for FUZZ_SECONDS, under ASan and UBSan; needs clang
 #   make bench     speed, as ratios against other programs in the same run
+#   make evidence  derive what counts as measured from the recordings
 #   make picture   draw the README's picture again
 #   make lint      clang-format, clang-tidy, shellcheck, flake8 and mandoc; `make format` mends
 #   make install   also uninstall; both honour prefix and DESTDIR
@@ -130,6 +131,9 @@ demo: $(PROGRAM)
 picture: $(PROGRAM)
 	$(PROGRAM) plan --release 25 --cpu x86_64 --format svg -- -Xmx1g >examples/layout.svg
 
+evidence:
+	$(PYTHON) -B -m tests.evidence
+
 check: check-unit check-cli
 
 check-unit: $(SUITES)
@@ -237,6 +241,6 @@ clean:
 .PHONY: build-deps static check-static
 .PHONY: all deps demo picture check check-unit check-cli check-asan check-tsan check-jvm \
 	check-cross check-packages coverage fuzz fuzzers bench lint format install uninstall dist deb \
-	check-live check-mutants clean $(CROSS) $(TIDY)
+	evidence check-live check-mutants clean $(CROSS) $(TIDY)
 
 -include $(patsubst %.c,$(BUILDDIR)/%.d,$(filter %.c,$(C_FILES)))

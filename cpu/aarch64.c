@@ -17,6 +17,7 @@
 #include "cpu/strategies.h"
 
 enum {
+	EOR_SINCE = 22,
 	FALLBACK_SINCE = 28,
 	EOR_BITS = 15, /* The list has every run of ones within bits 32 to 46. */
 	EOR_BASES = EOR_BITS * (EOR_BITS + 1) / 2,
@@ -65,25 +66,25 @@ static const struct policy_row policy[] = {
 	  .passes = ALWAYS,
 	  .strategy = &strategy_steps,
 	  .why = "one eor or movk can apply each of these bases" },
-	{ .since = 22,
+	{ .since = EOR_SINCE,
 	  .passes = WITHOUT_CDS,
 	  .strategy = &strategy_unscaled,
 	  .why = "with base 0 and no shift, the ID is the address" },
-	{ .since = 22,
+	{ .since = EOR_SINCE,
 	  .passes = ALWAYS,
 	  .strategy = &eor,
 	  .why = "a base that is one run of set bits fits a single eor" },
-	{ .since = 22,
+	{ .since = EOR_SINCE,
 	  .until = 27,
 	  .passes = ALWAYS,
 	  .strategy = &strategy_bits_32_47,
 	  .why = "without a shift, a multiple of 4G fits a single movk" },
-	{ .since = 22,
+	{ .since = EOR_SINCE,
 	  .until = 27,
 	  .passes = ALWAYS,
 	  .strategy = &aligned,
 	  .why = "a larger reservation can be cut down to a multiple of 4G" },
-	{ .since = 22,
+	{ .since = EOR_SINCE,
 	  .until = 27,
 	  .passes = ALWAYS,
 	  .strategy = &strategy_anywhere,
@@ -101,6 +102,14 @@ static bool accepts_address(uint64_t address)
 	return is_aligned(address, address < GIB(32) ? GIB(4) : GIB(32));
 }
 
+/* shared_base_valid() in metaspaceShared.cpp */
+static bool accepts_archive_base(int feature, uint64_t address)
+{
+	if (feature >= FALLBACK_SINCE)
+		return true;
+	return feature >= EOR_SINCE ? is_aligned(address, GIB(4)) : accepts_address(address);
+}
+
 /*
  * Assembler::operand_valid_for_logical_immediate(). Below 2^48 the pattern cannot repeat or wrap
  * round, which leaves one unbroken run.
@@ -116,6 +125,20 @@ static void emit_shift(struct decoder *decoder, unsigned shift)
 {
 	if (shift)
 		decoder_emit(decoder, "lsl r, r, #%u", shift);
+}
+
+/* MacroAssembler::mov_immediate64(): a logical immediate at once, else 16 bits at a time. */
+static void emit_load(struct decoder *decoder, uint64_t value)
+{
+	unsigned at = (unsigned)__builtin_ctzll(value) / 16 * 16;
+	uint64_t first = is_logical_immediate(value) ? value : value & (uint64_t)UINT16_MAX << at;
+
+	decoder_emit(decoder, "mov tmp, #0x%" PRIx64, first);
+	for (at += 16; first != value && at < 64; at += 16) {
+		if ((uint16_t)(value >> at))
+			decoder_emit(decoder, "movk tmp, #0x%x, lsl #%u", (uint16_t)(value >> at),
+				     at);
+	}
 }
 
 /*
@@ -139,10 +162,9 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 		decoder_emit(decoder, "movk r, #0x%" PRIx64 ", lsl #32", base >> shift >> 32);
 		emit_shift(decoder, shift);
 	} else if (request->feature >= FALLBACK_SINCE) {
-		/* Expected, not seen: the `mov` stands for up to three instructions. */
 		decoder->mode = "fallback";
-		decoder_emit(decoder, "mov tmp, #0x%" PRIx64, base);
-		decoder_emit(decoder, "add r, tmp, r, lsl #%u", shift);
+		emit_load(decoder, base);
+		decoder_emit(decoder, shift ? "add r, tmp, r, lsl #%u" : "add r, tmp, r", shift);
 	}
 }
 
@@ -183,18 +205,23 @@ const struct cpu cpu_aarch64 = {
 	.aliases = { "aarch64", "arm64" },
 	.elf_machine = EM_AARCH64,
 	.relative_relocation = R_AARCH64_RELATIVE,
+	.pe_machine = 0xaa64,
 	.word_bytes = 8,
 	.collectors = PORTS_ZGC | PORTS_SHENANDOAH,
 	.defaults = { .stacks = { .java = MIB(2), .vm = MIB(2), .compiler = MIB(2) },
 		      .least_java_stack = KIB(168),
 		      .code_cache = MIB(48),
 		      .initial_code_cache = KIB(2496) },
+	.huge_pages = { { KIB(4), MIB(2), KIB(64) | MIB(32) | GIB(1) },
+			{ KIB(16), MIB(32), MIB(2) | GIB(1) },
+			{ KIB(64), MIB(512), MIB(2) | GIB(16) } },
 	.va_bits = 48,
 	.mmap_top = 0xffff80000000,
 	.archive_alignment = KIB(64),
 	.cache_line_shift = 6,
 	.policy = policy,
 	.accepts_address = accepts_address,
+	.accepts_archive_base = accepts_archive_base,
 	.shifts_zero_base_until = 21,
 	.next_decodable = next_decodable,
 	.why_undecodable = why_undecodable,

@@ -40,6 +40,15 @@ const struct cpu *cpu_by_elf(unsigned machine, unsigned word_bytes, bool big_end
 	return NULL;
 }
 
+const struct cpu *cpu_by_pe(unsigned machine)
+{
+	const struct cpu *const *cpu = cpus;
+
+	while (*cpu && (!machine || (*cpu)->pe_machine != machine))
+		cpu++;
+	return *cpu;
+}
+
 void decoder_emit(struct decoder *decoder, const char *format, ...)
 {
 	va_list args;

@@ -120,11 +120,19 @@ struct kernel_config {
 	unsigned va_bits;
 };
 
+/* The huge pages of the usual Linux kernel with pages of one size. */
+struct huge_page_sizes {
+	uint64_t page_size;
+	uint64_t usual;	 /* Transparent ones, and the default pool: HPAGE_PMD_SIZE. */
+	uint64_t others; /* The sum of the other sizes that can have a pool. */
+};
+
 struct cpu {
 	const char *name;
 	const char *aliases[4]; /* The first is HotSpot's own name for it. */
 	unsigned elf_machine;
 	unsigned relative_relocation; /* The ELF relocation type that adds the load bias. */
+	unsigned pe_machine;	      /* 0: Windows does not run on it. */
 	unsigned word_bytes;
 	bool big_endian;
 	bool packs_u64; /* The C ABI aligns 8-byte members to 4. */
@@ -143,6 +151,8 @@ struct cpu {
 	unsigned va_bits;      /* The usual width of user addresses. */
 	uint64_t mmap_top;     /* Linux hands out addresses downwards from about here. */
 	struct range launcher; /* Where bin/java is loaded, if that can be in the way. */
+	/* Without a row for the page size, there is one size: what a page table spans. */
+	struct huge_page_sizes huge_pages[3];
 	/* os::cds_core_region_alignment() in the usual Linux build; 0: the page size. */
 	uint64_t archive_alignment;
 	/* Of DEFAULT_CACHE_LINE_SIZE: the least shift with compact headers. */
@@ -151,6 +161,9 @@ struct cpu {
 	const struct policy_row *policy;
 	/* CompressedKlassPointers::is_valid_base(), for the address above the heap. NULL: any. */
 	bool (*accepts_address)(uint64_t address);
+	/* shared_base_valid() in metaspaceShared.cpp: whether a dump takes that SharedBaseAddress.
+	 * NULL: any. */
+	bool (*accepts_archive_base)(int feature, uint64_t address);
 	/*
 	 * CompressedKlassPointers::initialize(): the last release to shift with base 0; 0: all do.
 	 */
@@ -179,6 +192,7 @@ extern const struct port_defaults zero_defaults;
 /* By name or alias, in any case; NULL if there is none. */
 const struct cpu *cpu_by_name(const char *name);
 const struct cpu *cpu_by_elf(unsigned machine, unsigned word_bytes, bool big_endian);
+const struct cpu *cpu_by_pe(unsigned machine);
 
 /* Appends an instruction. */
 void decoder_emit(struct decoder *decoder, const char *format, ...) PRINTF(2, 3);

@@ -120,6 +120,7 @@ const struct cpu cpu_riscv64 = {
 		      .code_cache = MIB(48),
 		      .initial_code_cache = KIB(2496) },
 	.short_jumps_since = 25,
+	.huge_pages = { { KIB(4), MIB(2), GIB(1) } },
 	.va_bits = 47,
 	.kernels = { { KIB(4), 38 }, { KIB(4), 56 } }, /* Sv39 and Sv57. */
 	.mmap_top = 0x7fff80000000,

@@ -76,6 +76,7 @@ const struct cpu cpu_s390x = {
 		      .least_java_stack = KIB(128),
 		      .code_cache = MIB(48),
 		      .initial_code_cache = MIB(2) },
+	.huge_pages = { { KIB(4), MIB(1), GIB(2) } },
 	.va_bits = 53, /* The kernel deepens the page table when a process asks for more. */
 	.mmap_top = 0x3ff80000000,
 	.cache_line_shift = 8,

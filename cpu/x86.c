@@ -11,6 +11,7 @@ const struct cpu cpu_x86 = {
 	.aliases = { "x86", "i386", "i586", "i686" },
 	.elf_machine = EM_386,
 	.relative_relocation = R_386_RELATIVE,
+	.pe_machine = 0x14c,
 	.word_bytes = 4,
 	.packs_u64 = true,
 	.until = 24,

@@ -47,8 +47,8 @@ class Subject:
 
     def run(self, command: str, *options: Word, program: tuple[str, ...] = ()) -> Result:
         words: list[Word] = ["--jdk", self.jdk] if self.jdk else []
-        names = () if self.jdk else ("release", "cpu", "variant", "default_archive")
-        for key in (*names, "va_bits", "memory", "cores"):
+        names = () if self.jdk else ("release", "cpu", "os", "variant", "default_archive")
+        for key in (*names, "va_bits", "memory", "cores", "page_size", "large_pages", "thp"):
             if self.start.get(key):
                 words += ["--" + key.replace("_", "-"), self.start[key]]
         maps = "".join(f"{low}-{high}\n" for low, high in self.start["occupied"])
@@ -96,7 +96,8 @@ class StartTest(unittest.TestCase):
         way = layout["attempt"], report["cds"]["mapped"]
         likeliest = max((a for a in attempts if (a["name"], a["cds"]) == way), key=itemgetter("probability"))
         self.assertGreater(likeliest["probability"], 0)
-        if likeliest["method"] == "os" and not start.get("va_bits") and start["cpu"] not in ("arm32", "x86"):
+        usual_space = not start.get("va_bits") and not start.get("os") and start["cpu"] not in ("arm32", "x86")
+        if likeliest["method"] == "os" and usual_space:
             self.assertIn(address, TOP_DOWN, "the JVM chose this address, and the plan leaves it to the OS")
         if space := layout["class_space"]:
             self.assertIn(f"at: 0x{int(space['start'], 16):016x}-0x{int(space['end'], 16):016x},", log)
@@ -124,9 +125,6 @@ class StartTest(unittest.TestCase):
             if a["method"] == "probe"
         ]
         logged = logged_probes(start)
-        if any("has aot-linked classes" in line for line in start.get("warnings", [])):
-            # The JVM gave up a reservation for that archive, which the plan does not list.
-            logged = [probe for probe in logged if probe[2] == probes[0][2]] if probes else []
         self.assertEqual(probes[: len(logged)], logged)
         if address:
             self.compare_landing(start, address, report, free["attempts"])

@@ -41,6 +41,7 @@ class Cpu:
 
 X86_64 = Cpu("amd64", 62, 8, "<", 8)
 CPUS = [X86_64, Cpu("s390x", 22, 8, ">", 12), Cpu("arm", 40, 4, "<", 23)]
+X86 = Cpu("x86", 3, 4, "<", 8)
 
 
 class Image:
@@ -86,9 +87,9 @@ def _flag_table(image: Image, overrides: dict[str, int]) -> dict[str, int]:
     return {"flags": image.words(image.append(table)), "numFlags": image.words(len(flags))}
 
 
-def _vm_structs(image: Image, release: str, overrides: dict[str, int]) -> int:
+def _vm_structs(image: Image, release: str, overrides: dict[str, int], system: str = "linux") -> int:
     cpu, word = image.cpu, image.cpu.word
-    ident = f"OpenJDK {'64-Bit ' * (word == 8)}Server VM ({release}) for linux-{cpu.name} JRE"
+    ident = f"OpenJDK {'64-Bit ' * (word == 8)}Server VM ({release}) for {system}-{cpu.name} JRE"
     klasses = CLASS_SPACE % (1 << 8 * word) or 1 << 28
     options = image.words(image.text("-Xmx512m"), image.text("-Xshare:off"))
 
@@ -219,3 +220,20 @@ def core(
     ]
     image.put(0, cpu.elf_header(4, len(segments), 0) + b"".join(segments))
     return bytes(image.bytes)
+
+
+def dll(cpu: Cpu = X86_64, release: str = "21.0.10+7", overrides: dict[str, int] | None = None) -> bytes:
+    """The jvm.dll of a Windows JDK. Its one section lies at another offset in memory than in the file."""
+    wide, headers = cpu.word == 8, 512
+    base = 0x1_8000_0000 if wide else 0x1000_0000
+    image = Image(cpu, base + PAGE, 40)
+    table = image.words(_vm_structs(image, release, overrides or {}, "windows"))
+    exports = {"JNI_CreateJavaVM": base, "gHotSpotVMStructs": table, "gHotSpotVMTypes": base}
+    addresses = image.append(cpu.pack("3I", *(address - base for address in reversed(exports.values()))))
+    names = image.append(cpu.pack("3I", *(image.text(name) - base for name in exports)))
+    ordinals = image.append(cpu.pack("3H", 2, 1, 0))
+    image.put(20, cpu.pack("5I", 3, 3, addresses - base, names - base, ordinals - base))
+    optional = cpu.pack("H22xQ80xII", 0x20B, base, PAGE, 40) if wide else cpu.pack("H26xI64xII", 0x10B, base, PAGE, 40)
+    coff = cpu.pack("4sHH12xH2x", b"PE", {"amd64": 0x8664, "x86": 0x14C}[cpu.name], 1, len(optional))
+    section = cpu.pack("8s4I16x", b".rdata", len(image.bytes), PAGE, len(image.bytes), headers)
+    return (cpu.pack("60sI", b"MZ", 64) + coff + optional + section).ljust(headers, b"\0") + image.bytes

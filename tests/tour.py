@@ -13,7 +13,7 @@ LINES = """
 plan --release 25 --cpu x86_64 --maps examples/crowded.maps --map -- @examples/service.args
 plan --release 27 --cpu aarch64 --archive-size 10g --klass-region 1.3g --split on --map
 plan --release 21 --cpu x86_64 --address-limit 2g --budget -- -Xmx768m
-plan --release 26 --cpu riscv64 --va-bits 39 --seed 7 --memory 5.123456789012345678t
+plan --release 26 --cpu riscv64 --va-bits sv39 --seed 7 --memory 5.123456789012345678t
 plan --release 17 --cpu aarch64 --os macos -- -Xshare:off -XX:MaxRAMPercentage=33.3
 plan --release 27 --cpu arm32 -- -Xmx5g
 plan --archive recorded/s390x-27/classes.jsa --grow 170x --at 0x2000000000

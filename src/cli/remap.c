@@ -72,7 +72,7 @@ static unsigned usable_processors(void)
 {
 	struct machine machine = { .cores = 1 };
 
-	host_describe(&machine);
+	host_describe(&(struct host_query){ .container_support = true }, &machine);
 	return (unsigned)clamp_u64(machine.cores, 1, MOST_THREADS);
 }
 

@@ -45,6 +45,40 @@ static struct error *parse_cores(const char *text, void *cores)
 	return cores_parse(text, cores);
 }
 
+/* RISC-V names its modes by the width of all addresses, of which a process gets the lower half. */
+static struct error *parse_va_bits(const char *text, void *context)
+{
+	struct optional *bits = context;
+
+	if (strcasecmp(text, "sv39") != 0 && strcasecmp(text, "sv48") != 0 &&
+	    strcasecmp(text, "sv57") != 0)
+		return option_apply(&(struct cli_option){ .number = bits, .least = 30, 64 }, text);
+	*bits = optional_of(strtoull(text + strlen("sv"), NULL, 10) - 1);
+	return NULL;
+}
+
+static struct error *parse_large_pages(const char *text, void *pools)
+{
+	*(const char **)pools = text;
+	return huge_pages_parse_pools(text, &(struct huge_pages){ 0 });
+}
+
+static struct error *parse_thp(const char *text, void *context)
+{
+	static const char *const names[] = {
+		[THP_MADVISE] = "madvise",
+		[THP_ALWAYS] = "always",
+		[THP_NEVER] = "never",
+	};
+	unsigned mode;
+
+	TRY(option_apply(
+		&(struct cli_option){ .choice = &mode, names, .most = ARRAY_LENGTH(names) - 1 },
+		text));
+	*(struct optional *)context = optional_of(mode);
+	return NULL;
+}
+
 static struct error *parse_address_limit(const char *text, void *context)
 {
 	struct request *request = context;
@@ -107,10 +141,15 @@ void command_add_start_options(struct command *command, struct request *request)
 		{ "hints", "honoured|ignored",
 		  "Whether the kernel gives an address that is asked for",
 		  .choice = &request->hints, hints_names, .most = HINTS_IGNORED },
-		{ "va-bits", "N", "The width of addresses", .number = &request->va_bits,
-		  .least = 30, 64 },
+		{ "va-bits", "N", "The width of addresses, or sv39, sv48 or sv57",
+		  .parse = parse_va_bits, &request->va_bits },
 		{ "page-size", "SIZE", "The page size", .parse = parse_page_size,
 		  &request->page_size },
+		{ "large-pages", "SIZE[,SIZE]",
+		  "The pools of huge pages, the default size first; or 'none'",
+		  .parse = parse_large_pages, &request->large_pages },
+		{ "thp", "always|madvise|never", "The kernel's mode for transparent huge pages",
+		  .parse = parse_thp, &request->thp },
 		{ "memory", "SIZE", "RAM, or the container's limit", .size = &request->memory,
 		  MIB(1), BIT(62) },
 		{ "cores", "N", "Usable processors, or a limit such as 1.5 or 500m",

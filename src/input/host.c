@@ -1,12 +1,16 @@
 #include "input/host.h"
 
-#include <ctype.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#include "base/alloc.h"
+#include "input/cgroup.h"
+#include "input/kernel_file.h"
+#include "input/sysroot/sysroot.h"
 
 const struct cpu *host_cpu(void)
 {
@@ -15,51 +19,46 @@ const struct cpu *host_cpu(void)
 	return uname(&system) ? NULL : cpu_by_name(system.machine);
 }
 
-/* The numbers that a one-line kernel file begins with. A word such as "max" leaves them 0. */
-static void read_numbers(const char *path, uint64_t numbers[2])
+/* ExplicitHugePageSupport::scan_os(). A pool that may be overcommitted has a page to give too. */
+static void read_pools(struct huge_pages *pages)
 {
-	FILE *file = fopen(path, "re");
-	char line[64], *end;
+	static const char pools[] = "/sys/kernel/mm/hugepages";
+	AUTO_STRINGS struct strings names = { 0 };
 
-	numbers[0] = numbers[1] = 0;
-	if (!file)
-		return;
-	if (fgets(line, sizeof(line), file) && isdigit((unsigned char)*line)) {
-		numbers[0] = strtoull(line, &end, 10);
-		numbers[1] = strtoull(end, NULL, 10);
+	pages->default_size = KIB(kernel_file_number("/proc", "meminfo", "Hugepagesize:"));
+	pages->sizes = pages->pools = 0;
+	sysroot_list(&sysroot_host, pools, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO_FREE char *pool = xformat("%s/%s", pools, names.items[i]);
+		uint64_t size =
+			KIB(strtoull(after_prefix(names.items[i], "hugepages-") ?: "", NULL, 10));
+
+		pages->sizes |= size;
+		if (kernel_file_number(pool, "free_hugepages", "") >
+			    kernel_file_number(pool, "resv_hugepages", "") ||
+		    kernel_file_number(pool, "nr_overcommit_hugepages", ""))
+			pages->pools |= size;
 	}
-	fclose(file);
 }
 
-static uint64_t read_number(const char *path)
+/* THPSupport::scan_os(): the file lists the modes, with brackets around the one that holds. */
+static void read_transparent(struct huge_pages *pages)
 {
-	uint64_t numbers[2];
+	static const char directory[] = "/sys/kernel/mm/transparent_hugepage";
+	AUTO_STRINGS struct strings lines = kernel_file_lines(directory, "enabled");
+	const char *modes = lines.count ? lines.items[0] : "";
 
-	read_numbers(path, numbers);
-	return numbers[0];
+	pages->thp = strstr(modes, "[always]")	  ? THP_ALWAYS
+		     : strstr(modes, "[madvise]") ? THP_MADVISE
+						  : THP_NEVER;
+	pages->transparent =
+		kernel_file_number(directory, "hpage_pmd_size", "") ?: pages->transparent;
 }
 
-/* A container sees its own control group at the root, in version 2 or else version 1. */
-static void apply_container_limits(struct machine *machine)
+void host_describe(const struct host_query *query, struct machine *machine)
 {
-	uint64_t memory = read_number("/sys/fs/cgroup/memory.max")
-				  ?: read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-	uint64_t quota[2];
-
-	if (memory)
-		machine->memory = min_u64(machine->memory, memory);
-	read_numbers("/sys/fs/cgroup/cpu.max", quota);
-	if (!quota[0]) {
-		quota[0] = read_number("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
-		quota[1] = quota[0] ? read_number("/sys/fs/cgroup/cpu/cpu.cfs_period_us") : 0;
-	}
-	if (quota[1])
-		machine->cores =
-			(unsigned)min_u64(machine->cores, (quota[0] + quota[1] - 1) / quota[1]);
-}
-
-void host_describe(struct machine *machine)
-{
+	struct label process =
+		query->pid ? label_format("/proc/%d", query->pid) : label_format("/proc/self");
 	struct rlimit limit;
 	cpu_set_t usable;
 
@@ -67,11 +66,18 @@ void host_describe(struct machine *machine)
 	machine->memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * machine->page_size;
 	/* The first thread's stack is at the top of the address space. */
 	machine->va_bits = log2_ceil((uintptr_t)__builtin_frame_address(0));
-	machine->lowest_address =
-		max_u64(machine->lowest_address, read_number("/proc/sys/vm/mmap_min_addr"));
-	if (!sched_getaffinity(0, sizeof(usable), &usable))
+	machine->lowest_address = max_u64(machine->lowest_address,
+					  kernel_file_number("/proc/sys/vm", "mmap_min_addr", ""));
+	if (!sched_getaffinity(query->pid, sizeof(usable), &usable))
 		machine->cores = (unsigned)CPU_COUNT(&usable);
 	if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY)
 		machine->address_limit = optional_of(limit.rlim_cur);
-	apply_container_limits(machine);
+	if (query->container_support)
+		cgroup_limit_machine(process.text, query->jvm, machine);
+}
+
+void host_describe_huge_pages(struct huge_pages *pages)
+{
+	read_pools(pages);
+	read_transparent(pages);
 }

@@ -8,14 +8,16 @@
 struct jdk {
 	struct location *home;
 	struct location *vm_directory; /* Where libjvm.so and the default archives are. */
-	struct location *library;      /* Its libjvm.so, which stays open as `elf`. */
-	struct elf_file elf;
+	struct location *library;      /* Its libjvm.so or the like, which stays open as `file`. */
+	struct libjvm_file file;
 	struct libjvm libjvm;
+	/* A macOS JDK: its `release` file gave the target, and classes.jsa, if any, the ident. */
+	bool library_unread;
 };
 
 /*
- * `location` is the JDK's home, its bin/java or its libjvm.so. Takes the JVM of `variant`, or with
- * NULL the first there is. Call jdk_deinit() even if this fails.
+ * `location` is the JDK's home or macOS bundle, its launcher or its JVM's library. Takes the JVM of
+ * `variant`, or with NULL the first there is. Call jdk_deinit() even if this fails.
  */
 MUST_USE struct error *jdk_init_at(struct jdk *jdk, const struct location *location,
 				   const struct variant *variant);

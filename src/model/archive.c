@@ -18,6 +18,28 @@ bool archive_runs_code(const struct archive *base, const struct launch *launch, 
 		options_switch(launch->flags.options, "AOTStubCaching") != TRI_NO);
 }
 
+/* compute_shared_base() in metaspaceShared.cpp: what -Xshare:dump makes of SharedBaseAddress. */
+static uint64_t archive_requested_base(const struct launch *launch, uint64_t alignment)
+{
+	const struct target *target = &launch->target;
+	const struct release_traits *traits = target_traits(target);
+	const struct flag *flag = &launch->flags.of[FLAG_SHARED_BASE];
+	bool wide = target_is_64_bit(target);
+	uint64_t usual = wide ? GIB(32) : target->system->archive_base_32_bit;
+	uint64_t highest = wide ? UINT64_MAX - GIB(4) : UINT32_MAX - MIB(256);
+
+	if (!flag->given)
+		return usual;
+	uint64_t base =
+		align_up(flag->number, wide && traits->trims_class_space
+					       ? max_u64(alignment, traits->reserve_alignment)
+					       : alignment);
+	bool valid = !target->cpu->accepts_archive_base ||
+		     target->cpu->accepts_archive_base(target->release.feature, base);
+
+	return base <= highest && valid ? base : usual;
+}
+
 void archive_synthesize(const struct launch *launch, const struct settings *settings, uint64_t size,
 			struct archive *archive)
 {
@@ -31,11 +53,11 @@ void archive_synthesize(const struct launch *launch, const struct settings *sett
 		.synthetic = true,
 		.target = *target,
 		.alignment = alignment,
-		.requested_base =
-			target_is_64_bit(target) ? GIB(32) : target->system->archive_base_32_bit,
+		.requested_base = archive_requested_base(launch, alignment),
 		.mapped_size = align_up(size, alignment),
 		.object_alignment = settings->object_alignment,
 		.compact_headers = settings->compact_headers,
+		.preview = settings->preview,
 		.compressed_oops = settings->compressed_oops,
 		.compressed_class_pointers = settings->compressed_class_pointers,
 		.compact_strings = flag_on(&launch->flags, FLAG_COMPACT_STRINGS),
@@ -68,6 +90,8 @@ void archive_needed_flags(const struct archive *archive, const struct target *ta
 
 	if (!archive->compact_strings)
 		strings_add(words, "-XX:-CompactStrings");
+	if (archive->preview)
+		strings_add(words, "--enable-preview");
 	if (!target_is_64_bit(target) || !target_is_64_bit(&archive->target))
 		return;
 	if (headers &&

@@ -82,6 +82,8 @@ struct archive {
 	enum tristate aot_linked;
 
 	struct archive_crcs crcs;
+	bool preview; /* It was dumped with --enable-preview, in a release where that changes
+			 classes. */
 	struct archive_crcs base_crcs; /* Of a dynamic archive's base. */
 	bool damaged;		       /* A CRC was computed, and is not the stored one. */
 

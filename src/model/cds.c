@@ -62,6 +62,18 @@ static void refuse_third_layer(const struct launch *launch, const struct cds_fil
 							      : "+RecordDynamicDumpInfo");
 }
 
+/* `archive` if it fails a test, but none of those that come before its range is reserved; else
+ * NULL. */
+static const struct archive *turned_down_late(const struct cds *cds, const struct archive *archive)
+{
+	for_each_mismatch (mismatch, &cds->mismatches) {
+		if (mismatch->archive == archive && mismatch->loss == LOSS_ARCHIVE &&
+		    mismatch->test < TEST_REGION_ALIGNMENT)
+			return NULL;
+	}
+	return mismatches_rejecting(&cds->mismatches, archive) ? archive : NULL;
+}
+
 /* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() */
 void cds_decide(const struct launch *launch, const struct settings *settings,
 		const struct cds_files *files, struct cds *cds, struct messages *messages)
@@ -82,9 +94,8 @@ void cds_decide(const struct launch *launch, const struct settings *settings,
 	cds->base = first ? NULL : files->base;
 	cds->top = cds->base && !mismatches_rejecting(&cds->mismatches, files->top) ? files->top
 										    : NULL;
-	cds->unmapped = first && first->test >= TEST_REGION_CRCS ? files->base : NULL;
-	first = mismatches_rejecting(&cds->mismatches, files->top);
-	cds->unmapped_top = first && first->test >= TEST_REGION_CRCS ? files->top : NULL;
+	cds->unmapped = turned_down_late(cds, files->base);
+	cds->unmapped_top = turned_down_late(cds, files->top);
 	cds->wants_based_heap =
 		cds->config.aot_cache && (any_heap || (cds->base && cds->base->suits_any_heap));
 

@@ -26,7 +26,7 @@ void class_path_list(const struct class_path *recorded, enum path_group group, s
 }
 
 /* AOTClassLocationConfig::find_lcp() */
-size_t paths_common_prefix(const struct strings *paths, size_t count)
+size_t paths_common_prefix(const struct run_facts *run, const struct strings *paths, size_t count)
 {
 	if (!count)
 		return 0;
@@ -40,7 +40,7 @@ size_t paths_common_prefix(const struct strings *paths, size_t count)
 			same++;
 		length = same;
 	}
-	while (length && first[length - 1] != '/')
+	while (length && first[length - 1] != run->file_separator)
 		length--;
 	return length;
 }
@@ -55,8 +55,8 @@ void class_path_list_moved(const struct class_path *recorded, const struct run_f
 		class_path_list(recorded, group, SIZE_MAX, &old);
 		strings_add_all(&new, &run->paths[group]);
 	}
-	size_t removed = paths_common_prefix(&old, old.count);
-	size_t added = removed ? paths_common_prefix(&new, new.count) : 0;
+	size_t removed = paths_common_prefix(run, &old, old.count);
+	size_t added = removed ? paths_common_prefix(run, &new, new.count) : 0;
 
 	for (size_t i = 0; i < recorded->count; i++) {
 		const char *path = recorded->entries[i].path;

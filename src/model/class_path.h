@@ -25,9 +25,10 @@ struct path_entry {
 	char *path; /* As it was written, so perhaps relative. Empty for the modules file. */
 	enum path_group group;
 	enum path_type type;
-	bool from_manifest; /* A jar's Class-Path attribute named it, not the command line. */
-	uint64_t size;	    /* Of a file. */
-	uint64_t mtime;	    /* Of a file but the modules file, in seconds since 1970. */
+	bool from_manifest;   /* A jar's Class-Path attribute named it, not the command line. */
+	uint64_t size;	      /* Of a file. */
+	uint64_t mtime;	      /* Of a file but the modules file, in seconds since 1970. */
+	uint32_t mtime_ticks; /* And in steps of 100 ns on Windows; else 0. */
 };
 
 /* What an archive records. A zeroed one is empty; any other starts with the modules file. */
@@ -47,6 +48,7 @@ struct file_state {
 	bool is_jar;   /* Known only if an archive has `skips_non_jars`. */
 	bool is_empty; /* Of a directory. */
 	uint64_t size, mtime;
+	uint32_t mtime_ticks;
 	uint64_t device, inode;
 };
 
@@ -58,7 +60,8 @@ struct run_facts {
 	bool knows_order; /* Of the class path. If a wildcard hides it, it is the dump's. */
 	bool knows_files; /* Else they are on another machine, and only names can be compared. */
 
-	char separator; /* os::path_separator() */
+	char separator;	     /* os::path_separator() */
+	char file_separator; /* os::file_separator() */
 	struct strings
 		paths[PATH_GROUP_COUNT]; /* With wildcards and module directories expanded. */
 	const struct jvm_option *class_path_option; /* NULL if it comes from elsewhere. */
@@ -83,7 +86,7 @@ void class_path_list(const struct class_path *recorded, enum path_group group, s
 		     struct strings *paths);
 
 /* The length of the directory that the first `count` paths are all within. */
-size_t paths_common_prefix(const struct strings *paths, size_t count);
+size_t paths_common_prefix(const struct run_facts *run, const struct strings *paths, size_t count);
 
 /*
  * Appends, for each entry, where it would be if the jars had all moved together to where the run

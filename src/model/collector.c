@@ -1,9 +1,5 @@
 #include "model/collector.h"
 
-#include <string.h>
-
-enum { TARGET_REGIONS = 2048 }; /* G1 and Shenandoah both aim at this many. */
-
 #define SERVER_CLASS_MEMORY (GIB(2) - MIB(256))
 
 #define NOT_WITH(what, kind) "The " what " can not be combined with -XX:" kind "GCThreads=0"
@@ -34,8 +30,6 @@ const struct collector collector_g1 = {
 	.flag = FLAG_G1_GC,
 	.has_card_table = true,
 	.least_region = MIB(1),
-	.rounds_region_up = true,
-	.region_flag = FLAG_G1_REGION_SIZE,
 	.loads_heap_since = 17,
 	.loads_wide_heap_since = 21,
 	/* Refinement has a pool of its own. */
@@ -51,7 +45,7 @@ const struct collector collector_z = {
 	.port = PORTS_ZGC,
 	.lacks_compressed_oops = true,
 	.allows_any_compact_heap = true,
-	.least_alignment = MIB(2),
+	.fixed_alignment = MIB(2),
 	.threads = { .control = 6,
 		     .pools = 1,
 		     .concurrent_pools = 2,
@@ -64,7 +58,6 @@ const struct collector collector_shenandoah = {
 	.flag = FLAG_SHENANDOAH_GC,
 	.port = PORTS_SHENANDOAH,
 	.least_region = KIB(256),
-	.region_flag = FLAG_SHENANDOAH_REGION_SIZE,
 	.loads_heap_since = 24,
 	.loads_wide_heap_since = 24,
 	.threads = { .control = 1,
@@ -147,85 +140,6 @@ void collector_check_threads(const struct collector *collector, const struct fla
 	refuse_none(&flags->of[FLAG_GC_THREADS], collector->threads.no_workers, messages);
 	refuse_none(&flags->of[FLAG_CONCURRENT_GC_THREADS],
 		    collector->threads.no_concurrent_workers, messages);
-}
-
-/*
- * G1HeapRegion::setup_heap_region_size(), ShenandoahHeapRegion::setup_sizes(). `given` is 0 if no
- * flag sets the size. The result is 0 for a collector without regions.
- */
-static uint64_t region_size(const struct collector *collector, const struct machine *machine,
-			    uint64_t given, uint64_t heap_size)
-{
-	if (!collector->least_region)
-		return 0;
-	uint64_t size = given ?: min_u64(heap_size / TARGET_REGIONS, LARGEST_CHOSEN_REGION);
-
-	size = align_up(max_u64(size, collector->least_region), machine->page_size);
-	return BIT(collector->rounds_region_up ? log2_ceil(size) : log2_floor(size));
-}
-
-/* CardTable::ct_max_alignment_constraint(): what one page of a table spans. */
-static uint64_t page_span(const struct machine *machine, uint64_t bytes_per_entry)
-{
-	return machine->page_size * bytes_per_entry;
-}
-
-/*
- * GCArguments::compute_heap_alignment(): a page of cards, or with transparent huge pages one of
- * those, which is what a page of 8-byte page table entries spans.
- */
-static uint64_t page_alignment(const struct collector *collector, const struct machine *machine,
-			       const struct flags *flags)
-{
-	uint64_t alignment = max_u64(machine->page_size, collector->least_alignment);
-
-	if (collector->has_card_table)
-		alignment = page_span(machine, flags->of[FLAG_CARD_SIZE].number);
-	if (flag_on(flags, FLAG_HUGE_PAGES))
-		alignment = max_u64(alignment, page_span(machine, machine->page_size / 8));
-	return alignment;
-}
-
-/* G1Arguments::initialize_alignments(), and its like for each collector: HeapAlignment. */
-uint64_t collector_heap_alignment(const struct collector *collector, const struct machine *machine,
-				  const struct flags *flags, uint64_t heap_size)
-{
-	return max_u64(page_alignment(collector, machine, flags),
-		       region_size(collector, machine, flags->of[collector->region_flag].number,
-				   heap_size));
-}
-
-/*
- * ShenandoahHeapRegion::setup_sizes(): the generational mode has cards too. They round the heap's
- * size, but not its address.
- */
-uint64_t collector_size_unit(const struct collector *collector, const struct machine *machine,
-			     const struct flags *flags)
-{
-	bool cards = collector == &collector_shenandoah &&
-		     !strcmp(flags->of[FLAG_SHENANDOAH_MODE].text ?: "", "generational");
-
-	return cards ? page_span(machine, flags->of[FLAG_CARD_SIZE].number) : 1;
-}
-
-/* Arguments::set_conservative_max_heap_alignment() */
-uint64_t collector_max_heap_alignment(const struct collector *collector,
-				      const struct target *target, const struct machine *machine,
-				      const struct flags *flags)
-{
-	const struct release_traits *traits = target_traits(target);
-	uint64_t alignment = collector_heap_alignment(collector, machine, flags, UINT64_MAX);
-
-	if (collector == &collector_g1 &&
-	    (flags->of[FLAG_G1_REGION_SIZE].given || !traits->g1_default_alignment_32m))
-		alignment = max_u64(alignment, flag_rule_by_id(target, FLAG_G1_REGION_SIZE)->most);
-	if (collector == &collector_shenandoah)
-		alignment = max_u64(alignment,
-				    LARGEST_CHOSEN_REGION << traits->shenandoah_alignment_64m);
-	if (traits->card_alignment_for_every_gc)
-		alignment =
-			max_u64(alignment, page_span(machine, flags->of[FLAG_CARD_SIZE].number));
-	return alignment;
 }
 
 /*

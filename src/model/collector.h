@@ -28,9 +28,7 @@ struct collector {
 	/* It does not call FullGCForwarding::initialize_flags(), which limits compact headers. */
 	bool allows_any_compact_heap;
 	uint64_t least_region;	  /* 0: the heap has no regions. */
-	bool rounds_region_up;	  /* To a power of two. */
-	enum flag_id region_flag; /* Sets their size. */
-	uint64_t least_alignment;
+	uint64_t fixed_alignment; /* ZGranuleSize, whatever the pages; else 0. */
 	/* GenArguments::initialize_alignments(): GenAlignment; 0 without two fixed generations. */
 	uint64_t generation_unit;
 	/*
@@ -44,9 +42,6 @@ struct collector {
 extern const struct collector collector_serial, collector_parallel, collector_g1, collector_z,
 	collector_shenandoah, collector_epsilon;
 
-/* G1HeapRegion::max_ergonomics_size(), and the default of ShenandoahMaxRegionSize. */
-#define LARGEST_CHOSEN_REGION MIB(32)
-
 /* The collector that the flags select, or the machine's default. Never NULL. */
 const struct collector *collector_select(const struct target *target, const struct machine *machine,
 					 const struct flags *flags, struct messages *messages);
@@ -54,18 +49,6 @@ const struct collector *collector_select(const struct target *target, const stru
 /* If the collector cannot do with the threads that the flags give it, says so in `messages`. */
 void collector_check_threads(const struct collector *collector, const struct flags *flags,
 			     struct messages *messages);
-
-uint64_t collector_heap_alignment(const struct collector *collector, const struct machine *machine,
-				  const struct flags *flags, uint64_t heap_size);
-
-/* What the heap's size is a multiple of, apart from its alignment. */
-uint64_t collector_size_unit(const struct collector *collector, const struct machine *machine,
-			     const struct flags *flags);
-
-/* The largest alignment that any heap could get, which the JVM needs before it knows the size. */
-uint64_t collector_max_heap_alignment(const struct collector *collector,
-				      const struct target *target, const struct machine *machine,
-				      const struct flags *flags);
 
 /* ZVirtualToPhysicalRatio: ZGC reserves this many times its heap, in each of its views. */
 enum { Z_VIRTUAL_RATIO = 16 };

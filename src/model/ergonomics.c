@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/heap_alignment.h"
+
 #define DEFAULT_HEAP_BASE_MIN GIB(2)
 
 /* The macro ScaleForWordSize: a default size is 30% larger with 64-bit words. */
@@ -29,9 +31,21 @@ static uint64_t percent_of(uint64_t bytes, double percent)
  */
 static bool sized_by_ram(const struct flags *flags)
 {
-	return flags->of[FLAG_MAX_RAM].given || flags->of[FLAG_MAX_RAM_PERCENTAGE].given ||
-	       flags->of[FLAG_MIN_RAM_PERCENTAGE].given || flags->of[FLAG_MAX_RAM_FRACTION].given ||
-	       flags->of[FLAG_INITIAL_RAM_PERCENTAGE].given;
+	static const enum flag_id ids[] = {
+		FLAG_MAX_RAM,
+		FLAG_MAX_RAM_PERCENTAGE,
+		FLAG_MIN_RAM_PERCENTAGE,
+		FLAG_INITIAL_RAM_PERCENTAGE,
+		FLAG_MAX_RAM_FRACTION,
+		FLAG_MIN_RAM_FRACTION,
+		FLAG_INITIAL_RAM_FRACTION,
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(ids); i++) {
+		if (flags->of[ids[i]].given)
+			return true;
+	}
+	return false;
 }
 
 /* Arguments::set_heap_size(): the RAM that the percentages are of. */
@@ -59,16 +73,22 @@ static uint64_t allocatable_memory(const struct launch *launch)
 	return min_u64(limit, min_u64(MIB(3800), BIT(launch->machine.va_bits)));
 }
 
+/* A percentage outranks the fraction that it replaced. */
+static double ram_percent(const struct flag *percentage, const struct flag *fraction)
+{
+	return fraction->given && !percentage->given ? 100.0 / (double)fraction->number
+						     : percentage->real;
+}
+
 /* Arguments::set_heap_size(): the default heap, before compressed oops limit it. */
 static uint64_t reasonable_heap(const struct launch *launch, const struct collector *collector)
 {
 	const struct flag *of = launch->flags.of;
 	uint64_t memory = visible_memory(launch), least = initial_max_heap(&launch->target);
-	uint64_t heap = percent_of(memory, of[FLAG_MIN_RAM_PERCENTAGE].real);
-	double percent = of[FLAG_MAX_RAM_PERCENTAGE].real;
+	uint64_t heap = percent_of(
+		memory, ram_percent(&of[FLAG_MIN_RAM_PERCENTAGE], &of[FLAG_MIN_RAM_FRACTION]));
+	double percent = ram_percent(&of[FLAG_MAX_RAM_PERCENTAGE], &of[FLAG_MAX_RAM_FRACTION]);
 
-	if (of[FLAG_MAX_RAM_FRACTION].given && !of[FLAG_MAX_RAM_PERCENTAGE].given)
-		percent = 100.0 / (double)of[FLAG_MAX_RAM_FRACTION].number;
 	if (heap >= least)
 		heap = max_u64(least, percent_of(memory, percent));
 	if (of[FLAG_ERGO_HEAP_LIMIT].number)
@@ -106,9 +126,7 @@ static void choose_compressed_oops(const struct launch *launch, struct settings 
 		return;
 	/* Arguments::max_heap_for_compressed_oops(): the no-access prefix must be in reach too. */
 	settings->compressed_oops_max = subtract_saturated(
-		settings_oop_reach(settings),
-		collector_max_heap_alignment(settings->collector, &launch->target, &launch->machine,
-					     &launch->flags));
+		settings_oop_reach(settings), heap_conservative_alignment(launch, settings));
 	bool wanted = !of[FLAG_COMPRESSED_OOPS].given || of[FLAG_COMPRESSED_OOPS].number;
 	bool fits = largest <= settings->compressed_oops_max;
 
@@ -139,8 +157,9 @@ static uint64_t ergonomic_heap(const struct launch *launch, struct settings *set
 }
 
 /*
- * GenArguments::initialize_heap_flags_and_sizes(): NewSize, cut to fit the initial heap, plus the
- * default OldSize. 0 where that sum does not raise the heap.
+ * GenArguments::initialize_heap_flags_and_sizes(): NewSize, cut to fit the initial heap, plus
+ * OldSize. Eden, each survivor space and the old generation take a unit at least.
+ * 0 where that sum does not raise the heap.
  */
 static uint64_t both_generations(const struct launch *launch, const struct settings *settings)
 {
@@ -150,13 +169,16 @@ static uint64_t both_generations(const struct launch *launch, const struct setti
 	if (!unit || !target_traits(&launch->target)->default_heap_fits_old_size)
 		return 0;
 	uint64_t initial = align_up(of[FLAG_INITIAL_HEAP].number, settings->heap_alignment);
-	uint64_t young =
-		min_u64(of[FLAG_YOUNG_SIZE].number, (initial ?: settings->heap_size) - unit);
+	uint64_t young = of[FLAG_YOUNG_SIZE].given ? of[FLAG_YOUNG_SIZE].number
+						   : scaled_for_words(&launch->target, MIB(1));
+	uint64_t old = of[FLAG_OLD_SIZE].given ? of[FLAG_OLD_SIZE].number
+					       : scaled_for_words(&launch->target, MIB(4));
 
-	if (!young)
-		return 0;
-	return align_down(young, unit) +
-	       align_down(scaled_for_words(&launch->target, MIB(4)), unit);
+	young = min_u64(young,
+			(of[FLAG_YOUNG_SIZE].given && initial ? initial : settings->heap_size) -
+				unit);
+	return add_saturated(max_u64(align_down(young, unit), 3 * unit),
+			     max_u64(align_down(old, unit), unit));
 }
 
 /* GCArguments::initialize_heap_flags_and_sizes(): the heap is rounded up to its alignment. */
@@ -171,10 +193,8 @@ static void size_heap(const struct launch *launch, struct settings *settings)
 			       max_u64(flags->of[FLAG_INITIAL_HEAP].number,
 				       flags->of[FLAG_MIN_HEAP].number));
 	settings->unaligned_heap_size = heap;
-	settings->heap_alignment =
-		collector_heap_alignment(settings->collector, &launch->machine, flags, heap);
-	uint64_t unit = max_u64(settings->heap_alignment,
-				collector_size_unit(settings->collector, &launch->machine, flags));
+	settings->heap_alignment = heap_alignment(launch, settings, heap);
+	uint64_t unit = max_u64(settings->heap_alignment, heap_size_unit(launch, settings));
 
 	settings->heap_size = align_up(heap, unit);
 	if (!given)
@@ -240,6 +260,20 @@ void ergonomics_warn_of_class_space(const struct launch *launch, const struct se
 			     flag->number, settings->class_space_size);
 }
 
+/* ZArguments::initialize() */
+static void check_z_page_size(const struct launch *launch, const struct settings *settings,
+			      struct messages *messages)
+{
+	const struct flag *size = &launch->flags.of[FLAG_LARGE_PAGE_SIZE];
+
+	if (settings->collector == &collector_z && size->given &&
+	    size->number != collector_z.fixed_alignment &&
+	    target_traits(&launch->target)->z_refuses_other_page_size)
+		messages_add(messages, MESSAGE_BAD_FLAG, "remove -XX:LargePageSizeInBytes",
+			     "Incompatible -XX:LargePageSizeInBytes, only 2M large pages are "
+			     "supported by ZGC");
+}
+
 void ergonomics_apply(const struct launch *launch, struct settings *settings,
 		      struct messages *messages)
 {
@@ -252,6 +286,7 @@ void ergonomics_apply(const struct launch *launch, struct settings *settings,
 		.compressed_class_pointers =
 			target_is_64_bit(&launch->target) && flag_on(flags, FLAG_CLASS_POINTERS),
 	};
+	settings->large_pages = large_pages_choose(&launch->target, &launch->machine, flags);
 	choose_compressed_oops(launch, settings, messages);
 	size_heap(launch, settings);
 	if (settings->preview && settings->collector == &collector_shenandoah) {
@@ -261,6 +296,7 @@ void ergonomics_apply(const struct launch *launch, struct settings *settings,
 		settings->compressed_oops = false;
 	}
 	collector_check_threads(settings->collector, flags, messages);
+	check_z_page_size(launch, settings, messages);
 	/* Arguments::set_use_compressed_klass_ptrs() */
 	if (flag_on(flags, FLAG_JVMCI) && !settings->compressed_oops &&
 	    launch->target.release.feature <= launch->target.cpu->jvmci_ties_pointers_until)

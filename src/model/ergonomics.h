@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/collector.h"
+#include "model/large_pages.h"
 
 /* The JVM that is started, where, and how. Holds no memory of its own. */
 struct launch {
@@ -13,6 +14,7 @@ struct launch {
 /* The flags after ergonomics. */
 struct settings {
 	const struct collector *collector;
+	struct large_pages large_pages;
 	unsigned object_alignment;
 	bool compressed_oops;
 	bool compressed_class_pointers; /* With a class space, so never on 32-bit. */

@@ -11,6 +11,7 @@
 #define JDK_17 \
 	.reserve_alignment = MIB(4), .dump_limit = GIB(2), .default_max_ram = GIB(128), \
 	.default_heap_fits_old_size = true, .card_alignment_for_every_gc = true, \
+	.keeps_unusable_page_size = true, \
 	.class_space_cap_in_double = true, .heap_leaves_room_for_class_space = true, \
 	.exit_dump_needs_cds = true, .unscaled_ends_below_4g = true, .dump_fixes_base = true, \
 	.scans_flag_values = true, \
@@ -28,6 +29,7 @@
 	.relocation_mode = 1, .checks_archive_early = true, .scans_flag_values = false
 
 #define JDK_21 JDK_20, \
+	.z_refuses_other_page_size = true, \
 	.paths.ignores_absent_boot = true, .paths.allows_other_directory = true, \
 	.budget.libraries = MIB(27), .budget.module_image = MIB(134), .budget.service_threads = 7, \
 	.budget.starts_watcher_early = true, \
@@ -38,7 +40,8 @@
 /* The Klass reservation was rewritten (JDK-8312018, JDK-8320368). */
 #define JDK_22 JDK_21, \
 	.class_space_cap_in_double = false, .heap_leaves_room_for_class_space = false, \
-	.unscaled_ends_below_4g = false, .dump_fixes_base = false
+	.unscaled_ends_below_4g = false, .dump_fixes_base = false, \
+	.keeps_unusable_page_size = false
 
 #define JDK_23 JDK_22, \
 	.z_has_generations = true, .trims_class_space = true, \
@@ -47,7 +50,7 @@
 #define JDK_24 JDK_23, \
 	.warns_of_adjusted_class_space = true, .checks_requested_base = true, \
 	.default_heap_fits_old_size = false, .refuses_alignment_above_card = true, \
-	.prints_ranges = true
+	.reads_parent_cgroups = true, .prints_ranges = true
 
 #define JDK_25 JDK_24, \
 	.g1_default_alignment_32m = true, .heap_search_reaches_lowest = true, \
@@ -59,6 +62,7 @@
 #define JDK_25_0_5 JDK_25, .budget.libraries = MIB(31), .budget.pads_code_cache = true
 
 #define JDK_26 JDK_25_0_5, \
+	.parallel_fits_page_to_heap = true, \
 	.default_max_ram = 0, .shenandoah_alignment_64m = true, .heap_base_never_zero = true, \
 	.zone_in_klass_range = true, .narrow_klass_on_32_bit = true, \
 	.paths.aot_keeps_last_used = true, .card_alignment_for_every_gc = false, \
@@ -77,25 +81,20 @@
 
 /* Ascending. A release without a row takes the one before it. */
 static const struct release_traits release_rows[] = {
-	{ JDK_17, .feature = 17, .newest = "17.0.19", .long_term = true,
-	  .measured = { "x86_64", "aarch64", "ppc64le", "s390x", "arm32" } },
+	{ JDK_17, .feature = 17, .newest = "17.0.19", .long_term = true },
 	{ JDK_17_0_7, .feature = 17, .update = 7 },
 	{ JDK_17_0_8, .feature = 17, .update = 8 },
 	{ JDK_18, .feature = 18, .newest = "18.0.2", .provisional = true },
 	{ JDK_20, .feature = 20, .newest = "20.0.2", .provisional = true },
-	{ JDK_21, .feature = 21, .newest = "21.0.13", .long_term = true,
-	  .measured = { "x86_64", "aarch64", "riscv64", "arm32", "x86" } },
+	{ JDK_21, .feature = 21, .newest = "21.0.13", .long_term = true },
 	{ JDK_21_0_9, .feature = 21, .update = 9 },
-	{ JDK_22, .feature = 22, .newest = "22.0.2", .measured = { "x86_64" } },
-	{ JDK_23, .feature = 23, .newest = "23.0.2", .measured = { "x86_64" } },
-	{ JDK_24, .feature = 24, .newest = "24.0.2", .measured = { "x86_64" } },
-	{ JDK_25, .feature = 25, .newest = "25.0.5", .long_term = true,
-	  .measured = { "x86_64", "aarch64", "riscv64", "arm32" } },
+	{ JDK_22, .feature = 22, .newest = "22.0.2" },
+	{ JDK_23, .feature = 23, .newest = "23.0.2" },
+	{ JDK_24, .feature = 24, .newest = "24.0.2" },
+	{ JDK_25, .feature = 25, .newest = "25.0.5", .long_term = true },
 	{ JDK_25_0_5, .feature = 25, .update = 5 },
-	{ JDK_26, .feature = 26, .newest = "26.0.2.1",
-	  .measured = { "x86_64", "aarch64", "riscv64", "ppc64le", "s390x", "arm32" } },
-	{ JDK_27, .feature = 27, .newest = "27.0.1",
-	  .measured = { "x86_64", "aarch64", "riscv64", "ppc64le", "s390x", "arm32" } },
+	{ JDK_26, .feature = 26, .newest = "26.0.2.1" },
+	{ JDK_27, .feature = 27, .newest = "27.0.1" },
 	{ JDK_28, .feature = 28, .newest = "28", .provisional = true },
 };
 /* clang-format on */
@@ -162,17 +161,6 @@ bool release_is_extrapolated(const struct release *release)
 {
 	return !release->traits || release->traits->provisional ||
 	       release->traits->feature != release->feature;
-}
-
-bool release_is_measured(const struct release *release, const char *cpu)
-{
-	const struct release_traits *first = traits_of(release->feature, 0);
-
-	for (size_t i = 0; i < ARRAY_LENGTH(first->measured) && first->measured[i]; i++) {
-		if (!strcmp(first->measured[i], cpu))
-			return first->feature == release->feature;
-	}
-	return false;
 }
 
 int release_oldest(void)

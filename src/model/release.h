@@ -79,8 +79,7 @@ struct release_traits {
 	bool provisional; /* Not shipped yet, or hardly tested: it counts as extrapolated. */
 
 	/* Only in the first row of a feature release. */
-	const char *newest;	 /* The update that a bare "25" stands for. */
-	const char *measured[8]; /* The CPUs on which real JVMs were compared with the model. */
+	const char *newest; /* The update that a bare "25" stands for. */
 	bool long_term;
 
 	/* Flags. */
@@ -93,6 +92,8 @@ struct release_traits {
 	bool compact_headers_by_default;
 	/* ZArguments::initialize(): ZGenerational is on by default (JEP 474), or the only mode. */
 	bool z_has_generations;
+	/* ZArguments::initialize(): a LargePageSizeInBytes other than 2M is refused. */
+	bool z_refuses_other_page_size;
 	/*
 	 * GCArguments::initialize_heap_flags_and_sizes(): an ObjectAlignmentInBytes above
 	 * GCCardSizeInBytes is refused (JDK-8334010).
@@ -114,6 +115,19 @@ struct release_traits {
 
 	/* Ergonomics. */
 
+	/*
+	 * CgroupUtil::adjust_controller(): the limits of the control groups above the JVM's own
+	 * count (JDK-8322420).
+	 */
+	bool reads_parent_cgroups;
+	/*
+	 * os::large_page_init(): a page size without a free page stays among the sizes, and so
+	 * lowers the limit of compressed oops.
+	 */
+	bool keeps_unusable_page_size;
+	/* ParallelArguments::initialize_alignments(): a heap of under four large pages gets smaller
+	 * ones. */
+	bool parallel_fits_page_to_heap;
 	/*
 	 * GCConfig::select_gc_ergonomically(): G1 is the default on small machines too (JEP 523).
 	 */
@@ -258,9 +272,6 @@ MUST_USE struct error *release_parse(const char *text, struct release *release);
 
 /* The release has no row of its own, or only a provisional one. */
 bool release_is_extrapolated(const struct release *release);
-
-/* Whether real JVMs of this feature release were run on that CPU. It must have traits. */
-bool release_is_measured(const struct release *release, const char *cpu);
 
 int release_oldest(void);
 int release_newest(void); /* Provisional rows do not count. */

@@ -98,8 +98,8 @@ static uint64_t class_space_beside_archive(struct start *start, uint64_t archive
 
 static void make_shapes(struct start *start)
 {
-	const struct archive *base = start->cds.base;
-	struct shape *shape = &start->with_cds;
+	const struct archive *base = start->cds.base ?: start->cds.unmapped;
+	struct shape *shape = start->cds.base ? &start->with_cds : &start->given_up.shape;
 
 	start->without_cds = (struct shape){
 		.target = start->launch.target,
@@ -109,15 +109,14 @@ static void make_shapes(struct start *start)
 		.class_space_size = start->settings.class_space_size,
 		.relocation_mode = (unsigned)start->launch.flags.of[FLAG_RELOCATION_MODE].number,
 	};
-	/* Trimming overwrites the flag, so it outlasts a failure to use the archive. */
-	if (base || start->cds.unmapped)
-		start->without_cds.class_space_size =
-			class_space_beside_archive(start, base ? cds_mapped_size(&start->cds)
-							       : start->cds.unmapped->mapped_size);
 	if (!base)
 		return;
+	uint64_t size = cds_mapped_size(&start->cds) ?: base->mapped_size;
+
+	/* Trimming overwrites the flag, so it outlasts a failure to use the archive. */
+	start->without_cds.class_space_size = class_space_beside_archive(start, size);
 	*shape = start->without_cds;
-	shape->archive_size = cds_mapped_size(&start->cds);
+	shape->archive_size = size;
 	if (start->cds.unmapped_top)
 		shape->dropped_size =
 			subtract_saturated(start->cds.unmapped_top->mapped_size, base->mapped_size);
@@ -210,10 +209,9 @@ static void add_policy(struct start *start, const struct shape *shape, enum pass
 }
 
 /* Returns whether the JVM passes over the address without trying it. */
-static bool add_requested_address(struct start *start, uint64_t address)
+static bool add_requested_address(struct start *start, const struct shape *shape, uint64_t address)
 {
 	static const struct strategy requested = { .name = "requested", .method = METHOD_FIXED };
-	const struct shape *shape = &start->with_cds;
 	struct attempt *attempt =
 		add_attempt(start, shape, &requested,
 			    "where it was dumped for, the archive needs no relocating");
@@ -228,16 +226,15 @@ static bool add_requested_address(struct start *start, uint64_t address)
 }
 
 /* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() calls map_archives() twice. */
-static void add_cds_pass(struct start *start)
+static void add_cds_pass(struct start *start, const struct shape *shape, uint64_t requested)
 {
-	uint64_t requested = start->cds.base->requested_base;
-	enum relocation_mode mode = start->with_cds.relocation_mode;
+	enum relocation_mode mode = shape->relocation_mode;
 	bool passed_over = false;
 
 	if (mode != RELOCATE_ALWAYS && requested && !start->split.applied)
-		passed_over = add_requested_address(start, requested);
+		passed_over = add_requested_address(start, shape, requested);
 	if (mode != RELOCATE_NEVER || passed_over)
-		add_policy(start, &start->with_cds, WITH_CDS);
+		add_policy(start, shape, WITH_CDS);
 }
 
 static struct budget_input budget_input_of(const struct start *start, const struct shape *shape)
@@ -316,7 +313,7 @@ static double reserve_with_archive(struct start *start)
 {
 	const struct attempt *denied;
 
-	add_cds_pass(start);
+	add_cds_pass(start, &start->with_cds, start->cds.base->requested_base);
 	double failure = weigh_pass(start, 0, 1, &denied);
 
 	start->archive_limited = denied && failure > 0;
@@ -329,9 +326,29 @@ static double reserve_with_archive(struct start *start)
 	return 0;
 }
 
+/* MetaspaceShared::map_archives() reserves before map_archive() has tested the archive. */
+static void reserve_and_give_up(struct start *start)
+{
+	double reach = 1;
+
+	add_cds_pass(start, &start->given_up.shape, start->cds.unmapped->requested_base);
+	for (size_t i = 0; i < start->attempt_count && reach > 0; i++) {
+		struct attempt *attempt = &start->given_up.attempts[start->given_up.count++];
+
+		*attempt = start->attempts[i];
+		attempt_weigh(attempt, &start->space);
+		attempt->reach = reach;
+		reach *= 1 - attempt->success;
+		attempt->success = attempt->abort = 0;
+	}
+	start->attempt_count = 0;
+}
+
 /* Metaspace::global_initialize() */
 static void reserve_klass_range(struct start *start)
 {
+	if (start->cds.unmapped)
+		reserve_and_give_up(start);
 	double reach = start->cds.base ? reserve_with_archive(start) : 1;
 	size_t first = start->attempt_count;
 	const struct attempt *denied;

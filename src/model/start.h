@@ -38,6 +38,15 @@ struct start {
 	struct shape with_cds, without_cds;
 	struct attempt attempts[MAX_ATTEMPTS]; /* None if the JVM gives up before them. */
 	size_t attempt_count;
+	/*
+	 * Before those come the attempts for an archive that is turned down only once it has its
+	 * range, which the JVM then releases. No start ends with one of them.
+	 */
+	struct {
+		struct shape shape;
+		struct attempt attempts[MAX_ATTEMPTS];
+		size_t count;
+	} given_up;
 
 	/* The ways in which it can end; they add up to 1. */
 	double probability;    /* It starts. */

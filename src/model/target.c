@@ -97,27 +97,6 @@ struct range target_launcher(const struct target *target)
 	return port.launcher;
 }
 
-enum evidence target_evidence(const struct target *target)
-{
-	if (release_is_extrapolated(&target->release))
-		return EVIDENCE_EXTRAPOLATED;
-	if (target->system->measured && !target->musl &&
-	    release_is_measured(&target->release, target->cpu->name))
-		return EVIDENCE_MEASURED;
-	return EVIDENCE_SOURCE;
-}
-
-const char *evidence_name(enum evidence evidence)
-{
-	static const char *const names[] = {
-		[EVIDENCE_MEASURED] = "measured",
-		[EVIDENCE_SOURCE] = "source",
-		[EVIDENCE_EXTRAPOLATED] = "extrapolated",
-	};
-
-	return names[evidence];
-}
-
 struct label target_label(const struct target *target)
 {
 	struct label label = label_format("JDK %s on %s-%s", target->release.name.text,

@@ -25,13 +25,6 @@ struct target {
 	const struct policy *policy; /* Borrowed: attempts in place of the JDK's own; else NULL. */
 };
 
-/* How well the rules for a target are established. */
-enum evidence {
-	EVIDENCE_MEASURED,
-	EVIDENCE_SOURCE,
-	EVIDENCE_EXTRAPOLATED,
-};
-
 const struct variant *variant_by_name(const char *name);
 
 /* The names in each table, as "linux, macos, ...". The caller frees the result. */
@@ -51,9 +44,6 @@ MUST_USE struct error *target_validate(const struct target *target);
 
 /* Where bin/java is loaded, if that can be in the way of heap or class space; else empty. */
 struct range target_launcher(const struct target *target);
-
-enum evidence target_evidence(const struct target *target);
-const char *evidence_name(enum evidence evidence);
 
 /* "JDK 25.0.2 on linux-x86_64", with a variant other than the server or a custom policy. */
 struct label target_label(const struct target *target);

@@ -1,5 +1,6 @@
 #include "report/common.h"
 
+#include "model/evidence.h"
 #include "model/policy.h"
 #include "report/format/vminfo.h"
 
@@ -69,11 +70,12 @@ bool report_has_error(const struct value *report)
 	return value_is(report, "findings.0.severity", severity_name(SEVERITY_ERROR));
 }
 
-void report_put_target(struct value *report, const struct target *target)
+void report_put_target(struct value *report, const struct target *target, uint64_t page_size)
 {
 	struct value *record = value_put_record(report, "target");
 	int feature = target->release.feature;
 	bool known = target_traits(target) && target->cpu && target->system;
+	bool measured = known && target_evidence(target, page_size) == EVIDENCE_MEASURED;
 
 	value_put_text(record, "release", feature ? target->release.name.text : NULL);
 	value_put_optional(record, "feature", VALUE_COUNT,
@@ -82,7 +84,9 @@ void report_put_target(struct value *report, const struct target *target)
 	value_put_text(record, "os", target->system ? target->system->name : NULL);
 	value_put_text(record, "variant", target->variant ? target->variant->name : NULL);
 	value_put_text(record, "policy", target->policy ? target->policy->name : NULL);
-	value_put_text(record, "evidence", known ? evidence_name(target_evidence(target)) : NULL);
+	value_put_text(record, "evidence",
+		       known ? evidence_name(target_evidence(target, page_size)) : NULL);
+	value_put_text(record, "measured_under", measured ? target->system->measured_under : NULL);
 }
 
 void report_put_encoding(struct value *record, struct encoding encoding, bool known)

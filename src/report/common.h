@@ -20,7 +20,8 @@ void report_put_deployment(struct value *report, const struct deployment *deploy
 bool report_has_error(const struct value *report);
 
 /* `target`. Members that are not known (a zero feature, a NULL pointer) become null. */
-void report_put_target(struct value *report, const struct target *target);
+/* `page_size` is 0 where it is not known. */
+void report_put_target(struct value *report, const struct target *target, uint64_t page_size);
 
 /* `base`, `shift` and `bits` in `record`, all null unless `known`. */
 void report_put_encoding(struct value *record, struct encoding encoding, bool known);

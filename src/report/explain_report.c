@@ -222,7 +222,7 @@ struct value *report_explain(const char *input, const struct explanation *explan
 	value_put_text(report, "cause", cause_name(explanation->cause));
 	value_put_tristate(report, "initialized", observation->initialized);
 	value_put_tristate(report, "consistent", explanation->consistent);
-	report_put_target(report, &explanation->target);
+	report_put_target(report, &explanation->target, 0);
 	put_source(report, observation);
 	value_put_tristate(report, "compact_headers", observation->compact_headers);
 	put_heap(report, &observation->heap);

@@ -54,7 +54,7 @@ static void put_identity(struct value *report, const struct inspection *inspecti
 	value_put_text(report, "kind", archive_kind_name(header->archive.kind));
 	put_count_or_null(report, "format_version", VALUE_COUNT, header->version);
 	value_put_text(report, "build", *ident ? ident : NULL);
-	report_put_target(report, &target);
+	report_put_target(report, &target, 0);
 	value_put_text(report, "byte_order", header->big_endian ? "big" : "little");
 	value_put_size(report, "file_size", header->file_size);
 	value_put_tristate(report, "intact", inspection->intact);

@@ -28,7 +28,7 @@ static struct value *lookup_head(const char *command, const char *input,
 	value_put_format(report, "verdict", "%s %s decode this encoding.",
 			 target_label(&on_cpu->shape.target).text,
 			 on_cpu->aborts ? "cannot" : "can");
-	report_put_target(report, &on_cpu->shape.target);
+	report_put_target(report, &on_cpu->shape.target, 0);
 	value_put_bool(report, "decodable", !on_cpu->aborts);
 	report_put_decoder(report, on_cpu);
 	return report;

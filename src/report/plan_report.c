@@ -102,7 +102,12 @@ static void text_attempts(FILE *out, const struct value *report)
 				    value_text(attempt, "name"));
 			continue;
 		}
-		if (!last || value_number(last, "cds") != cds)
+		if (!last && value_number(attempt, "given_up"))
+			fprintf(out,
+				"\nAttempts to reserve %s for the archive, which the JVM then "
+				"turns down\n",
+				text_size(attempt, "size").text);
+		else if (!last || value_number(last, "cds") != cds)
 			fprintf(out,
 				"\nAttempts to reserve %s %s the archive, and the share of starts "
 				"that "

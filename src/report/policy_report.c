@@ -77,7 +77,7 @@ struct value *report_policy(const struct scenario *scenario)
 		value_put_format(report, "verdict",
 				 "%s has no class space, and so follows no policy.",
 				 target_label(target).text);
-	report_put_target(report, target);
+	report_put_target(report, target, 0);
 	struct value *attempts = value_put_list(report, "attempts");
 
 	for (size_t i = 0; i < policy->count; i++)
@@ -195,7 +195,7 @@ struct value *report_policy_change(const struct scenario *scenario, const struct
 			 " change, and %" PRIu64 " for the worse.",
 			 before->name, after->name, target_label(&jdk).text, sweep->rows,
 			 sweep->changed, sweep->worse);
-	report_put_target(report, scenario_target(scenario));
+	report_put_target(report, scenario_target(scenario), 0);
 	value_put_text(report, "from", before->name);
 	value_put_text(report, "to", after->name);
 	value_put_count(report, "rows", sweep->rows);

@@ -27,7 +27,7 @@ struct value *report_remapping(const struct remap_input *input)
 					       delta < 0 ? -(uint64_t)delta : (uint64_t)delta);
 
 	report_put_target(report,
-			  scenario ? scenario_target(scenario) : &file->header.archive.target);
+			  scenario ? scenario_target(scenario) : &file->header.archive.target, 0);
 	put_encoding(report, "from", input->remapping.from);
 	put_encoding(report, "to", input->remapping.to);
 	value_put_text(report, "delta", input->has_remapping ? signed_hex.text : NULL);

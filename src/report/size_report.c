@@ -140,7 +140,7 @@ struct value *report_sizing(const char *input, const struct sizing *sizing,
 	uint64_t metadata, owned;
 
 	sizing_metadata(sizing, &metadata, &owned);
-	report_put_target(report, &sizing->archive.target);
+	report_put_target(report, &sizing->archive.target, 0);
 	value_put_text(report, "kind", archive_kind_name(sizing->archive.kind));
 	value_put_size(report, "file_size", sizing->profile.file_size);
 	value_put_count(report, "classes", sizing->table.now.classes);

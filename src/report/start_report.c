@@ -8,6 +8,7 @@
 static void put_heap(struct value *report, const struct start *start)
 {
 	const struct heap *heap = &start->heap;
+	const struct large_pages *pages = &start->settings.large_pages;
 	struct value *record = value_put_record(report, "heap");
 	AUTO_FREE char *line = vminfo_heap_line(heap, &start->settings);
 
@@ -19,6 +20,13 @@ static void put_heap(struct value *report, const struct start *start)
 	value_put_bool(record, "compressed_oops", start->settings.compressed_oops);
 	value_put_text(record, "mode", oop_mode_name(heap->mode));
 	value_put_text(record, "line", line);
+	value_put_size(record, "alignment", start->settings.heap_alignment);
+	value_put_optional(record, "large_page_size", VALUE_SIZE,
+			   (struct optional){ pages->size, pages->size });
+	value_put_text(record, "large_pages",
+		       !pages->size	    ? NULL
+		       : pages->transparent ? "transparent"
+					    : "explicit");
 }
 
 static void put_cds(struct value *report, const struct scenario *scenario)
@@ -44,6 +52,7 @@ struct value *report_put_attempt(struct value *list, const struct start *start,
 
 	value_put_text(record, "name", attempt->name);
 	value_put_bool(record, "cds", attempt_has_cds(attempt));
+	value_put_bool(record, "given_up", attempt->shape == &start->given_up.shape);
 	value_put_text(record, "method", method_names[attempt->method]);
 	value_put_optional(record, "from", VALUE_ADDRESS,
 			   (struct optional){ bounded, attempt->window.start });
@@ -93,7 +102,7 @@ void report_put_start(struct value *report, const struct scenario *scenario)
 	const struct start *start = &scenario->start;
 	const struct outcome *outcome = &scenario->outcome;
 
-	report_put_target(report, scenario_target(scenario));
+	report_put_target(report, scenario_target(scenario), start->launch.machine.page_size);
 	value_put_real(report, "start_probability", start->probability);
 	value_put_bool(report, "compact_headers", start->settings.compact_headers);
 	put_heap(report, start);
@@ -103,6 +112,8 @@ void report_put_start(struct value *report, const struct scenario *scenario)
 			  outcome->attempt ? outcome->attempt->name : NULL);
 	struct value *attempts = value_put_list(report, "attempts");
 
+	for (size_t i = 0; i < start->given_up.count; i++)
+		report_put_attempt(attempts, start, &start->given_up.attempts[i], false);
 	for (size_t i = 0; i < start->attempt_count; i++)
 		report_put_attempt(attempts, start, &start->attempts[i],
 				   start->attempts[i].reach > 0);
@@ -115,7 +126,7 @@ void report_put_no_start(struct value *report, const struct target *target)
 	static const char *const unknown[] = { "start_probability", "compact_headers", "heap",
 					       "split_mode", "address_budget" };
 
-	report_put_target(report, target);
+	report_put_target(report, target, 0);
 	value_put_bool(value_put_record(report, "cds"), "mapped", false);
 	report_put_layout(report, NULL, NULL, NULL);
 	value_put_list(report, "attempts");

@@ -26,11 +26,12 @@ const struct archive *named_archive(const struct scenario *scenario)
 /* A JDK's own archives are dumped with default flags, but for oops and headers. */
 static void synthesize_default(struct scenario *scenario, const struct settings *settings)
 {
-	const struct launch *launch = &scenario->input.launch;
+	struct launch launch = scenario->input.launch;
 	const struct archive *top = archive_file_archive(&scenario->archives.top);
 	struct archive *archive = &scenario->synthetic;
 
-	archive_synthesize(launch, settings, archive_typical_size(&launch->target), archive);
+	launch.flags.of[FLAG_SHARED_BASE].given = false;
+	archive_synthesize(&launch, settings, archive_typical_size(&launch.target), archive);
 	/* A dynamic archive begins where its base ends, and shares its address. */
 	if (top) {
 		archive->alignment = top->alignment;
@@ -39,7 +40,7 @@ static void synthesize_default(struct scenario *scenario, const struct settings 
 	}
 	archive->object_alignment = 8;
 	archive->compact_strings = true;
-	archive->compressed_class_pointers = target_is_64_bit(&launch->target);
+	archive->compressed_class_pointers = target_is_64_bit(&launch.target);
 }
 
 static struct error *load_default(struct scenario *scenario, const struct settings *settings)
@@ -236,6 +237,6 @@ struct error *find_archives(struct scenario *scenario)
 	files->top = archive_file_archive(&scenario->archives.top);
 	infer_page_size(scenario);
 	size_archive(scenario);
-	files->ident = scenario->jdk.home ? scenario->jdk.libjvm.ident : NULL;
+	files->ident = *scenario->jdk.libjvm.ident ? scenario->jdk.libjvm.ident : NULL;
 	return NULL;
 }

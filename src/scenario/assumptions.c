@@ -3,10 +3,31 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "model/evidence.h"
 #include "scenario/deployment.h"
 #include "scenario/steps.h"
 
 #define assume(scenario, ...) strings_add(&(scenario)->assumptions, __VA_ARGS__)
+
+static void assume_evidence(const struct scenario *scenario, struct strings *assumptions)
+{
+	const struct target *target = scenario_target(scenario);
+	uint64_t page_size = scenario->input.launch.machine.page_size;
+	enum evidence evidence = target_evidence(target, page_size);
+	struct label with = label_format("%s", target->musl ? " with musl" : "");
+
+	if (evidence != target_evidence(target, 0))
+		with = label_format(" with %s pages", size_label(page_size).text);
+	if (evidence == EVIDENCE_SOURCE)
+		strings_add(assumptions,
+			    "The rules for %s%s are not measured: they follow OpenJDK's source.",
+			    target_label(target).text, with.text);
+	else if (evidence == EVIDENCE_MEASURED && target->system->measured_under)
+		strings_add(
+			assumptions,
+			"The rules were measured under %s, whose address space is not that of %s.",
+			target->system->measured_under, target->system->name);
+}
 
 void scenario_assume_jvm(const struct scenario *scenario, struct strings *assumptions)
 {
@@ -38,10 +59,45 @@ void scenario_assume_jvm(const struct scenario *scenario, struct strings *assump
 		strings_add(assumptions, "%s stands in for %s, which %s (--jdk).",
 			    target_label(target).text, word,
 			    own ? "is another JVM" : "is no JDK's launcher here");
-	if (target_evidence(target) == EVIDENCE_SOURCE)
+	if (scenario->jdk.library_unread)
 		strings_add(assumptions,
-			    "The rules for %s%s are not measured: they follow OpenJDK's source.",
-			    target_label(target).text, target->musl ? " with musl" : "");
+			    "%s is not read: release and CPU are from the JDK's release file, "
+			    "and its flags and their defaults are taken to be the usual ones.",
+			    scenario->jdk.library->name);
+	assume_evidence(scenario, assumptions);
+}
+
+/* Only this host's RAM and cores are known apart from the limits on them. */
+static void assume_container_support(struct scenario *scenario)
+{
+	if (scenario->request.deployment &&
+	    !flag_on(&scenario->start.launch.flags, FLAG_CONTAINER_SUPPORT))
+		assume(scenario,
+		       "The node is no larger than the container's limits, which "
+		       "-XX:-UseContainerSupport makes the JVM ignore (--memory, --cores).");
+}
+
+static void assume_huge_pages(struct scenario *scenario)
+{
+	const struct launch *launch = &scenario->start.launch;
+	const struct huge_pages *pages = &launch->machine.huge_pages;
+	const struct origins *origin = &scenario->origin;
+
+	if (large_pages_want_transparent(&launch->flags) && origin->thp != ORIGIN_GIVEN)
+		assume(scenario, "Transparent huge pages are %s, as %s (--thp).",
+		       pages->thp == THP_NEVER ? "off" : "on",
+		       origin->thp == ORIGIN_HOST ? "they are here" : "is usual");
+	if (!large_pages_want_pool(&launch->target, &launch->flags))
+		return;
+	if (origin->large_pages == ORIGIN_HOST)
+		assume(scenario, "The pools of huge pages are this machine's, as they are now "
+				 "(--large-pages).");
+	else if (origin->large_pages != ORIGIN_GIVEN)
+		assume(scenario, "There is a pool of %s pages (--large-pages).",
+		       size_label(pages->default_size).text);
+	if (launch->target.system != &system_linux)
+		assume(scenario, "The user may lock pages in memory, and the JVM picks their size "
+				 "as on Linux.");
 }
 
 static void assume_machine(struct scenario *scenario)
@@ -122,10 +178,8 @@ static void assume_archives(struct scenario *scenario)
 		       "The archive is dumped with this run's flags, for address 0x%" PRIx64
 		       ", with regions aligned to %s.",
 		       archive->requested_base, size_label(archive->alignment).text);
-	if (!scenario->jdk.home && (!archive->synthetic || scenario->input.files.top))
+	if (!scenario->input.files.ident && (!archive->synthetic || scenario->input.files.top))
 		assume(scenario, "The JVM is the very build that dumped the archive (--jdk).");
-	if (scenario->start.settings.preview && !is_default && !archive->synthetic)
-		assume(scenario, "The archive was dumped with --enable-preview too.");
 	if (split_in_effect(&scenario->start.split) && !scenario->input.split.klass_region.set)
 		assume(scenario, "The whole archive may be Klasses (--klass-region).");
 }
@@ -181,7 +235,6 @@ static void assume_address_space(struct scenario *scenario)
 
 static void assume_flags(struct scenario *scenario)
 {
-	const struct flags *flags = &scenario->start.launch.flags;
 	const struct strings *variables = &scenario->command_line.variables;
 
 	for (size_t i = 0; i < variables->count; i++)
@@ -189,9 +242,6 @@ static void assume_flags(struct scenario *scenario)
 		       after_prefix(variables->items[i], "_JAVA_OPTIONS=")
 			       ? ", which outranks the command line and any flag advised here"
 			       : "");
-	if (flag_on(flags, FLAG_LARGE_PAGES))
-		assume(scenario,
-		       "Large pages are not modelled; they can raise the heap's alignment.");
 }
 
 void list_assumptions(struct scenario *scenario)
@@ -201,6 +251,8 @@ void list_assumptions(struct scenario *scenario)
 		strings_add_all(&scenario->assumptions, &scenario->request.deployment->notes);
 	strings_add_all(&scenario->assumptions, &scenario->notes);
 	assume_machine(scenario);
+	assume_container_support(scenario);
+	assume_huge_pages(scenario);
 	assume_flags(scenario);
 	assume_archives(scenario);
 	assume_spare_region(scenario);

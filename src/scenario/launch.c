@@ -14,6 +14,35 @@ static uint64_t resolve(struct optional given, uint64_t value, enum origin *orig
 	return optional_or(given, value);
 }
 
+static bool runs_on_host(const struct scenario *scenario)
+{
+	return scenario->local ||
+	       (scenario->request.pid.set && scenario_target(scenario)->cpu == host_cpu());
+}
+
+/* The usual ones follow the page size. This host's are read only if the flags ask for any. */
+static struct error *describe_huge_pages(struct scenario *scenario, struct launch *launch)
+{
+	const struct request *request = &scenario->request;
+	struct huge_pages *pages = &launch->machine.huge_pages;
+	struct huge_pages usual = huge_pages_default(launch->target.cpu, launch->machine.page_size);
+	struct origins *origin = &scenario->origin;
+
+	*pages = usual;
+	if (runs_on_host(scenario) && (large_pages_want_pool(&launch->target, &launch->flags) ||
+				       large_pages_want_transparent(&launch->flags))) {
+		host_describe_huge_pages(pages);
+		origin->large_pages = origin->thp = ORIGIN_HOST;
+	}
+	pages->thp = resolve(request->thp, pages->thp, &origin->thp);
+	if (!request->large_pages)
+		return NULL;
+	origin->large_pages = ORIGIN_GIVEN;
+	pages->sizes = usual.sizes;
+	pages->default_size = usual.default_size;
+	return huge_pages_parse_pools(request->large_pages, pages);
+}
+
 static struct error *describe_machine(struct scenario *scenario, struct launch *launch)
 {
 	const struct request *request = &scenario->request;
@@ -22,8 +51,14 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 	struct optional *limit = &machine->address_limit;
 
 	*machine = machine_default(launch->target.system, launch->target.cpu);
-	if (scenario->local || (request->pid.set && launch->target.cpu == host_cpu())) {
-		host_describe(machine);
+	if (runs_on_host(scenario)) {
+		const struct host_query query = {
+			.pid = (int)request->pid.value,
+			.container_support = flag_on(&launch->flags, FLAG_CONTAINER_SUPPORT),
+			.jvm = target_traits(&launch->target),
+		};
+
+		host_describe(&query, machine);
 		origin->memory = origin->cores = origin->page_size = origin->va_bits =
 			origin->address_limit = ORIGIN_HOST;
 	}
@@ -43,7 +78,7 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 	if (machine->va_bits > 8 * launch->target.cpu->word_bytes)
 		return error_usage("--va-bits: %s has no %u-bit addresses",
 				   launch->target.cpu->name, machine->va_bits);
-	return NULL;
+	return describe_huge_pages(scenario, launch);
 }
 
 /* Without a command line, the archive is planned with the flags that it needs. */
@@ -137,7 +172,7 @@ struct error *describe_launch(struct scenario *scenario)
 {
 	struct launch *launch = &scenario->input.launch;
 
-	TRY(describe_machine(scenario, launch));
 	describe_budget_env(scenario);
-	return read_flags(scenario, launch);
+	TRY(read_flags(scenario, launch));
+	return describe_machine(scenario, launch);
 }

@@ -32,7 +32,9 @@ struct request {
 	const char *maps;
 	bool free_jvm;
 	struct optional va_bits, page_size, memory, cores, address_limit;
-	bool limit_lacks_unit; /* It may be what `ulimit -v` printed, which is in K. */
+	const char *large_pages; /* As huge_pages_parse_pools() takes it. */
+	struct optional thp;	 /* An enum thp_mode. */
+	bool limit_lacks_unit;	 /* It may be what `ulimit -v` printed, which is in K. */
 
 	struct optional at, seed;
 

@@ -1,6 +1,5 @@
 /* The paths that a launch names, and what is at those that the JVM holds against its archives. */
 #include <errno.h>
-#include <libgen.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -24,10 +23,24 @@ static bool finds_any(const struct sysroot *sysroot, const struct class_path *re
 	for (size_t i = 1; i < recorded->count; i++) {
 		const char *path = recorded->entries[i].path;
 
-		if ((!relative_only || *path != '/') && sysroot_find(sysroot, path).exists)
+		if ((!relative_only || !sysroot_is_absolute(sysroot, path)) &&
+		    sysroot_find(sysroot, path).exists)
 			return true;
 	}
 	return false;
+}
+
+/* Whether the first jar of the class path, or the first entry of the module path, is here. */
+static bool finds_own_jar(const struct scenario *scenario, const struct sysroot *sysroot)
+{
+	const struct command_line *line = &scenario->command_line;
+	AUTO_STRINGS struct strings jars = { 0 }, modules = { 0 };
+
+	strings_split(&jars, line->class_path ?: "", sysroot_separator(sysroot));
+	strings_split(&modules, options_value(&line->options, OPTION_MODULE_PATH) ?: "",
+		      sysroot_separator(sysroot));
+	return (jars.count && sysroot_find(sysroot, jars.items[0]).is_regular) ||
+	       (modules.count && sysroot_find(sysroot, modules.items[0]).exists);
 }
 
 /* A missing jar is a fault where the run is known to be; elsewhere it is only out of sight. */
@@ -41,10 +54,11 @@ static bool is_in_sight(const struct scenario *scenario, const struct sysroot *s
 	if (sysroot->root || sysroot->workdir || recorded->count < 2 ||
 	    finds_any(sysroot, recorded, false))
 		return true;
-	AUTO_FREE char *first = xstrdup(recorded->entries[1].path);
+	AUTO_FREE struct location *first = sysroot_locate(sysroot, recorded->entries[1].path);
+	AUTO_FREE struct location *directory = location_parent(first);
 
-	return scenario->run.knows_command &&
-	       (scenario->local || sysroot_find(sysroot, dirname(first)).exists);
+	return scenario->run.knows_command && (scenario->local || location_find(directory).exists ||
+					       finds_own_jar(scenario, sysroot));
 }
 
 /* Of the jars from `first` on, which one wildcard lists: those that the dump did not find there. */
@@ -128,6 +142,7 @@ static struct file_state look_at(const struct sysroot *sysroot, const char *path
 		.is_empty = !names.count,
 		.size = file.size,
 		.mtime = file.mtime,
+		.mtime_ticks = file.mtime_ticks,
 		.device = file.device,
 		.inode = file.inode,
 	};
@@ -197,6 +212,7 @@ void describe_run(struct scenario *scenario)
 	if (sysroot.root && !sysroot.workdir && finds_any(&at_root, recorded, true))
 		sysroot = at_root;
 	run->separator = sysroot_separator(&sysroot);
+	run->file_separator = sysroot.windows ? '\\' : '/';
 	run->knows_flags = scenario->origin.flags != ORIGIN_INFERRED;
 	run->knows_command = line->class_path || line->program.count ||
 			     options_last(&line->options, OPTION_VERSION);

@@ -189,7 +189,7 @@ void describe_running_machine(struct scenario *scenario, struct machine *machine
 		/* Libraries are loaded near the top of the address space. */
 		if (scenario->request.core && target_is_64_bit(&seen->target))
 			machine->va_bits = (unsigned)clamp_u64(
-				log2_ceil(jvm->memory.libjvm->range.start), 39, machine->va_bits);
+				log2_ceil(jvm->memory.libjvm->range.start), 38, machine->va_bits);
 	}
 	if (!target_traits(&own.target) || !own.target.cpu || !own.target.system)
 		return;

@@ -75,7 +75,7 @@ static struct error *build(struct scenario *scenario)
 	read_command(scenario);
 	TRY(choose_jvm(scenario));
 	TRY(settle_command(scenario));
-	scenario->sysroot.windows = !strcmp(scenario_target(scenario)->system->name, "windows");
+	scenario->sysroot.windows = scenario_target(scenario)->system->windows_files;
 	if (request->policy)
 		TRY(policy_read(request->policy, &scenario->policy));
 	scenario->input.launch.target.policy = scenario->policy;

@@ -23,7 +23,7 @@ enum origin {
 
 struct origins {
 	enum origin jdk, release, cpu;
-	enum origin memory, cores, page_size, va_bits, address_limit;
+	enum origin memory, cores, page_size, va_bits, address_limit, large_pages, thp;
 	enum origin flags, map;
 	enum origin base; /* ORIGIN_DEFAULT: it is the JDK's default archive. */
 };

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from tests.evidence import derived_files
 from tests.pages import page, parts, table
 from tests.support import ROOT, CommandTest, klassplan
 
@@ -52,11 +53,9 @@ class Policies(CommandTest):
         rows += [["ppc64le", *row[1:]] for row in rows if row[0] == "ppc64"]
         self.assertCountEqual([(cpu, n, order) for cpu, jdks, order in rows for n in releases(jdks)], made)
 
-    def test_measured_releases(self) -> None:
-        measured = [key for key, plan in self.plans.items() if plan["target"]["evidence"] == "measured"]
-        rows = table(POLICIES["EVIDENCE"])
-        listed = [(cpu, n) for cpus, jdks in rows for cpu in cpus.split(", ") for n in releases(jdks)]
-        self.assertCountEqual(listed, [(cpu, feature) for cpu, feature in measured if cpu != "Zero"])
+    def test_the_evidence_is_what_the_recordings_give(self) -> None:
+        for path, text in derived_files().items():
+            self.assertEqual(path.read_text(), text, "run make evidence")
 
     def test_newest_release_in_the_readme(self) -> None:
         newest = max(n for (_, n), plan in self.plans.items() if plan["target"]["evidence"] != "extrapolated")

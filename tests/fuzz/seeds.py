@@ -128,6 +128,7 @@ def set_up(site: Path, tiny_seeds: Path) -> None:
     subprocess.run([tiny_seeds], cwd=site / "tiny", check=True)
     (site / "input/libjvm.so").symlink_to("/dev/stdin")
     (site / "input/any.jar").symlink_to("/dev/stdin")
+    (site / "input/jvm.dll").symlink_to("/dev/stdin")
     (site / "classes.jsa").symlink_to("tiny/amd64-27-static.jsa")
     (site / "jdk/lib/server/libjvm.so").write_bytes(tiny_jvm.library(release="27.0.1+1"))
     (site / "linked/lib/server/libjvm.so").symlink_to("../../../jdk/lib/server/libjvm.so")
@@ -163,6 +164,7 @@ def seeds(site: Path) -> dict[str, list[bytes]]:
             for release in ("17.0.9+9", "27.0.1+1")
         ],
         "jimage": [jimage(None), jimage("-Xmx1g '-Da=b c'"), jimage("-XX:+UseZGC", ">", compressed=True)],
+        "jvm_dll": [tiny_jvm.dll(cpu) for cpu in (tiny_jvm.X86_64, tiny_jvm.X86)],
         "core": [sparse(len(data), blocks_of(data)) for data in cores],
         "maps": [
             (examples / "crowded.maps").read_bytes(),

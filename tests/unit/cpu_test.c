@@ -23,6 +23,11 @@ static const struct {
 	{ &cpu_aarch64, 25, TIB(20), 10, "movk", "movk r, #0x5, lsl #32; lsl r, r, #10" },
 	{ &cpu_aarch64, 27, GIB(20), 10, NULL, "" },
 	{ &cpu_aarch64, 27, GIB(3), 0, NULL, "" }, /* A run of ones, but IDs reach into it. */
+	/* From -XX:+PrintInterpreter of 28-ea+18. */
+	{ &cpu_aarch64, 28, 0x301000000, 10, "fallback",
+	  "mov tmp, #0x1000000; movk tmp, #0x3, lsl #32; add r, tmp, r, lsl #10" },
+	{ &cpu_aarch64, 28, 0x301000000, 0, "fallback",
+	  "mov tmp, #0x1000000; movk tmp, #0x3, lsl #32; add r, tmp, r" },
 	{ &cpu_aarch64, 28, GIB(20), 10, "fallback",
 	  "mov tmp, #0x500000000; add r, tmp, r, lsl #10" },
 	{ &cpu_riscv64, 25, 0x6000000, 0, "add", "lui tmp, 0x6000; add r, r, tmp" },

@@ -90,7 +90,7 @@ static void randomise(struct fixture *fixture, struct random *random)
 	if (flag_is_honoured(&launch->target, FLAG_COMPACT_HEADERS))
 		flags_give(&launch->flags, FLAG_COMPACT_HEADERS, random_below(random, 3) > 0);
 	launch->flags.share = (enum share_mode)random_below(random, SHARE_DUMP);
-	launch->machine.va_bits = 39;
+	launch->machine.va_bits = 39; /* As with three levels of page tables on aarch64. */
 	for (uint64_t at = 0; at < GIB(4); at += MIB(16) * (48 + random_below(random, 64)))
 		space_occupy(&fixture->obstacles, range_at(at, KIB(64)), "");
 	for (uint64_t at = GIB(4); at < GIB(512); at += GIB(4)) {

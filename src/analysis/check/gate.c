@@ -72,6 +72,7 @@ static const struct step steps[] = {
 	{ "class-pointers", check_setting, TEST_CLASS_POINTERS },
 	{ "object-alignment", check_setting, TEST_OBJECT_ALIGNMENT },
 	{ "compact-strings", check_setting, TEST_COMPACT_STRINGS },
+	{ "preview", NULL, TEST_PREVIEW },
 	{ "verification", check_setting, TEST_VERIFICATION },
 	{ "secondary-supers", NULL, TEST_SECONDARY_SUPERS },
 	{ "modules-file", check_modules_file, TEST_MODULES_FILE },

@@ -253,6 +253,8 @@ void judge_start(const struct scenario *scenario, struct findings *findings)
 {
 	judge_command(scenario, findings);
 	judge_launch(scenario, findings);
+	if (!messages_fatal(&scenario->start.messages))
+		judge_large_pages(&scenario->start, findings);
 	judge_archives(scenario, findings);
 	judge_archive_size(scenario, findings);
 	judge_reservation(scenario, findings);

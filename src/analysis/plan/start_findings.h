@@ -69,6 +69,9 @@ char *start_verdict(const struct scenario *scenario);
 /* command_findings.c: the words before and after the JVM's options. */
 void judge_command(const struct scenario *scenario, struct findings *findings);
 
+/* large_page_findings.c: what large pages do to the heap. */
+void judge_large_pages(const struct start *start, struct findings *findings);
+
 /* container_findings.c */
 
 /* If `path` is in an image, says in the finding which layer last changed or removed it. */

@@ -72,7 +72,7 @@ void archive_set_open(struct archive_set *set, const struct sysroot *sysroot, co
 void archive_set_open_operand(struct archive_set *set, const struct sysroot *sysroot,
 			      const char *operand)
 {
-	open_names(set, sysroot, operand, file_exists(operand) ? NULL : strchr(operand, ':'),
+	open_names(set, sysroot, operand, file_exists(operand) ? NULL : strpbrk(operand, ":;"),
 		   sysroot_locate_operand);
 }
 
@@ -177,9 +177,14 @@ static bool try_candidates(struct archive_set *set, const struct base_search *se
 {
 	const char *name = archive_base_name(&set->top.header), *given = search->default_archive;
 	AUTO_FREE struct location *beside = location_parent(set->top.location);
+	struct sysroot sysroot = search->sysroot;
 
-	return (name && try_base(set, sysroot_locate(&search->sysroot, name))) ||
-	       (name && try_base(set, location_join(beside, basename(name)))) ||
+	sysroot.windows = set->top.header.archive.target.system &&
+			  set->top.header.archive.target.system->windows_files;
+	AUTO_FREE struct location *named = name ? sysroot_locate(&sysroot, name) : NULL;
+
+	return (named && try_base(set, location_copy(named))) ||
+	       (named && try_base(set, location_join(beside, basename(named->path)))) ||
 	       (given && try_base(set, sysroot_locate_operand(&search->sysroot, given))) ||
 	       try_jdks_of_image(set, &search->sysroot) ||
 	       (search->vm_directory && try_default_archives(set, search->vm_directory)) ||

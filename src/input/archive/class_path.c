@@ -152,6 +152,15 @@ static struct error *read_location(struct table *table, struct reader *reader, s
 	return peek_string(&table->peek, offset + table->size_at + 8, &entry->path);
 }
 
+/* os::stat() of Windows leaves the time as a FILETIME: steps of 100 ns since 1601. */
+static void convert_filetime(struct path_entry *entry)
+{
+	static const uint64_t ticks_per_second = 10000000, seconds_before_1970 = 11644473600;
+
+	entry->mtime_ticks = (uint32_t)(entry->mtime % ticks_per_second);
+	entry->mtime = subtract_saturated(entry->mtime / ticks_per_second, seconds_before_1970);
+}
+
 static struct error *read_element(struct table *table, size_t index, struct path_entry *entry)
 {
 	uint64_t offset = table->first + index * table->stride;
@@ -166,6 +175,8 @@ static struct error *read_element(struct table *table, size_t index, struct path
 		find_stamp(table, &reader);
 	entry->mtime =
 		reader_uint(&reader, table->mtime_at, (unsigned)(table->size_at - table->mtime_at));
+	if (table->peek.header->archive.target.system->windows_files)
+		convert_filetime(entry);
 	entry->size = reader_u64(&reader, table->size_at);
 	if (table->shape == TABLE_OF_LOCATIONS)
 		return read_location(table, &reader, index, offset, entry);

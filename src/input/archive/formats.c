@@ -124,6 +124,7 @@ const struct archive_format archive_formats[] = {
 	  .at = { WIDE_25, .streamed_heap = 548, .compressed_oops = 549, .ident = 572,
 		  .requested_base = 840, .aot_linked = 857, .path_table = 828, .verify_local = 832,
 		  .early_data = 564, .profile = 1000, .base_crcs = 1040, .vtables = 560,
+		  .preview = 859,
 		  .rw_map_start = 888, .streamed_header = 960, .suits_any_heap = 550 },
 	  .code = { .klass_shift = 104, .collector = 112, .assertions = 108 } },
 
@@ -171,6 +172,11 @@ const struct archive_format archive_formats[] = {
 	  .at = { NARROW_25, .aot_linked = 649, .path_table = 632, .verify_local = 636,
 		  .early_data = 368, .profile = 708, .base_crcs = 736, .vtables = 364,
 		  .rw_map_start = 652 } },
+	{ .feature = 28, .word_bytes = 4, .version = 20, .static_size = 752, .dynamic_size = 776,
+	  .dialect = &dialect_28, .regions = NARROW_REGIONS_25,
+	  .at = { NARROW_25, .aot_linked = 649, .preview = 651, .path_table = 632,
+		  .verify_local = 636, .early_data = 368, .profile = 724, .base_crcs = 752,
+		  .vtables = 364, .rw_map_start = 668 } },
 	{ 0 },
 };
 /* clang-format on */

@@ -80,6 +80,7 @@ struct header_fields {
 	uint16_t verify_local;	 /* Two bytes on is _has_platform_or_app_classes. */
 	uint16_t early_data;	 /* _early_serialized_data_offset: the module options. */
 	uint16_t profile;	 /* TypeProfileLevel; the other profiling flags follow it. */
+	uint16_t preview;	 /* _has_valhalla_patched_classes */
 	uint16_t base_crcs;	 /* The CRCs of the base archive, in DynamicArchiveHeader. */
 	uint16_t vtables;	 /* _cloned_vtables_offset */
 	uint16_t joint_map_bits; /* _ptrmap_size_in_bits: one bitmap covers rw and ro. */

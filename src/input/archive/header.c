@@ -145,6 +145,7 @@ static struct error *read_switches(struct reader *reader, struct archive_header 
 	TRY(read_switch(reader, at->suits_any_heap, &archive->suits_any_heap));
 	TRY(read_switch(reader, at->verify_local, &archive->verified_jdk_classes));
 	TRY(read_switch(reader, at->allows_agents, &archive->allows_agents));
+	TRY(read_switch(reader, at->preview, &archive->preview));
 	TRY(read_switch(reader, at->aot_linked, &linked));
 	if (at->secondary_supers)
 		archive->secondary_supers = tristate_of(reader_u8(reader, at->secondary_supers));
@@ -158,10 +159,14 @@ static struct error *read_base(struct reader *reader, struct archive_header *hea
 {
 	const struct header_fields *at = &header->format->at;
 	struct archive_crcs *crcs = &header->archive.base_crcs;
+	/* The Itanium ABI puts them into the padding that ends the static header; MSVC's does not.
+	 */
+	uint64_t start = header->archive.target.system->windows_files ? header->format->static_size
+								      : at->base_crcs;
 
-	crcs->header = reader_u32(reader, at->base_crcs);
+	crcs->header = reader_u32(reader, start);
 	for (uint64_t i = 0; i < header->region_count; i++)
-		crcs->regions[i] = reader_u32(reader, at->base_crcs + 4 * (i + 1));
+		crcs->regions[i] = reader_u32(reader, start + 4 * (i + 1));
 	if (!at->base_name_size)
 		header->base_name = range_at(reader_u32(reader, AT_BASE_NAME_OFFSET),
 					     reader_u32(reader, AT_BASE_NAME_SIZE));

@@ -43,7 +43,7 @@ static void read_limit(struct view *view, uint64_t limit, const struct vmflag *f
 		       struct flag_declaration *declaration)
 {
 	uint64_t kind = limit ? view_uint(view, limit + LIMIT_KIND_AT, 1) : 0;
-	uint64_t least = limit + (view->cpu->packs_u64 ? LIMIT_BYTES : flag->width);
+	uint64_t least = limit + (view_packs_u64(view) ? LIMIT_BYTES : flag->width);
 
 	declaration->has_range = tristate_of(kind & HAS_RANGE);
 	if (!(kind & HAS_RANGE))
@@ -53,13 +53,13 @@ static void read_limit(struct view *view, uint64_t limit, const struct vmflag *f
 }
 
 /* Also as the tail of a longer string, since the linker merges those. */
-static bool constants_have_name(const struct elf_file *elf, const char *name)
+static bool constants_have_name(const struct libjvm_file *file, const char *name)
 {
-	const char *bytes = (const char *)elf->reader.bytes;
-	const char *end = bytes + elf->constants.end;
+	const char *bytes = (const char *)file->reader->bytes;
+	const char *end = bytes + file->constants.end;
 	size_t length = strlen(name);
 
-	for (const char *at = bytes + elf->constants.start; at < end; at++) {
+	for (const char *at = bytes + file->constants.start; at < end; at++) {
 		at = memmem(at, (size_t)(end - at - 1), name, length);
 		if (!at)
 			break;
@@ -70,7 +70,7 @@ static bool constants_have_name(const struct elf_file *elf, const char *name)
 }
 
 struct lookup {
-	struct elf_file *elf;
+	struct libjvm_file *file;
 	struct vmflag_table table;
 	const char **names;   /* Of the table's entries. */
 	bool has_not_product; /* There are two kinds of flag for debug builds. */
@@ -78,14 +78,15 @@ struct lookup {
 		limits; /* The address of flagLimitTable, once it was sought; 0 if stripped. */
 };
 
-/* The table of limits has no exported name. It has a dummy and then a pointer for each flag. */
+/* The table of limits has no exported name, so a DLL does not tell where it is. It has a dummy and
+ * then a pointer for each flag. */
 static uint64_t limits_of(struct lookup *lookup)
 {
-	uint64_t size = lookup->table.count * lookup->elf->view.cpu->word_bytes;
+	uint64_t size = lookup->table.count * lookup->file->view->cpu->word_bytes;
 
-	if (!lookup->limits.set)
-		lookup->limits =
-			optional_of(elf_file_object(lookup->elf, "_ZL14flagLimitTable", size));
+	if (!lookup->limits.set && lookup->file->elf.elf)
+		lookup->limits = optional_of(
+			elf_file_object(&lookup->file->elf, "_ZL14flagLimitTable", size));
 	return lookup->limits.value;
 }
 
@@ -96,7 +97,7 @@ static uint64_t limits_of(struct lookup *lookup)
  */
 static struct flag_declaration declare(struct lookup *lookup, const char *name)
 {
-	struct view *view = &lookup->elf->view;
+	struct view *view = lookup->file->view;
 	bool is_tail = false;
 	struct vmflag flag;
 	uint64_t index = 0;
@@ -106,9 +107,10 @@ static struct flag_declaration declare(struct lookup *lookup, const char *name)
 	if (!lookup->names[index]) {
 		for (index = 0; lookup->names[index]; index++)
 			is_tail |= has_suffix(lookup->names[index], name);
-		return (struct flag_declaration){ !is_tail && constants_have_name(lookup->elf, name)
-							  ? FLAG_ONLY_NAMED
-							  : FLAG_ABSENT };
+		return (struct flag_declaration){
+			!is_tail && constants_have_name(lookup->file, name) ? FLAG_ONLY_NAMED
+									    : FLAG_ABSENT
+		};
 	}
 	vmflag_at(&lookup->table, index, &flag);
 	struct flag_declaration declaration = { FLAG_DECLARED, flag.type,
@@ -122,12 +124,12 @@ static struct flag_declaration declare(struct lookup *lookup, const char *name)
 	return declaration;
 }
 
-void flag_table_declare(struct elf_file *elf, const struct target *target,
+void flag_table_declare(struct libjvm_file *file, const struct target *target,
 			struct jvm_options *options)
 {
-	struct vmflag_table table = libjvm_flag_table(elf);
+	struct vmflag_table table = libjvm_flag_table(file);
 	AUTO_FREE const char **names = xcalloc(table.count + 1, sizeof(*names));
-	struct lookup lookup = { elf, table, names };
+	struct lookup lookup = { file, table, names };
 
 	/* The last entry is empty. A debug build's are longer, and so are not understood. */
 	for (uint64_t index = 0; index + 1 < table.count; index++) {

@@ -10,7 +10,13 @@ struct view {
 	uint64_t (*pointer)(struct view *view, uint64_t address);
 	/* The result lasts until the next string is read. */
 	const char *(*string)(struct view *view, uint64_t address);
+	bool msvc; /* Its compiler aligns 8-byte members to 8 on every CPU. */
 };
+
+static inline bool view_packs_u64(const struct view *view)
+{
+	return view->cpu->packs_u64 && !view->msvc;
+}
 
 static inline uint64_t view_uint(struct view *view, uint64_t address, unsigned width)
 {

@@ -17,7 +17,7 @@ static uint64_t find_entry(const struct vmstructs *structs, const char *type, co
 {
 	struct view *view = structs->view;
 	uint64_t word = view->cpu->word_bytes;
-	uint64_t stride = align_up(5 * word + 8, view->cpu->packs_u64 ? 4 : 8);
+	uint64_t stride = align_up(5 * word + 8, view_packs_u64(view) ? 4 : 8);
 	uint64_t entry = structs->table, other_type = 0;
 
 	for (int i = 0; entry && i < LIMIT_TABLE_ENTRIES; i++, entry += stride) {

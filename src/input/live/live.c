@@ -333,11 +333,11 @@ static void read_library(struct live_jvm *jvm)
 {
 	if (has_suffix(jvm->memory.libjvm->path, MAPPING_DELETED))
 		return;
-	CLEANUP(elf_file_close) struct elf_file elf;
+	CLEANUP(libjvm_file_close) struct libjvm_file file;
 	struct libjvm libjvm;
 
-	if (succeeded(elf_file_open(&elf, jvm->memory.library)) &&
-	    succeeded(libjvm_read(&elf, &libjvm)))
+	if (succeeded(libjvm_file_open(&file, jvm->memory.library)) &&
+	    succeeded(libjvm_read(&file, &libjvm)))
 		take_ident(&jvm->observation, libjvm.ident);
 }
 

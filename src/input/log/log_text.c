@@ -82,13 +82,12 @@ static ssize_t unwrap(char *to, char *record)
 	char *value = find_member(record, "\"log\"") ?: find_member(record, "\"MESSAGE\"");
 	const char *pid = find_member(record, "\"_PID\"");
 	char decoration[sizeof("[4194304] ")] = "";
-	size_t digits = pid && *pid == '"' ? strspn(pid + 1, "0123456789") : 0;
-	size_t lead =
-		digits && digits + sizeof("[] ") <= sizeof(decoration) ? digits + strlen("[] ") : 0;
+	int digits = pid && *pid == '"' ? (int)strspn(pid + 1, "0123456789") : 0;
 
-	if (lead)
-		snprintf(decoration, sizeof(decoration), "[%.*s] ", (int)digits, pid + 1);
+	if (digits)
+		snprintf(decoration, sizeof(decoration), "[%.*s] ", digits, pid + 1);
 	ssize_t size = value ? decode_value(value) : -1;
+	size_t lead = strlen(decoration);
 
 	if (size < 0)
 		return -1;

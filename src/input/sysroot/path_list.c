@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "input/sysroot/windows_path.h"
 
 char *sysroot_identity(const struct sysroot *sysroot, const char *path)
 {
@@ -26,7 +27,8 @@ bool sysroot_expand_wildcard(const struct sysroot *sysroot, const char *path, st
 {
 	AUTO_STRINGS struct strings names = { 0 };
 
-	if ((strcmp(path, "*") != 0 && !has_suffix(path, "/*")) ||
+	if ((strcmp(path, "*") != 0 && !has_suffix(path, "/*") &&
+	     !(sysroot->windows && has_suffix(path, "\\*"))) ||
 	    sysroot_find(sysroot, path).exists) {
 		strings_add(paths, "%s", path);
 		return false;
@@ -34,6 +36,8 @@ bool sysroot_expand_wildcard(const struct sysroot *sysroot, const char *path, st
 	AUTO_FREE char *directory = xstrndup(path, strlen(path) - 1);
 
 	sysroot_list(sysroot, *directory ? directory : ".", &names);
+	if (sysroot->windows)
+		windows_path_sort(&names);
 	for (size_t i = 0; i < names.count; i++) {
 		if (has_suffix(names.items[i], ".jar") || has_suffix(names.items[i], ".JAR"))
 			strings_add(paths, "%s%s", directory, names.items[i]);

@@ -13,17 +13,25 @@
 #include "base/alloc.h"
 #include "input/image/layers.h"
 #include "input/limits.h"
+#include "input/sysroot/windows_path.h"
 
 const struct sysroot sysroot_host = { 0 };
+
+bool sysroot_is_absolute(const struct sysroot *sysroot, const char *path)
+{
+	return *path == '/' || (sysroot->windows && (*path == '\\' || windows_path_drive(path)));
+}
 
 /* Without a working directory, a relative path is ours even where there is a root. */
 static bool is_rooted(const struct sysroot *sysroot, const char *path)
 {
-	return sysroot->root && (*path == '/' || sysroot->workdir);
+	return sysroot->root && (sysroot_is_absolute(sysroot, path) || sysroot->workdir);
 }
 
 static char *from_workdir(const struct sysroot *sysroot, const char *path)
 {
+	if (sysroot->windows)
+		return windows_path_resolve(sysroot, path);
 	return *path != '/' && sysroot->workdir
 		       ? xformat("%s%s%s", sysroot->workdir,
 				 has_suffix(sysroot->workdir, "/") ? "" : "/", path)
@@ -155,6 +163,7 @@ struct sysroot_file sysroot_find(const struct sysroot *sysroot, const char *path
 		.obstacle = access(local, R_OK) ? errno : 0,
 		.size = (uint64_t)status.st_size,
 		.mtime = (uint64_t)status.st_mtime,
+		.mtime_ticks = sysroot->windows ? (uint32_t)status.st_mtim.tv_nsec / 100 : 0,
 		.device = status.st_dev,
 		.inode = status.st_ino,
 	};
@@ -235,7 +244,9 @@ struct location *sysroot_locate(const struct sysroot *sysroot, const char *path)
 								  *full == '/' ? "" : "/", full)
 							: xstrdup(full);
 
-	return location_create(sysroot, path, name);
+	AUTO_FREE char *posix = sysroot->windows ? windows_path_to_posix(path) : NULL;
+
+	return location_create(sysroot, posix ?: path, name);
 }
 
 struct location *sysroot_locate_operand(const struct sysroot *sysroot, const char *path)

@@ -27,7 +27,8 @@ struct sysroot_file {
 	 */
 	int obstacle;
 	uint64_t size;
-	uint64_t mtime; /* In seconds since 1970. */
+	uint64_t mtime;	      /* In seconds since 1970. */
+	uint32_t mtime_ticks; /* And in steps of 100 ns, which only a JVM on Windows sees. */
 	uint64_t device, inode;
 };
 
@@ -37,6 +38,8 @@ struct location {
 	const char *name; /* For messages and reports: "image/app/app.jsa". */
 	char path[];	  /* As the JVM names it: "/app/app.jsa". */
 };
+
+bool sysroot_is_absolute(const struct sysroot *sysroot, const char *path);
 
 /* Follows links, and none leads out of the root. */
 struct sysroot_file sysroot_find(const struct sysroot *sysroot, const char *path);

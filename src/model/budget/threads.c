@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "model/budget/builder.h"
+#include "model/evidence.h"
 
 enum {
 	TIERED_CODE_FACTOR = 5,
@@ -15,7 +16,7 @@ enum {
 bool budget_is_measured(const struct target *target)
 {
 	return target_defaults(target)->measured && target->variant == &variant_server &&
-	       target_evidence(target) == EVIDENCE_MEASURED;
+	       target->system == &system_linux && target_evidence(target, 0) == EVIDENCE_MEASURED;
 }
 
 /*

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "model/heap_alignment.h"
+
 #define LEAST_HEAP MIB(2)
 #define LEAST_INITIAL_HEAP MIB(1)
-
-enum { LEAST_SHENANDOAH_REGIONS = 10 };
 
 #define refuse(messages, remedy, ...) messages_add(messages, MESSAGE_BAD_FLAG, remedy, __VA_ARGS__)
 
@@ -49,14 +49,26 @@ void bounds_check_g1_region(const struct launch *launch, const struct settings *
 		       region, size_label(collector_g1.least_region).text);
 }
 
-/* The least stack counts guard pages, and is known only where it was measured. */
+/* os::set_minimum_stack_sizes(). It counts guard pages, and is known only where it was measured. */
+static uint64_t least_java_stack(const struct launch *launch)
+{
+	const struct target *target = &launch->target;
+	struct system_port port;
+
+	if (launch->machine.page_size != KIB(4))
+		return 0;
+	if (target->system == &system_linux)
+		return target_defaults(target)->least_java_stack;
+	system_port(target->system, target->cpu, &port);
+	return target->release.feature >= port.least_stack_since ? port.least_java_stack : 0;
+}
+
 void bounds_check_stack(const struct launch *launch, struct messages *messages)
 {
 	uint64_t stack_kb = launch->flags.of[FLAG_JAVA_STACK_KB].number;
-	uint64_t least_kb = target_defaults(&launch->target)->least_java_stack / KIB(1);
+	uint64_t least_kb = least_java_stack(launch) / KIB(1);
 
-	if (stack_kb && stack_kb < least_kb && launch->target.system->measured &&
-	    launch->machine.page_size == KIB(4))
+	if (stack_kb && stack_kb < least_kb)
 		refuse(messages, "raise -Xss",
 		       "The Java thread stack size specified is too small. Specify at least "
 		       "%" PRIu64 "k",
@@ -73,13 +85,18 @@ static struct label rough_size(uint64_t bytes)
 	return label_format("%" PRIu64 "%c", bytes, *unit);
 }
 
-static void check_shenandoah_regions(const struct flag *flag, uint64_t heap,
+/* ShenandoahHeapRegion::setup_sizes() */
+static void check_shenandoah_regions(const struct flags *flags, uint64_t heap,
 				     struct messages *messages)
 {
-	static const char remedy[] = "keep -XX:ShenandoahRegionSize within 256k and 32m, and -Xmx "
-				     "at ten regions or more";
-	uint64_t least = collector_shenandoah.least_region;
-	uint64_t region = flag->given ? flag->number : least;
+	static const char remedy[] =
+		"keep Shenandoah's regions within ShenandoahMinRegionSize (256k) and "
+		"ShenandoahMaxRegionSize (32m), and -Xmx at ten regions or more";
+	const struct flag *flag = &flags->of[FLAG_SHENANDOAH_REGION_SIZE];
+	uint64_t least = flags->of[FLAG_SHENANDOAH_LEAST_REGION].number;
+	uint64_t most = flags->of[FLAG_SHENANDOAH_MOST_REGION].number;
+	uint64_t region = flag->given ? flag->number : least,
+		 floor = collector_shenandoah.least_region;
 
 	if (region > heap / LEAST_SHENANDOAH_REGIONS)
 		refuse(messages, remedy,
@@ -87,14 +104,21 @@ static void check_shenandoah_regions(const struct flag *flag, uint64_t heap,
 		       "of %s size (%s).",
 		       rough_size(heap).text, LEAST_SHENANDOAH_REGIONS,
 		       flag->given ? "requested" : "minimum region", rough_size(region).text);
-	if (region < least)
+	if (flag->given && region < least)
 		refuse(messages, remedy,
 		       "Heap region size (%s) should be larger than min region size (%s).",
 		       rough_size(region).text, rough_size(least).text);
-	if (region > LARGEST_CHOSEN_REGION)
+	if (flag->given && region > most)
 		refuse(messages, remedy,
 		       "Heap region size (%s) should be lower than max region size (%s).",
-		       rough_size(region).text, rough_size(LARGEST_CHOSEN_REGION).text);
+		       rough_size(region).text, rough_size(most).text);
+	if (!flag->given && min_u64(least, most) < floor)
+		refuse(messages, remedy, "%s should not be lower than %s region size (%s).",
+		       rough_size(least < floor ? least : most).text,
+		       least < floor ? "minimum" : "min", rough_size(floor).text);
+	if (!flag->given && least > most)
+		refuse(messages, remedy, "Minimum (%s) should be larger than maximum (%s).",
+		       rough_size(least).text, rough_size(most).text);
 }
 
 static void check_heap_sizes(const struct flags *flags, uint64_t heap, struct messages *messages)
@@ -122,10 +146,13 @@ static void check_heap_sizes(const struct flags *flags, uint64_t heap, struct me
 void bounds_check_heap(const struct launch *launch, const struct settings *settings,
 		       struct messages *messages)
 {
-	if (settings->collector == &collector_shenandoah)
-		check_shenandoah_regions(&launch->flags.of[FLAG_SHENANDOAH_REGION_SIZE],
-					 settings->unaligned_heap_size, messages);
-	check_heap_sizes(&launch->flags, settings->unaligned_heap_size, messages);
+	uint64_t heap = align_up(settings->unaligned_heap_size, heap_size_unit(launch, settings));
+
+	if (settings->collector == &collector_shenandoah) {
+		check_shenandoah_regions(&launch->flags, heap, messages);
+		heap = align_up(heap, settings->large_pages.size ?: launch->machine.page_size);
+	}
+	check_heap_sizes(&launch->flags, heap, messages);
 	uint64_t card = launch->flags.of[FLAG_CARD_SIZE].number;
 
 	if (settings->object_alignment > card &&

@@ -27,12 +27,20 @@ static const struct flag_rule rules[] = {
 	{ FLAG_INITIAL_HEAP, "InitialHeapSize", .type = SIZE },
 	{ FLAG_MIN_HEAP, "MinHeapSize", .type = SIZE },
 	{ FLAG_YOUNG_SIZE, "NewSize", .type = SIZE },
+	{ FLAG_OLD_SIZE, "OldSize", SIZE, .until = 24, .deprecated = 23, .obsolete = 24 },
 	{ FLAG_MAX_RAM, "MaxRAM", UINT64, .deprecated = 26, .obsolete = 27, .until = 27 },
 	{ FLAG_MAX_RAM_PERCENTAGE, "MaxRAMPercentage", REAL, .initial = 25, .most = 100 },
 	{ FLAG_MIN_RAM_PERCENTAGE, "MinRAMPercentage", REAL, .initial = 50, .most = 100 },
 	{ FLAG_INITIAL_RAM_PERCENTAGE, "InitialRAMPercentage", REAL, .most = 100 },
 	{ FLAG_MAX_RAM_FRACTION, "MaxRAMFraction", UINTX, 4, 1, UINT64_MAX, .until = 23,
 	  .deprecated = 10, .obsolete = 23 },
+	{ FLAG_MAX_RAM_FRACTION, "DefaultMaxRAMFraction", UINTX, 4, 1, UINT64_MAX, .until = 23,
+	  .deprecated = 8, .obsolete = 23 },
+	{ FLAG_MIN_RAM_FRACTION, "MinRAMFraction", UINTX, 2, 1, UINT64_MAX, .until = 23,
+	  .deprecated = 10, .obsolete = 23 },
+	{ FLAG_INITIAL_RAM_FRACTION, "InitialRAMFraction", UINTX, 64, 1, UINT64_MAX, .until = 23,
+	  .deprecated = 10, .obsolete = 23 },
+	{ FLAG_CONTAINER_SUPPORT, "UseContainerSupport", BOOL, .initial = 1, .only_linux = true },
 	{ FLAG_ERGO_HEAP_LIMIT, "ErgoHeapSizeLimit", .type = SIZE },
 	{ FLAG_HEAP_BASE_MIN, "HeapBaseMinAddress", SIZE, .initial = GIB(2) },
 	{ FLAG_HEAP_SEARCH_STEPS, "HeapSearchSteps", UINTX, 3, .least = 1, .most = UINT64_MAX },
@@ -42,7 +50,10 @@ static const struct flag_rule rules[] = {
 	{ FLAG_OBJECT_ALIGNMENT, "ObjectAlignmentInBytes", INT, 8, 8, 256, .since = 20,
 	  .only_64_bit = true },
 	{ FLAG_LARGE_PAGES, "UseLargePages", .type = BOOL },
-	{ FLAG_HUGE_PAGES, "UseTransparentHugePages", .type = BOOL },
+	{ FLAG_LARGE_PAGE_SIZE, "LargePageSizeInBytes", .type = SIZE },
+	{ FLAG_HUGE_PAGES, "UseTransparentHugePages", BOOL, .only_linux = true },
+	{ FLAG_HUGETLBFS, "UseHugeTLBFS", BOOL, .until = 22, .obsolete = 22, .only_linux = true },
+	{ FLAG_SHM, "UseSHM", BOOL, .until = 22, .obsolete = 22, .only_linux = true },
 	{ FLAG_AGGRESSIVE_HEAP, "AggressiveHeap", BOOL, .deprecated = 26, .obsolete = 27,
 	  .until = 27 },
 
@@ -57,6 +68,12 @@ static const struct flag_rule rules[] = {
 	{ FLAG_G1_REGION_SIZE, "G1HeapRegionSize", SIZE, .most = MIB(32) },
 	{ FLAG_SHENANDOAH_REGION_SIZE, "ShenandoahRegionSize", SIZE, .lock = LOCK_EXPERIMENTAL,
 	  .port = PORTS_SHENANDOAH },
+	{ FLAG_SHENANDOAH_LEAST_REGION, "ShenandoahMinRegionSize", SIZE, .initial = KIB(256),
+	  .lock = LOCK_EXPERIMENTAL, .port = PORTS_SHENANDOAH },
+	{ FLAG_SHENANDOAH_MOST_REGION, "ShenandoahMaxRegionSize", SIZE, .initial = MIB(32),
+	  .lock = LOCK_EXPERIMENTAL, .port = PORTS_SHENANDOAH },
+	{ FLAG_SHENANDOAH_TARGET_REGIONS, "ShenandoahTargetNumRegions", SIZE, .initial = 2048,
+	  .lock = LOCK_EXPERIMENTAL, .port = PORTS_SHENANDOAH },
 	{ FLAG_SHENANDOAH_MODE, "ShenandoahGCMode", TEXT, .port = PORTS_SHENANDOAH },
 	{ FLAG_CARD_SIZE, "GCCardSizeInBytes", UINT, 512, 128, 1024, .since = 18,
 	  .only_64_bit = true },
@@ -88,6 +105,7 @@ static const struct flag_rule rules[] = {
 	  .until = 27 },
 	{ FLAG_DUMP_AT_EXIT, "ArchiveClassesAtExit", .type = TEXT },
 	{ FLAG_SHARED_ARCHIVE, "SharedArchiveFile", .type = TEXT },
+	{ FLAG_SHARED_BASE, "SharedBaseAddress", .type = SIZE },
 	{ FLAG_AUTO_CREATE_ARCHIVE, "AutoCreateSharedArchive", BOOL, .since = 19 },
 	{ FLAG_CLASS_LIST, "SharedClassListFile", .type = TEXT },
 	{ FLAG_DUMP_CLASS_LIST, "DumpLoadedClassList", .type = TEXT },
@@ -133,6 +151,7 @@ static bool declares(const struct target *target, const struct flag_rule *rule)
 
 	return feature >= rule->since && (!rule->until || feature <= rule->until) &&
 	       (!rule->only_64_bit || target_is_64_bit(target)) &&
+	       (!rule->only_linux || target->system == &system_linux) &&
 	       !(rule->port & ~target->cpu->collectors);
 }
 

@@ -210,6 +210,16 @@ static void validate_object_layout(struct validator *validator)
 	validate_switch(validator, TEST_COMPACT_STRINGS, "compact strings", FLAG_COMPACT_STRINGS,
 			archive->compact_strings,
 			flag_on(&validator->launch->flags, FLAG_COMPACT_STRINGS));
+	/* CDSMustMatchFlags: --enable-preview turns on flags that change the layout of objects. */
+	if (archive->preview != settings->preview) {
+		mismatch_reject(validator, TEST_PREVIEW,
+				"was dumped %s --enable-preview, but this run is %s it",
+				archive->preview ? "with" : "without",
+				archive->preview ? "without" : "with");
+		mismatch_remedy(
+			validator,
+			"give --enable-preview to both the dump and the run, or to neither");
+	}
 	validate_oops(validator);
 	validate_switch(validator, TEST_CLASS_POINTERS, "compressed class pointers",
 			FLAG_CLASS_POINTERS, archive->compressed_class_pointers,

@@ -41,15 +41,17 @@ struct comparison {
 
 /* Files. */
 
-static struct label time_label(uint64_t seconds)
+static struct label time_label(uint64_t seconds, uint32_t ticks)
 {
 	struct label label = label_format("%" PRIu64, seconds);
 	time_t time = (time_t)seconds;
 	struct tm parts;
 
-	if (gmtime_r(&time, &parts))
-		strftime(label.text, sizeof(label.text), "%F %T UTC", &parts);
-	return label;
+	if (!gmtime_r(&time, &parts))
+		return label;
+	strftime(label.text, sizeof(label.text), "%F %T", &parts);
+	return ticks ? label_format("%s.%07" PRIu32 " UTC", label.text, ticks)
+		     : label_format("%s UTC", label.text);
 }
 
 /*
@@ -70,17 +72,20 @@ static char *find_difference(const struct path_entry *entry, const struct file_s
 	if (file->is_directory)
 		return file->is_empty ? NULL
 				      : xstrdup("as an empty directory, but it is not empty");
-	if (entry->size == file->size && entry->mtime == file->mtime)
+	bool same_time = entry->mtime == file->mtime && entry->mtime_ticks == file->mtime_ticks;
+
+	if (entry->size == file->size && same_time)
 		return NULL;
 	if (entry->size == file->size)
-		return xformat("with mtime %s, but it now has %s", time_label(entry->mtime).text,
-			       time_label(file->mtime).text);
-	if (entry->mtime == file->mtime)
+		return xformat("with mtime %s, but it now has %s",
+			       time_label(entry->mtime, entry->mtime_ticks).text,
+			       time_label(file->mtime, file->mtime_ticks).text);
+	if (same_time)
 		return xformat("at %" PRIu64 " bytes, but it now has %" PRIu64, entry->size,
 			       file->size);
 	return xformat("at %" PRIu64 " bytes and mtime %s, but it now has %" PRIu64 " and %s",
-		       entry->size, time_label(entry->mtime).text, file->size,
-		       time_label(file->mtime).text);
+		       entry->size, time_label(entry->mtime, entry->mtime_ticks).text, file->size,
+		       time_label(file->mtime, file->mtime_ticks).text);
 }
 
 /* "a, b and 12 more". The caller frees it. */
@@ -108,10 +113,11 @@ static void tell_change(struct comparison *comparison, enum change change)
 		mismatch_remedy(validator, "if they are the same jars, copy them with their times, "
 					   "as cp -p does; else dump the archive again");
 	else if (change == CHANGE_OF_TIME)
-		mismatch_remedy(validator,
-				"if it is the same jar, set its time with touch -d '%s', or copy "
-				"it with its times; else dump the archive again",
-				time_label(changed->entry->mtime).text);
+		mismatch_remedy(
+			validator,
+			"if it is the same jar, set its time with touch -d '%s', or copy "
+			"it with its times; else dump the archive again",
+			time_label(changed->entry->mtime, changed->entry->mtime_ticks).text);
 	else if (change == CHANGE_OUT_OF_REACH)
 		mismatch_remedy(validator, "mend the links and permissions on the way to it");
 	else if (change == CHANGE_MISSING)
@@ -296,8 +302,8 @@ static bool is_copy(const struct comparison *comparison, const struct strings *e
 		if (entry->group == PATH_APP && entry->type != PATH_ABSENT)
 			strings_add(&all, "%s", entry->path);
 	}
-	size_t old = paths_common_prefix(&all, all.count),
-	       new = paths_common_prefix(actual, expected->count);
+	size_t old = paths_common_prefix(comparison->run, &all, all.count),
+	       new = paths_common_prefix(comparison->run, actual, expected->count);
 
 	for (size_t i = 0; i < expected->count; i++) {
 		if (strcmp(expected->items[i] + min_u64(old, strlen(expected->items[i])),
