@@ -133,7 +133,7 @@ class Application:
         shutil.copytree(pristine_jars(), self.folder / "lib")
 
     def words(self, line: str) -> list[str]:
-        return [word.format(here=self.folder, home=self.java.home) for word in line.split()]
+        return [self.java.spell(word, self.folder) for word in line.split()]
 
     def must_run(self, line: str) -> None:
         done = self.java.run(*self.words(line), cwd=self.folder)

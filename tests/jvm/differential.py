@@ -1,19 +1,24 @@
 """Holds `plan`, `check` and `explain` against a JVM that has just been started."""
 
+import fnmatch
 import functools
+import math
 import os
+import random
 import re
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, Sequence, TypeVar
 
 from tests.jvm.draw import Dice, Launch
 from tests.jvm.lab import Jvm
 from tests.jvm.recorder import Recorder, Run
 from tests.starts import StartTest, Subject, klass_address
 from tests.support import Word, finding_ids, klassplan, scratch_folder
+
+AnyRecorder = TypeVar("AnyRecorder", bound=Recorder)
 
 USUAL_BASE = 32 << 30
 # The host had no memory to commit, which says nothing of addresses.
@@ -33,23 +38,35 @@ EXPLAINED_FAILURE = re.compile(
 
 
 @functools.cache
-def recorder(vm: Jvm) -> Recorder:
+def recorder_of(kind: type[AnyRecorder], vm: Jvm) -> AnyRecorder:
     folder = Path(os.environ.get("KEEP") or scratch_folder()).resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    return Recorder(vm, folder)
+    return kind(vm, folder)
+
+
+def named_cases(vms: Sequence[Jvm], count: int) -> list[tuple[Jvm, str]]:
+    """The launches that the variables of README.md ask for, shared evenly among these JVMs."""
+    if names := os.environ.get("CASES", "").split():
+        return [(vm, name) for name in names for vm in vms if name.startswith(f"{vm.label}.")]
+    seed = os.environ.get("SEED") or str(random.randrange(10**6))
+    patterns = os.environ.get("JVMS", "*").split()
+    chosen = [vm for vm in vms if any(fnmatch.fnmatch(vm.label, pattern) for pattern in patterns)]
+    each = math.ceil(int(os.environ.get("COUNT", count)) / max(1, len(chosen)))
+    return [(vm, f"{vm.label}.{seed}.{n}") for vm in chosen for n in range(each)]
 
 
 def broken_assumption(vm: Jvm, run: Run) -> str | None:
     """Words of the assumption that, by the JVM's own account, did not hold."""
     if not vm.is_64_bit and "never map archive(s) at an alternative address" in run.log:
         return "(--maps)"  # In so small a space, what the OS placed can be in the archive's way.
-    if "is different between dumptime (false) and runtime (true)" in run.log:
-        return "dumped with --enable-preview"
     said = " ".join(run.start["warnings"] + run.start.get("error", []))
     return next((assumption for words, assumption in ASSUMED.items() if words in said), None)
 
 
 class LiveTest(StartTest):
+    dice: type[Dice] = Dice
+    recorder: type[Recorder] = Recorder
+
     def compare_check(self, subject: Subject, log: str, layers_wanted: int) -> None:
         """The gate passes exactly the starts that have every archive that they ask for."""
         start = subject.start
@@ -77,7 +94,7 @@ class LiveTest(StartTest):
         failed = EXPLAINED_FAILURE.search(run.log)
         if not failed and not (start["starts"] and start["layout"]):
             return
-        target = ("--release", start["release"], "--cpu", start["cpu"])
+        target = ("--release", start["release"], "--cpu", start["cpu"], "--os", start.get("os", "linux"))
         result = klassplan("explain", *target, "--format", "json", "-", stdin=run.log.encode())
         report = self.report_of(result, int(bool(failed)))
         if failed:
@@ -98,13 +115,14 @@ class LiveTest(StartTest):
 
     def compare(self, vm: Jvm, name: str, launch: Launch, rerun: str) -> str:
         """Returns one of RESULTS, or fails."""
+        recorder = recorder_of(self.recorder, vm)
         try:
-            run = recorder(vm).run(name, launch)
+            run = recorder.run(name, launch)
         except subprocess.TimeoutExpired:
             return "starved"
         if STARVED.search(run.log):
             return "starved"
-        subject = Subject(run.start, vm.home, recorder(vm).folder)
+        subject = Subject(run.start, vm.home, recorder.folder)
         try:
             if assumption := broken_assumption(vm, run):
                 self.compare_assumed(subject, run.log, assumption)
@@ -114,7 +132,7 @@ class LiveTest(StartTest):
             self.compare_check(subject, run.log, 1 + dynamic)
             self.compare_explain(run, plan)
             if os.environ.get("SAVE"):
-                recorder(vm).save(run.start)
+                recorder.save(run.start)
         except AssertionError as difference:
             said = {key: run.start.get(key) for key in ("occupied", "va_bits", "heap", "warnings", "error")}
             raise self.failureException(
@@ -128,7 +146,7 @@ class LiveTest(StartTest):
         for vm, name in cases:
             result = "differ"
             with self.subTest(name):
-                launch = Dice(name, vm, modest).launch()
+                launch = self.dice(name, vm, modest).launch()
                 result = self.compare(vm, name, launch, f"make {target} CASES={name}")
             tally[vm.cpu, result] += 1
         print(file=sys.stderr)

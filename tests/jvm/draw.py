@@ -13,7 +13,7 @@ Range = tuple[int, int]
 
 # On ppc64le the launcher is loaded where the JVM looks for room.
 LAUNCHERS = {"ppc64le": (4 * G, 4 * G + 0x70000)}
-NARROW_SPACES = {"aarch64": 39, "riscv64": 39}
+NARROW_SPACES = {"aarch64": 39, "riscv64": 38}  # Sv39 gives a process the lower half.
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Launch:
     archive: Recipe | None = None
     occupy: tuple[Range, ...] = ()
     va_bits: int | None = None
+    large_pages: str = ""  # These two as klassplan's options have them. Only a guest can be given them.
+    thp: str = ""
 
 
 class Dice(random.Random):
@@ -105,6 +107,11 @@ class Dice(random.Random):
             yield f"-XX:G1HeapRegionSize={self.spell(size)}"
         if name == "Shenandoah" and self.chance(25):
             yield f"-XX:ShenandoahRegionSize={self.spell(self.magnitude(200 * K, 40 * M))}"
+        if name == "Shenandoah" and self.chance(25):
+            yield f"-XX:ShenandoahTargetNumRegions={self.magnitude(16, 10000)}"
+        if name == "Shenandoah" and self.chance(15):
+            bound, size = self.choice((("Min", 256 * K << self.randrange(6)), ("Max", M << self.randrange(9))))
+            yield f"-XX:Shenandoah{bound}RegionSize={self.spell(size)}"
         if name == "Shenandoah" and self.chance(30) and self.vm.feature >= 25:
             yield "-XX:ShenandoahGCMode=generational"
         if name == "Z" and self.chance(50, since=21, until=24):
@@ -134,6 +141,11 @@ class Dice(random.Random):
             yield f"-XX:InitialRAMPercentage={self.uniform(0, 3):.2f}"
         if self.chance(8, until=22):
             yield f"-XX:MaxRAMFraction={self.randint(3, 9)}"
+        for name, least, most in (("MinRAM", 1, 4), ("InitialRAM", 40, 99), ("DefaultMaxRAM", 3, 9)):
+            if self.chance(6, until=22):
+                yield f"-XX:{name}Fraction={self.randint(least, most)}"
+        if self.chance(10, until=23) and not self.modest:
+            yield f"-XX:OldSize={self.spell(self.magnitude(4 * M, 400 * M))}"
         if self.modest or self.chance(10):
             limit = self.magnitude(64 * M, 40 * G if self.vm.is_64_bit else G)
             yield f"-XX:ErgoHeapSizeLimit={self.spell(limit)}"

@@ -46,6 +46,10 @@ class Jvm:
     def is_emulated(self) -> bool:
         return self.root is not None and self.cpu != "x86_64"
 
+    def spell(self, word: str, here: Path) -> str:
+        """A word of a command line as this JVM's system writes it. It may have {here} and {home}."""
+        return word.format(here=here, home=self.home)
+
     def command(self, *args: Word) -> list[str]:
         """Starts an x86_64 JVM as a process of its own, and any other under emulation."""
         java = [str(self.home / "bin/java"), *map(str, args)]

@@ -37,7 +37,7 @@ def run_both(app: Application, archive: str, run: str) -> Outcome:
     if archive.endswith((".aot", ".conf")):
         words = ["-XX:AOTMode=on", f"-XX:AOTCache={archive}", *app.words(run)]
     else:
-        words = ["-Xshare:on", f"-XX:SharedArchiveFile={archive}", *app.words(run)]
+        words = ["-Xshare:on", *app.words(f"-XX:SharedArchiveFile={archive} {run}")]
     tags = "cds,cds+heap,class+load" + (",aot,aot+heap" if app.java.feature >= 25 else "")
     done = app.java.run(f"-Xlog:{tags}", "-showversion", *words, cwd=app.folder)
     ours = klassplan(
@@ -48,7 +48,7 @@ def run_both(app: Application, archive: str, run: str) -> Outcome:
     return Outcome(loaded, done.returncode == 0, done.stdout, ours.status, ours.reports[0])
 
 
-class LivePairs(unittest.TestCase):
+class PairTest(unittest.TestCase):
     def assert_warnings_hold(self, pair: Pair, outcome: Outcome) -> None:
         ids = finding_ids(outcome.report)
         if pair.check == "heap-objects":
@@ -75,6 +75,8 @@ class LivePairs(unittest.TestCase):
         else:
             self.assertEqual(outcome.result(pair.check), "fail", said)
 
+
+class LivePairs(PairTest):
     def test_check_passes_exactly_what_the_jvm_loads(self) -> None:
         seen: Counter[tuple[str, bool]] = Counter()
         for release in RELEASES:
