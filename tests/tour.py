@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.cli.test_check import TABLES, table_blocks, write_sparse
 from tests.cli.test_remap import OBJECTS, tiny_archive
 from tests.cli.test_size import dumped
+from tests.images import File, layer, oci
 from tests.support import ROOT, klassplan, recorded_archives, scratch_folder
 
 LINES = """
@@ -25,6 +26,7 @@ policy --release 25 --cpu x86_64 --against 24
 check recorded/x86_64-25/classes.jsa --max-size 1.5m -- -Xmx100g
 check recorded/s390x-26/app.aot --verify --min-headroom 12.5%
 check --release 27 --cpu ppc64le --archive-size 3.25g --address-limit 1g
+check --release 25 --cpu x86_64 --image image.tar --pod helm.yaml --container app
 check jar.jsa -- -jar lib/main.jar
 inspect recorded/x86_64-25/base-64g.jsa:recorded/x86_64-25/top-on-64g.jsa
 inspect --verify recorded/arm32-21/classes.jsa
@@ -65,4 +67,7 @@ def tour_folder() -> Path:
     (folder / "installed.jsa").symlink_to(klassplan("plan", "--get", "cds.base", "--", "-Xmx1g").out.strip())
     (folder / "tiny.jsa").write_bytes(tiny_archive("classes_coh.jsa", OBJECTS))
     write_sparse(folder / "jar.jsa", TABLES[name]["size"], table_blocks(name))
+    (folder / "helm.yaml").symlink_to(ROOT / "tests/fixtures/pods/helm.yaml")
+    image = oci([layer(File("args")), layer(File(".wh.args"))], {"Env": ["_JAVA_OPTIONS=-XX:Flags=args"]})
+    (folder / "image.tar").write_bytes(image.tar())
     return folder
