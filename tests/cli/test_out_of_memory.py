@@ -31,10 +31,10 @@ CALLS_APART = 3  # So many of the program's own calls tell two requests apart.
 # Inputs that the tour lacks. {} is their folder.
 LINES = """
 plan --no-env --jdk {}/libjvm.so -- -XX:ObjectAlignmentInBytes=16 -XX:+UseG1GC -XX:+NoSuchFlag
-plan --no-env --jdk {}/s390x.so
+plan --no-env --jdk {}/s390x/libjvm.so
 plan -- -XX:MaxMetaspaceSize=1g -XX:TieredStopAtLevel=9
 explain --root {} --core {}/core
-explain {}/log.gz {}/log.zst {}/core.gz
+explain --root {} {}/log.gz {}/log.zst {}/core.gz
 check --verify {}/dumped/app.jsa -- -cp {}/dumped/a.jar:{}/dumped/b.jar A
 check --verify {}/dumped/app.jsa -- -cp {}/dumped/* A
 check --verify {}/dumped/app.jsa -- -jar {}/dumped/a.jar
@@ -87,7 +87,7 @@ class OutOfMemory(CommandTest):
         log = (ROOT / "examples/hs_err_zero_klass_id.log").read_bytes()
         files, config = [layer(File("heap", "-Xmx64m"))], {"Cmd": ["java", "@/heap"]}
         for name, content in {
-            "libjvm.so": tiny_jvm.library(), "s390x.so": tiny_jvm.library(tiny_jvm.CPUS[1]),
+            "libjvm.so": tiny_jvm.library(), "s390x/libjvm.so": tiny_jvm.library(tiny_jvm.CPUS[1]),
             tiny_jvm.LIBRARY_PATH[1:]: tiny_jvm.library(), "core": tiny_jvm.core(),
             "core.gz": gzip.compress(tiny_jvm.core()), "log.gz": gzip.compress(log), "log.zst": zstd(log),
             "gzip.tar": oci(files, config).tar(), "pod.yaml": POD,
@@ -118,6 +118,8 @@ class OutOfMemory(CommandTest):
         seen, tried, refused = set(), 0, 0
         for line in lines + [["check", "--help"]]:
             whole = self.use(line, SCARCE_LIST=str(self.folder / "list"))
+            if str(self.folder) in " ".join(line):
+                self.assertLess(whole[0], 2, whole[2])
             for number, places in enumerate(map(calls, (self.folder / "list").read_text().splitlines()), 1):
                 if places in seen and not EVERY:
                     continue
