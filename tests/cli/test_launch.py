@@ -163,12 +163,15 @@ class Commands(LaunchTest):
 
     def test_a_class_path_that_leads_nowhere(self) -> None:
         self.write("lib/a.jar", "")
+        self.write("lib/Main.class", "")
         for text, result in (
             ("cd lib; java -jar a.jar", "pass"),
             ("cd .; java -cp 'gone.jar:lib/*' Main", "pass"),
             ("cd lib; java -jar lib/a.jar", "fail"),
             ("cd lib; java -cp 'gone.jar:lib/*' Main", "fail"),
             ("java -jar /elsewhere/a.jar", "not-checked"),
+            ("java lib.Main", "pass"),
+            ("cd lib; java lib.Main", "not-checked"),
         ):
             checks = self.judged("check", "sh", "-c", text)[1]["checks"]
             self.assertEqual([row["result"] for row in checks if row["id"] == "program"], [result], text)

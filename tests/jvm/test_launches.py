@@ -27,6 +27,8 @@ USUAL = (
     "-XX:+AlwaysPreTouchh", "-XX:ActiveProcessorCount=2", "-Djava.awt.headless=true", "-XX:-CompactStrings",
     "-XX:+IgnoreUnrecognizedVMOptions", "-XX:G1NewSizePercent=20", "-XX:ReservedCodeCacheSize=64m", "-Xlog:gc",
 )
+# What the JVM says, and the check that is about it.
+COMPLAINTS = {"Could not find or load main class": "program", "JAR manifest missing": "agents"}
 # These overwrite an archive, wait for a person, or take the machine's memory or time.
 NOT_TRIED = re.compile("DumpShared|AutoCreate|PauseAt|MessageBox|PreTouch|Verify|Stress|Print|Trace|Log[A-Z]")
 
@@ -104,9 +106,10 @@ def judge(name: str) -> tuple[str, str]:
         # That JVM maps the cache, and then runs the old code of a jar that has changed.
         return "rejected" if "stale-classes" in finding_ids(report) else "false failure", story
     given = set(re.findall(r"\b[A-Z][a-z0-9]*[A-Z]\w+", f"{launch.shown} {files} {script}"))
-    left_open = " ".join(row["detail"] or "" for row in report["checks"] if row["result"] == "not-checked")
-    named = {flag for flag in given if re.search(rf"\b{flag}\b", left_open)}
-    return "not checked" if named else "wrong pass", story
+    left_open = {row["id"]: row["detail"] or "" for row in report["checks"] if row["result"] == "not-checked"}
+    listed = any(re.search(rf"\b{flag}\b", detail) for flag in given for detail in left_open.values())
+    listed |= any(check in left_open for words, check in COMPLAINTS.items() if words in output)
+    return "not checked" if listed else "wrong pass", story
 
 
 class RandomLaunchForms(unittest.TestCase):

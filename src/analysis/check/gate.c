@@ -23,6 +23,21 @@ static bool is_there(const struct sysroot *sysroot, const char *element)
 	return paths.count && sysroot_find(sysroot, paths.items[0]).exists;
 }
 
+/* Without a class path, the main class is a file below the working directory, or the JDK's own. */
+static void check_bare_class(struct check_context *context, const char *name)
+{
+	AUTO_STRINGS struct strings parts = { 0 };
+
+	strings_split(&parts, name, '.');
+	AUTO_FREE char *stem = strings_join(&parts, "/");
+	AUTO_FREE char *path = xformat("%s.class", stem);
+
+	if (sysroot_find(&context->scenario->sysroot, path).exists)
+		check_pass(context, "%s is there", path);
+	else
+		check_skip(context, "no class path is given, and %s is not here", path);
+}
+
 /* A launch in the wrong directory maps the JDK's own archive, and then finds no main class. */
 static void check_program(struct check_context *context)
 {
@@ -31,6 +46,8 @@ static void check_program(struct check_context *context)
 	AUTO_STRINGS struct strings elements = { 0 };
 	bool found = false;
 
+	if (!line->class_path && line->names_class && !context->scenario->running)
+		check_bare_class(context, line->program.items[0]);
 	if (!line->class_path || !line->program.count || context->scenario->running ||
 	    (!line->names_class && strcmp(line->class_path, line->program.items[0]) != 0))
 		return;
