@@ -110,6 +110,13 @@ class Manifests(CommandTest):
         for saved in (text + "    <<: *base\n", text.replace("- name", "- <<: *base\n    name")):
             self.assertEqual(self.megabytes(merged + saved), 64)
 
+    def test_a_value_of_another_shape_is_refused(self):
+        self.bad(pod(resources={"limits": "2Gi"}), "resources.limits is not a mapping")
+        self.bad(pod({"securityContext": [{"runAsUser": 5}]}), "securityContext is not a mapping")
+        self.bad(pod(workingDir=["/app"]), "workingDir is not a string")
+        self.bad(pod(volumeMounts=["/app"]), "volumeMounts[0] is not a mapping")
+        self.bad(pod(volumeMounts=[{"mountpath": "/app"}]), "volumeMounts[0] has no mountPath")
+
     def test_a_stray_field_is_named(self):
         manifest = pod({"env": []}, arg=["-Xmx1g"], resources={"limit": {}}, env=[{"name": "A", "Value": "b"}])
         notes = self.report(*PLAN, "--pod", self.save(manifest))["assumptions"]

@@ -314,19 +314,52 @@ static void note_stray_fields(const struct pod *pod)
 		note_strays(pod, entry, "an entry of env", " name value valueFrom ", true);
 }
 
+static struct error *check_list(const json_t *list, const char *key)
+{
+	if (json_array_size(list) > LIMIT_POD_ENTRIES)
+		return error_input("%s is over the limit of %d entries", key, LIMIT_POD_ENTRIES);
+	for_each_element (entry, list) {
+		if (!json_is_object(entry))
+			return error_input("%s[%zu] is not a mapping", key, entry_index);
+	}
+	return NULL;
+}
+
+/* A value of another shape would be read as if it were not there. */
+static struct error *check_shapes(const json_t *object)
+{
+	static const struct {
+		const char *key;
+		json_type type;
+	} shapes[] = {
+		{ "env", JSON_ARRAY },
+		{ "envFrom", JSON_ARRAY },
+		{ "volumeMounts", JSON_ARRAY },
+		{ "resources", JSON_OBJECT },
+		{ "resources.limits", JSON_OBJECT },
+		{ "securityContext", JSON_OBJECT },
+		{ "workingDir", JSON_STRING },
+	};
+	static const char *const names[] = {
+		[JSON_ARRAY] = "list", [JSON_OBJECT] = "mapping", [JSON_STRING] = "string"
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(shapes); i++) {
+		const json_t *value = json_at(object, shapes[i].key);
+
+		if (value && json_typeof(value) != shapes[i].type)
+			return error_input("%s is not a %s", shapes[i].key, names[shapes[i].type]);
+		TRY(check_list(value, shapes[i].key));
+	}
+	return NULL;
+}
+
 static struct error *read_container(struct pod *pod)
 {
-	static const char *const lists[] = { "env", "envFrom", "volumeMounts" };
 	struct container *container = pod->container;
 	struct optional fs_group;
 
-	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
-		if (json_at(pod->own, lists[i]) && !json_is_array(json_at(pod->own, lists[i])))
-			return error_input("%s is not a list", lists[i]);
-		if (json_array_size(json_at(pod->own, lists[i])) > LIMIT_POD_ENTRIES)
-			return error_input("%s is over the limit of %d entries", lists[i],
-					   LIMIT_POD_ENTRIES);
-	}
+	TRY(check_shapes(pod->spec) ?: check_shapes(pod->own));
 	note_stray_fields(pod);
 	TRY(read_limits(pod));
 	for_each_element (source, json_at(pod->own, "envFrom")) {
@@ -346,8 +379,9 @@ static struct error *read_container(struct pod *pod)
 	if (fs_group.set)
 		strings_add(&container->groups, "%" PRIu64, fs_group.value);
 	for_each_element (mount, json_at(pod->own, "volumeMounts")) {
-		if (*json_text(mount, "mountPath"))
-			strings_add(&container->mounts, "%s", json_text(mount, "mountPath"));
+		if (!*json_text(mount, "mountPath"))
+			return error_input("volumeMounts[%zu] has no mountPath", mount_index);
+		strings_add(&container->mounts, "%s", json_text(mount, "mountPath"));
 	}
 	if (*json_text(pod->own, "workingDir"))
 		container->workdir = xstrdup(json_text(pod->own, "workingDir"));
