@@ -66,6 +66,12 @@ class Forms(SmallImages):
                 packed = self.write("image.tar.gz", gzip.compress(saved.tar()))
                 self.assertEqual(self.megabytes(packed), [64])
 
+    def test_a_layer_without_entries(self):
+        layers = [*self.LAYERS, b"", bytes(1024)]
+        for saved in (oci(layers, READS_HEAP), oci(layers, READS_HEAP, compress=bytes, suffix=""),
+                      Saved().docker(layers, READS_HEAP, compress=gzip.compress)):
+            self.assertEqual(self.megabytes(self.save(saved)), [64])
+
     def test_docker_links_a_layer_that_comes_twice(self):
         files = Saved().docker([*self.LAYERS, self.LAYERS[0]], READS_HEAP).files
         (entry,) = json.loads(files["manifest.json"])
