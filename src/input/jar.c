@@ -8,28 +8,57 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/range.h"
+#include "base/strings.h"
 #include "input/limits.h"
 
-enum { FIRST_READ_BYTES = 4096 };
+enum {
+	FIRST_READ_BYTES = 4096,
+	END_RECORD_BYTES = 22,
+	MOST_COMMENT_BYTES = 0xffff,
+};
 
 struct jar {
 	const char *name;
 	struct archive *zip;
+	bool is_empty;
 	locale_t utf8; /* libarchive gives names in the charset of the locale. */
 };
 
 static struct error *failure(const struct jar *jar)
 {
-	return error_input("%s: not a readable jar: %s", jar->name,
-			   archive_error_string(jar->zip) ?: "it is damaged");
+	const char *cause = archive_error_string(jar->zip) ?: "it is damaged";
+
+	return error_input("%s: not a readable jar: %.*s", jar->name,
+			   (int)strlen(cause) - has_suffix(cause, "."), cause);
+}
+
+/* findEND() of libzip looks further back than libarchive does. NULL if there is none. */
+static const char *find_end_record(const char *bytes, size_t size)
+{
+	for (size_t back = END_RECORD_BYTES;
+	     back <= min_u64(size, END_RECORD_BYTES + MOST_COMMENT_BYTES); back++) {
+		if (!memcmp(bytes + size - back, "PK\5\6", 4))
+			return bytes + size - back;
+	}
+	return NULL;
 }
 
 struct error *jar_create_in_memory(const char *name, const void *bytes, size_t size,
 				   struct jar **result)
 {
 	struct jar *jar = *result = xcalloc(1, sizeof(*jar));
+	const char *end = find_end_record(bytes, size);
 
 	jar->name = name;
+	if (!end)
+		return error_input("%s: not a readable jar: it is no zip file, or is cut short",
+				   name);
+	/* libarchive takes a zip file without entries for none. */
+	jar->is_empty = !memcmp(end + 8, (char[8]){ 0 }, 8);
+	if (jar->is_empty)
+		return NULL;
+	size = (size_t)(end - (const char *)bytes) + END_RECORD_BYTES;
 	jar->zip = allocated(archive_read_new());
 	jar->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	/* As the JDK does, go by the central directory: a start script may precede the entries. */
@@ -66,6 +95,10 @@ void jar_destroy_indirect(struct jar **jar)
 struct error *jar_next(struct jar *jar, const char **name)
 {
 	struct archive_entry *entry;
+
+	*name = NULL;
+	if (jar->is_empty)
+		return NULL;
 	locale_t previous = uselocale(jar->utf8);
 	int status = archive_read_next_header(jar->zip, &entry);
 

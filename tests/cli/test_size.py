@@ -276,6 +276,20 @@ class Missing(SizeTest):
         self.assertEqual([jar["share"] for jar in report["coverage"]], [0.75, None])
         self.assertEqual(finding_ids(report), ["jar-unreadable"])
 
+    def test_each_jar_that_the_jvm_reads_is_read(self) -> None:
+        """JDK 25 loads classes from the last two, and archives a class path with the first."""
+        plain = jar_bytes(classes("a/A"))
+        jars = {"a.jar": jar_bytes({}), "b.jar": plain[:-2] + struct.pack("<H", 30000) + b"x" * 30000,
+                "c.jar": plain + bytes(20000), "d.jar": plain[:-30],
+                "e.jar": jar_bytes(classes("a/A", prefix="BOOT-INF/classes/"))}
+        for name, data in jars.items():
+            self.write(name, data)
+        report = self.report("size", self.old, "--missing", "--workdir", dumped(), "--jars", self.folder)
+        self.assertEqual([(jar["name"], jar["classes"]) for jar in report["coverage"][2:]],
+                         [*zip(jars, (0, 1, 1, None, 0)), ("BOOT-INF/classes", 1)])
+        self.assertIn("d.jar: not a readable jar: it is no zip file, or is cut short", report["findings"][0]["message"])
+        self.assertIsNone(report["findings"][0]["fix"])
+
     def test_another_jar_of_that_name_stands_in(self) -> None:
         write_jar(self.folder / "app.jar", ["app/Cart"])
         report = self.report("size", self.old, "--missing", "--jars", self.folder)

@@ -73,10 +73,15 @@ static void judge_jar(const struct jar_coverage *coverage, struct findings *find
 {
 	const struct listed_jar *jar = coverage->jar;
 
-	if (jar->error)
-		finding_set_fix(findings_add(findings, FINDING_JAR_UNREADABLE,
-					     "%s, so its share is not known.", jar->error->message),
-				"say where the jars are with --root, --workdir or --jars");
+	if (jar->error) {
+		struct finding *finding =
+			findings_add(findings, FINDING_JAR_UNREADABLE,
+				     "%s, so its share is not known.", jar->error->message);
+
+		if (jar->error->number)
+			finding_set_fix(finding,
+					"say where the jars are with --root, --workdir or --jars");
+	}
 	if (jar->changed)
 		findings_add(findings, FINDING_JAR_CHANGED,
 			     "%s has changed since the dump; its classes are those of today.",

@@ -312,7 +312,8 @@ const char *jar_short_name(const char *path)
 	const char *name = path;
 
 	for (const char *c = path; *c; c++) {
-		if ((*c == '/' || *c == '\\') && c[1])
+		/* Alone, the last name of BOOT-INF/classes or target/classes says nothing. */
+		if ((*c == '/' || *c == '\\') && c[1] && strcmp(c + 1, "classes") != 0)
 			name = c + 1;
 	}
 	return name;

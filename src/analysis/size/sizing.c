@@ -160,8 +160,10 @@ static struct error *expand_custom_jars(const struct sysroot *sysroot, const cha
 			sysroot_expand_modules(sysroot, path, &found);
 		else
 			sysroot_expand_wildcard(sysroot, path, &found);
+		AUTO_FREE struct location *place = sysroot_locate(sysroot, path);
+
 		if (!found.count || !sysroot_find(sysroot, *found.items).exists)
-			return error_input("--jars: %s: no jar is there", path);
+			return error_input("--jars: %s: no jar is there", place->name);
 		strings_sort(&found);
 		strings_add_all(jars, &found);
 	}
