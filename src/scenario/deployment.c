@@ -177,7 +177,5 @@ struct error *deployment_enter(struct deployment *deployment, bool checks_access
 	request->deployment = deployment;
 	request->has_args = true;
 	request->args = deployment->args;
-	request->memory = request->memory.set ? request->memory : pod->memory;
-	request->cores = request->cores.set ? request->cores : pod->cores;
 	return NULL;
 }

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "input/host.h"
 #include "input/jimage.h"
+#include "scenario/deployment.h"
 #include "scenario/steps.h"
 
 /* An option outranks every other origin. */
@@ -43,6 +44,23 @@ static struct error *describe_huge_pages(struct scenario *scenario, struct launc
 	return huge_pages_parse_pools(request->large_pages, pages);
 }
 
+/* OSContainer::init(): without UseContainerSupport, the JVM sees the whole node. */
+static void apply_pod_limits(struct scenario *scenario, struct launch *launch)
+{
+	const struct container *pod = &scenario->request.deployment->pod;
+	struct machine *machine = &launch->machine;
+
+	if (flag_on(&launch->flags, FLAG_CONTAINER_SUPPORT) ||
+	    !launch->flags.of[FLAG_CONTAINER_SUPPORT].given) {
+		machine->memory = resolve(pod->memory, machine->memory, &scenario->origin.memory);
+		machine->cores =
+			(unsigned)resolve(pod->cores, machine->cores, &scenario->origin.cores);
+	} else if (pod->memory.set || pod->cores.set) {
+		strings_add(&scenario->notes,
+			    "Without UseContainerSupport, the JVM does not see the pod's limits.");
+	}
+}
+
 static struct error *describe_machine(struct scenario *scenario, struct launch *launch)
 {
 	const struct request *request = &scenario->request;
@@ -67,6 +85,8 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 	machine->va_bits = (unsigned)resolve(request->va_bits, machine->va_bits, &origin->va_bits);
 	machine->page_size = resolve(request->page_size, machine->page_size, &origin->page_size);
 	machine->ignores_hints = request->hints == HINTS_IGNORED;
+	if (request->deployment)
+		apply_pod_limits(scenario, launch);
 	machine->memory = resolve(request->memory, machine->memory, &origin->memory);
 	machine->cores = (unsigned)resolve(request->cores, machine->cores, &origin->cores);
 	*limit = optional_of(resolve(scenario->launcher.process.address_limit,

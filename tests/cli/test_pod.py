@@ -214,3 +214,9 @@ class WithImage(WithJvm):
         self.assertIn("on a node with more than 61376M", messages(report))
         limited = self.run_pod(self.image(), env=variables, resources={"limits": {"memory": "2Gi"}})
         self.assertEqual(finding_ids(limited) + finding_ids(self.run_pod(self.image())), [])
+
+    def test_without_container_support_the_limits_do_not_count(self):
+        variables = env(JAVA_TOOL_OPTIONS="-XX:-UseContainerSupport -XX:MaxRAMPercentage=50")
+        report = self.run_pod(self.image(), env=variables, resources={"limits": {"memory": "2Gi"}})
+        self.assertIn("on a node with more than 61376M", messages(report))
+        self.assertEqual(report["findings"][0]["severity"], "warning")

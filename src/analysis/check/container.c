@@ -254,11 +254,14 @@ void check_node_size(struct check_context *context)
 	struct label size = size_label(MIB(good));
 	struct finding *finding = findings_add(
 		&context->gate->findings, FINDING_NO_MEMORY_LIMIT,
-		"There is no memory limit, so the heap grows with the node. The archive "
+		"The JVM sees no memory limit, so the heap grows with the node. The archive "
 		"stops loading on a node with more than %s of RAM.",
 		size.text);
 
-	finding_set_fix(finding, "set resources.limits.memory or -Xmx; --memory tries a size");
+	finding_set_fix(finding, "%s, or set -Xmx; --memory tries a size",
+			flag_on(&scenario->input.launch.flags, FLAG_CONTAINER_SUPPORT)
+				? "set resources.limits.memory"
+				: "remove -XX:-UseContainerSupport");
 	/* An image alone says nothing of the limit that it will be run with. */
 	if (!pod_of(context))
 		finding->severity = SEVERITY_NOTE;
