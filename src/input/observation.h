@@ -94,6 +94,7 @@ struct seen_failure {
 	bool seen;
 	bool fatal;		/* The JVM says that it ends of this. */
 	bool only_counted;	/* A report counts such exceptions, which the JVM lived through. */
+	bool forbidden;		/* errno was EPERM or EACCES. */
 	char *message;		/* The JVM's line; may be NULL. */
 	struct optional number; /* A size in bytes, or the base that cannot be decoded. */
 	struct optional shift;

@@ -167,6 +167,66 @@ class Messages(ExplainTest):
         report = self.explain((FIXTURES / "no_class_space.log").read_text(), "--address-limit", "2g", status=1)
         self.assertIn("-Xmx", fix(report))
 
+    def test_the_limit_that_flags_need_is_that_of_plan(self) -> None:
+        text = f"{INIT}Could not reserve enough space for 3145728KB object heap\n"
+        report = self.explain(text, "--address-limit", "2g", "--release", "21", status=1)
+        budget = report["address_budget"]
+        self.assertGreater(budget["needed_limit"], budget["least_limit"])
+        megabytes = -(-int(budget["needed_limit"]) // 2**20)
+        self.assertIn(f"a limit of {megabytes}M to start", report["findings"][0]["message"])
+
+    def test_an_ample_limit_is_not_blamed(self) -> None:
+        for text, limit, cause, status in (
+            ("Could not reserve enough space for 2097152KB object heap", "8t", "heap-reservation", 1),
+            ("OutOfMemoryError: unable to create native thread", "8t", "thread-creation", 0),
+            ("OutOfMemoryError: unable to create native thread", "2g", "address-limit", 0),
+            ("pthread_create failed (EPERM) for attributes", "2g", "thread-creation", 0),
+            (TOP, "8t", "native-memory", 0),
+        ):
+            with self.subTest(text=text, limit=limit):
+                report = self.explain(text, "--address-limit", limit, status=status)
+                self.assertEqual(report["cause"], cause)
+                self.assertEqual("allows 8" in report["findings"][0]["message"], limit == "8t")
+
+    def test_ulimit_is_advised_only_where_it_binds(self) -> None:
+        for system, (text, status) in itertools.product(("linux", "windows", "macos"), (
+            ("Could not allocate compressed class space: 1073741824 bytes", 1),
+            ("Could not allocate compressed class space: 16777216 bytes", 1),
+            ("Could not reserve enough space for code cache", 0),
+        )):  # fmt: skip
+            findings = self.explain(text, "--os", system, status=status)["findings"]
+            self.assertEqual("ulimit" in str(findings), system == "linux", (system, text))
+
+    def test_a_failed_mmap_need_not_be_a_lack_of_memory(self) -> None:
+        commit = "INFO: os::commit_memory(0x00007f0000000000, 2555904, 1) failed; error='?' (errno=%d)"
+        report = self.explain(commit % 1 + "\n" + TOP)
+        self.assertIn("memory is not short", report["verdict"])
+        self.assertIn("SELinux", fix(report))
+        self.assertNotIn("SELinux", fix(self.explain(commit % 12 + "\n" + TOP)))
+        reserve = "Native memory allocation (mmap) failed to map 67108864 bytes. Error detail: Failed to reserve"
+        self.assertIn("RAM is not short", self.explain(reserve)["verdict"])
+        fallback = commit % 12 + "; Cannot allocate large pages, falling back to regular pages\n"
+        self.assertEqual([r["cause"] for r in self.explain_all(fallback + GC_LOG)], [None, None])
+
+    def test_the_launchers_words_may_come_before_the_reason(self) -> None:
+        last = "Error: Could not create the Java Virtual Machine.\nError: A fatal exception has occurred.\n"
+        for before in "", "Picked up _JAVA_OPTIONS: -Xss1m\n", "starting the server\n":
+            self.assertIn("'Old'", self.explain(before + last + "Unrecognized VM option 'Old'")["verdict"])
+            report = self.explain(before + last + INIT + "Could not reserve enough space for object heap", status=1)
+            self.assertEqual(report["cause"], "heap-reservation")
+        for before in "", "Picked up _JAVA_OPTIONS: -Xss1m\n":
+            self.assertIn("its reason is not here", self.explain(before + last)["verdict"])
+
+    def test_an_exception_at_the_start_is_quoted_whatever_its_words(self) -> None:
+        for heading_line, reason in (
+            (INIT, "java.lang.IllegalThreadStateException"),
+            (INIT, "java.lang.InternalError: the specified file is missing"),
+            ("Error occurred during initialization of boot layer\n", "java.lang.module.FindException: Module a"),
+        ):
+            report = self.explain(heading_line + reason)
+            self.assertEqual(report["cause"], "internal-error")
+            self.assertIn(reason, report["verdict"])
+
     def test_each_failed_start_is_a_result(self) -> None:
         refused = "Unrecognized VM option 'A'\nError: Could not create the Java Virtual Machine.\n"
         reports = self.explain_all(refused * 2 + GC_LOG + refused)

@@ -101,32 +101,58 @@ static void advise(const struct explanation *explanation, struct finding *findin
 		strings_add(&advice.flags, "-Xmx%s", size_flag_label(advice.heap_size).text);
 	AUTO_FREE char *flags = advice_text(&advice);
 
-	finding->message =
-		xformat("%s. These flags need a limit of %" PRIu64 "M to start, and about %" PRIu64
-			"M for threads, malloc arenas and an application",
-			message, align_up(budget_least_limit(&input), MIB(1)) / MIB(1),
-			align_up(budget_floor_with_growth(&input), MIB(1)) / MIB(1));
+	finding->message = xformat("%s. These flags need a limit of %s to start, and about %s with "
+				   "an application's threads and native memory",
+				   message, need_label(budget_needed_limit(&input)).text,
+				   need_label(budget_floor_with_growth(&input)).text);
 	if (!advice.fits)
 		finding_set_fix(finding, "raise `ulimit -v`: no flags fit it");
 	else if (advice.flags.count || advice.needs_one_arena)
 		finding_set_fix(finding, "%s", flags);
 }
 
+static bool is_limited_by_ulimit(const struct explanation *explanation)
+{
+	return explanation->observation->address_limit.set && may_have_address_limit(explanation);
+}
+
+/* Plans the start on the first call. */
+static bool has_budget(struct explanation *explanation)
+{
+	if (!explanation->budget_request.has_args)
+		plan_under_limit(explanation);
+	return explanation->budget && explanation->budget->start.refused == 0;
+}
+
+bool acquit_address_limit(struct explanation *explanation, struct finding *finding)
+{
+	if (!is_limited_by_ulimit(explanation) || !has_budget(explanation))
+		return false;
+	struct budget_input input = start_budget_input(&explanation->budget->start);
+	uint64_t limit = explanation->observation->address_limit.value;
+	uint64_t need = budget_floor_with_growth(&input);
+
+	if (need > limit)
+		return false;
+	AUTO_FREE char *message = finding->message;
+
+	finding->message = xformat(
+		"%s. `ulimit -v` allows %s and these flags need about %s, so it is the cause "
+		"only if other flags, or a leak of threads or native memory, took the rest",
+		message, size_label(limit).text, need_label(need).text);
+	return true;
+}
+
 char *blame_address_limit(struct explanation *explanation, struct finding *finding,
 			  const char *denied)
 {
-	struct optional limit = explanation->observation->address_limit;
-	const struct system *system = explanation->target.system;
-
-	if (!limit.set || (system && system->lacks_address_limit))
+	if (!is_limited_by_ulimit(explanation))
 		return NULL;
 	finding_set_fix(finding,
 			"raise `ulimit -v`; or leave more room under it with a lower -Xmx, "
 			"fewer threads and " ONE_ARENA);
-	if (!explanation->budget_request.has_args)
-		plan_under_limit(explanation);
-	if (explanation->budget && explanation->budget->start.refused == 0)
+	if (has_budget(explanation))
 		advise(explanation, finding);
 	return xformat("ran out of address space: `ulimit -v` allows %s, which left no room for %s",
-		       size_label(limit.value).text, denied);
+		       size_label(explanation->observation->address_limit.value).text, denied);
 }

@@ -25,6 +25,12 @@ failure_judge judge_native_memory, judge_thread, judge_direct_memory, judge_full
 char *blame_address_limit(struct explanation *explanation, struct finding *finding,
 			  const char *denied);
 
+/*
+ * Whether there is a `ulimit -v` that by the budget leaves room for an application. If so, adds to
+ * `finding` that it is not to blame.
+ */
+bool acquit_address_limit(struct explanation *explanation, struct finding *finding);
+
 /* metaspace_findings.c */
 failure_judge judge_full_class_space, judge_full_metaspace;
 
@@ -49,6 +55,14 @@ static inline bool runs_on_windows(const struct explanation *explanation)
 	return runs_on(explanation, "windows") ||
 	       figure_of(explanation, FIGURE_WINDOWS_ERROR).set ||
 	       figure_of(explanation, FIGURE_COMMIT_FREE).set;
+}
+
+/* So it may where the system is not shown. */
+static inline bool may_have_address_limit(const struct explanation *explanation)
+{
+	const struct system *system = explanation->target.system;
+
+	return !runs_on_windows(explanation) && !(system && system->lacks_address_limit);
 }
 
 static inline bool is_32_bit(const struct explanation *explanation)

@@ -16,12 +16,29 @@ static struct diagnosis no_room_for(struct explanation *explanation, struct find
 {
 	AUTO_FREE char *denied = xformat("%s%s%s", what, size.set ? " of " : "",
 					 size.set ? size_label(size.value).text : "");
-	char *clause = blame_address_limit(explanation, finding, denied);
+	/* Only of a heap does the message show the flag that decides whether the limit is ample. */
+	bool is_heap = finding->id == FINDING_NO_ROOM_FOR_HEAP && size.set;
+	char *clause = is_heap && acquit_address_limit(explanation, finding)
+			       ? NULL
+			       : blame_address_limit(explanation, finding, denied);
 
 	if (clause)
 		return (struct diagnosis){ CAUSE_ADDRESS_LIMIT, clause };
 	return diagnose(cause, "did not start: there was no room for %s%s", denied,
 			is_32_bit(explanation) ? " in the address space of a 32-bit JVM" : "");
+}
+
+/* Why addresses are denied that cost no memory, and what lifts that. */
+static const char *usual_obstacle(const struct explanation *explanation)
+{
+	return may_have_address_limit(explanation)
+		       ? "a limit on address space, such as `ulimit -v`"
+		       : "a sandbox or a job that limits the process, or a 32-bit address space";
+}
+
+static const char *usual_remedy(const struct explanation *explanation)
+{
+	return may_have_address_limit(explanation) ? "raise `ulimit -v`" : "lift that limit";
 }
 
 /* People take the number in this message for the heap's size. */
@@ -36,21 +53,23 @@ static struct diagnosis judge_no_class_space(struct explanation *explanation,
 		&explanation->findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
 		"%s is the compressed class space, not the heap: address space that the JVM "
 		"reserves for class metadata on top of -Xmx, and that takes no memory until it is "
-		"used. The usual cause is a limit on address space, such as `ulimit -v`",
-		subject.text);
+		"used. The usual cause is %s",
+		subject.text, usual_obstacle(explanation));
 
 	if (size <= LEAST_CLASS_SPACE)
 		finding_set_fix(finding,
-				"it cannot be smaller, so raise `ulimit -v`, or leave room "
-				"with a lower -Xmx or -XX:ReservedCodeCacheSize");
+				"it cannot be smaller, so %s, or leave room "
+				"with a lower -Xmx or -XX:ReservedCodeCacheSize",
+				usual_remedy(explanation));
 	else
 		finding_set_fix(
 			finding,
 			"try -XX:CompressedClassSpaceSize=%s, or -XX:MaxMetaspaceSize, which caps "
-			"it; or raise `ulimit -v`. A larger -Xmx makes it worse",
+			"it; or %s. A larger -Xmx makes it worse",
 			size_flag_label(clamp_u64(align_down(size / 2, LEAST_CLASS_SPACE),
 						  LEAST_CLASS_SPACE, MODEST_CLASS_SPACE))
-				.text);
+				.text,
+			usual_remedy(explanation));
 	return no_room_for(explanation, finding, CAUSE_CLASS_SPACE, "its class space",
 			   failure->number);
 }
@@ -93,7 +112,7 @@ static void advise_on_heap(const struct explanation *explanation, struct finding
 		finding_set_fix(finding,
 				"use a 64-bit JVM if this is not one (`java -version` says "
 				"so); else lower -Xmx, or enlarge the page file");
-	else if (explanation->target.system && explanation->target.system->lacks_address_limit)
+	else if (!may_have_address_limit(explanation))
 		finding_set_fix(finding, "lower -Xmx");
 	else if (!explanation->target.system && size >= GIB(1) && size < GIB(4))
 		finding_set_fix(
@@ -145,10 +164,14 @@ static struct diagnosis judge_no_reservation(struct explanation *explanation,
 	bool is_library = strstr(failure->message, "libjvm.so");
 	struct finding *finding = findings_add(
 		&explanation->findings, FINDING_RESERVATION_DENIED,
-		"\"%s\": this is not the heap, which comes later. The usual cause is `ulimit -v`%s",
-		failure->message, is_library ? ", or a file system mounted noexec" : "");
+		"\"%s\": this is not the heap, which comes later. The usual cause is %s%s",
+		failure->message, usual_obstacle(explanation),
+		is_library ? ", or a file system mounted noexec" : "");
 
-	finding_set_fix(finding, "raise `ulimit -v`%s (--address-limit gives flags that fit it)",
+	finding_set_fix(finding, "%s%s%s", usual_remedy(explanation),
+			may_have_address_limit(explanation)
+				? " (--address-limit gives flags that fit it)"
+				: "",
 			is_library ? "" : ", or lower -XX:ReservedCodeCacheSize");
 	return no_room_for(explanation, finding, CAUSE_ADDRESS_LIMIT,
 			   is_library ? "libjvm.so" : "its code cache", failure->number);

@@ -19,6 +19,7 @@ enum {
 struct shortage {
 	char *fact; /* "the container's limit is 1G, of which 1020M is used"; NULL if none. */
 	char *fix;
+	bool is_refusal; /* Nothing was short: a security policy said no. */
 };
 
 static void shortage_deinit(struct shortage *shortage)
@@ -64,6 +65,29 @@ static char *heap_advice(const struct explanation *explanation, uint64_t room)
 		return xstrdup("lower -Xms");
 	return xformat("commit less at the start, with -Xms%s",
 		       size_flag_label(align_down(room / 2, MIB(16))).text);
+}
+
+/* What the JVM's own words rule out, whatever the figures say. */
+static struct shortage test_wording(const struct explanation *explanation, uint64_t size)
+{
+	const struct seen_failure *failure = &explanation->observation->failures[FAILURE_NATIVE];
+
+	(void)size;
+	if (failure->forbidden)
+		return (struct shortage){
+			xstrdup("the kernel did not permit the mapping, and memory is not short"),
+			xstrdup("allow this java executable memory in SELinux (execmem), PaX or "
+				"systemd (MemoryDenyWriteExecute=no)"),
+			true,
+		};
+	if (!failure->message || !strstr(failure->message, "Failed to reserve") ||
+	    explanation->observation->shows_rlimits || !may_have_address_limit(explanation))
+		return (struct shortage){ 0 };
+	return (struct shortage){
+		xstrdup("that only reserves addresses, so RAM is not short. The usual cause is "
+			"`ulimit -v`"),
+		xstrdup("raise `ulimit -v` (--address-limit gives flags that fit it)"),
+	};
 }
 
 static struct shortage test_data_limit(const struct explanation *explanation, uint64_t size)
@@ -304,9 +328,10 @@ static struct diagnosis report_shortage(struct explanation *explanation, enum ca
 			     "larger -Xmx does "
 			     "not help",
 			     denied);
+	uint64_t used = virtual_size(explanation);
 
-	if (is_at_address_limit(explanation, size)) {
-		uint64_t used = virtual_size(explanation);
+	if (!shortage->is_refusal && is_at_address_limit(explanation, size) &&
+	    (used || !acquit_address_limit(explanation, finding))) {
 		AUTO_FREE char *what =
 			xformat("%s%s%s", denied, used ? " beside the process's " : "",
 				used ? SIZE(used) : "");
@@ -319,7 +344,7 @@ static struct diagnosis report_shortage(struct explanation *explanation, enum ca
 
 	finding->message = xformat("%s. The reason: %s", message, shortage->fact);
 	finding_set_fix(finding, "%s", shortage->fix);
-	if (is_thread)
+	if (is_thread || shortage->is_refusal)
 		return diagnose(cause, "was denied %s: %s", denied, shortage->fact);
 	return diagnose(cause, "ran out of native memory when it asked for %s: %s", denied,
 			shortage->fact);
@@ -361,19 +386,19 @@ static char *describe_request(const struct seen_failure *failure)
 	else if (strstr(message, " bytes for "))
 		detail = strstr(message, " bytes for ") + strlen(" bytes for ");
 	return xformat("%s (%s%s%.*s)", SIZE(failure->number.value),
-		       strstr(message, "(malloc)")     ? "malloc"
-		       : strstr(message, "(mprotect)") ? "mprotect"
-						       : "commit",
+		       strstr(message, "(malloc)")	      ? "malloc"
+		       : strstr(message, "(mprotect)")	      ? "mprotect"
+		       : strstr(message, "Failed to reserve") ? "mmap"
+							      : "commit",
 		       *detail ? ", " : "", (int)strcspn(detail, "."), detail);
 }
 
 struct diagnosis judge_native_memory(struct explanation *explanation,
 				     const struct seen_failure *failure)
 {
-	static shortage_test *const tests[] = { test_data_limit, test_mappings,
-						test_page_file,	 test_word_size,
-						test_container,	 test_ram,
-						test_overcommit, NULL };
+	static shortage_test *const tests[] = { test_wording,	test_data_limit, test_mappings,
+						test_page_file, test_word_size,	 test_container,
+						test_ram,	test_overcommit, NULL };
 	uint64_t size = failure->number.value;
 	CLEANUP(shortage_deinit)
 	struct shortage shortage = first_shortage(explanation, tests, size);
@@ -437,6 +462,7 @@ static struct shortage test_seccomp(const struct explanation *explanation, uint6
 			"not short"),
 		xstrdup("update Docker (to 20.10.10 or later), runc and libseccomp, whose old "
 			"profiles forbid clone3()"),
+		true,
 	};
 }
 

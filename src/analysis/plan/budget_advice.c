@@ -1,5 +1,6 @@
 #include "analysis/plan/budget_advice.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -247,6 +248,11 @@ bool is_limited(const struct start *start)
 {
 	return start->launch.machine.address_limit.set || start->over_limit > 0 ||
 	       start->archive_limited;
+}
+
+struct label need_label(uint64_t bytes)
+{
+	return label_format("%" PRIu64 "M", align_up(bytes, MIB(1)) / MIB(1));
 }
 
 struct label limit_label(const struct start *start)

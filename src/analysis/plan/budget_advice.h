@@ -21,6 +21,9 @@ bool is_limited(const struct start *start);
 /* "ulimit -v 2G", or "a limit of 32 address bits". */
 struct label limit_label(const struct start *start);
 
+/* Rounded up, so that it will do as a limit and never reads like the one that is too low. */
+struct label need_label(uint64_t bytes);
+
 void advice_init(struct advice *advice, const struct scenario *scenario);
 void advice_deinit(struct advice *advice);
 

@@ -5,12 +5,6 @@
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 
-/* Rounded up, so that it will do as a limit and never reads like the one that is too low. */
-static struct label need_label(uint64_t bytes)
-{
-	return label_format("%" PRIu64 "M", align_up(bytes, MIB(1)) / MIB(1));
-}
-
 static void advise(const struct advice *advice, struct finding *finding)
 {
 	AUTO_FREE char *text = advice_text(advice);

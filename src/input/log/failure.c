@@ -1,9 +1,12 @@
 /* The messages of a JVM that could not start, or ran out of something. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "input/log/log.h"
+
+enum { REASON_REACH = 512 }; /* A program's own lines may come before a reason. */
 
 /* What a message says of the JVM's life. */
 enum gravity {
@@ -124,6 +127,9 @@ static const struct {
 	enum failure_kind kind;
 	const char *words;
 } other_reasons[] = {
+	/* A Java exception, whose name or message may hold any of the words below. */
+	{ FAILURE_OTHER, "java.lang." },
+	{ FAILURE_OTHER, "Exception" },
 	{ FAILURE_ARCHIVE, "Unable to use" },
 	{ FAILURE_ARCHIVE, "Must be a valid AOT" },
 	{ FAILURE_ARCHIVE, "when base CDS archive is not loaded" },
@@ -224,6 +230,12 @@ struct error *log_read_failure(struct log *log, const char *text)
 
 	if (!form)
 		return NULL;
+	AUTO_FREE char *line = log_pattern_rest(text);
+	uint64_t errno_seen = log_pattern_figure(line, "' (errno=", "%d").value;
+
+	/* Up to JDK 11, os::Linux::commit_memory_impl() says this and then takes small pages. */
+	if (strstr(line, "falling back to regular pages"))
+		return NULL;
 	if (is_from_next_start(log, form))
 		log_next_start(log);
 	struct seen_failure *failure = note_failure(
@@ -231,6 +243,7 @@ struct error *log_read_failure(struct log *log, const char *text)
 		form->kind == FAILURE_OPTION ? option_message(text) : log_pattern_message(text));
 	const uint64_t *size = &pattern.figures[strstr(form->text, "%p") != NULL];
 
+	failure->forbidden |= errno_seen == EPERM || errno_seen == EACCES;
 	if (form->unit && size[0] <= UINT64_MAX / form->unit) {
 		failure->number = optional_of(size[0] * form->unit);
 		free(failure->message);
@@ -264,41 +277,69 @@ static bool has_known_form(const char *text)
 static char *init_error_reason(const char *text)
 {
 	AUTO_FREE char *line = log_pattern_rest(text);
-	const char *joined = after_prefix(line, "Error occurred during initialization of VM ");
+	const char *joined =
+		after_prefix(line, "Error occurred during initialization of VM ")
+			?: after_prefix(line,
+					"Error occurred during initialization of boot layer ");
 
 	return joined ? xstrdup(joined) : log_pattern_next_message(text);
+}
+
+static enum failure_kind kind_of_reason(const char *reason)
+{
+	size_t row = 0;
+
+	while (!strstr(reason, other_reasons[row].words))
+		row++;
+	return other_reasons[row].kind;
 }
 
 /* vm_exit_during_initialization() and vm_exit_during_cds_dumping() print their reason next. */
 struct error *log_read_init_error(struct log *log, const char *text)
 {
-	enum { REASON_REACH = 512 }; /* A program's own lines may come before it. */
 	AUTO_FREE char *reason = init_error_reason(text);
 	AUTO_FREE char *ahead = xstrndup(text + 1, REASON_REACH);
-	size_t row = 0;
+	enum failure_kind kind = kind_of_reason(reason);
 
 	*(strstr(ahead, "Error occurred") ?: strchr(ahead, '\0')) = '\0';
-	while (!strstr(reason, other_reasons[row].words))
-		row++;
-	if (has_known_form(other_reasons[row].kind == FAILURE_OTHER ? ahead : reason))
+	if (has_known_form(kind == FAILURE_OTHER ? ahead : reason))
 		return NULL;
 	if (log->failed_at_start || log->exited)
 		log_next_start(log);
-	note_failure(log, other_reasons[row].kind, AT_START, *reason ? xstrdup(reason) : NULL);
+	note_failure(log, kind, AT_START, *reason ? xstrdup(reason) : NULL);
 	return NULL;
 }
 
-/* The launcher's last word when JNI_CreateJavaVM() fails, mostly in Arguments::parse(). OpenJ9 has
- * the same launcher. */
+/* Whether the reason stands after the launcher's words, as where stderr is shown before stdout. */
+static bool reason_follows(const char *text)
+{
+	AUTO_FREE char *ahead = xstrndup(text + 1, REASON_REACH);
+
+	/* A reason with such words of its own after it is another JVM's. */
+	return !strstr(ahead, "Could not create the Java") &&
+	       (has_known_form(ahead) || strstr(ahead, "Error occurred during init"));
+}
+
+/*
+ * The launcher's last word when JNI_CreateJavaVM() fails, mostly in Arguments::parse(). OpenJ9 has
+ * the same launcher.
+ */
 struct error *log_read_launcher_error(struct log *log, const char *text)
 {
 	AUTO_FREE char *reason = log_pattern_previous_message(text);
 
 	if (log->exited || (log->block_kinds && !observation_has_failure(&log->start)))
 		log_next_start(log);
-	if (!observation_has_failure(&log->start))
-		note_failure(log, after_prefix(reason, "JVMJ9") ? FAILURE_OTHER : FAILURE_OPTION,
-			     AT_START, *reason ? xstrdup(reason) : NULL);
+	if (!observation_has_failure(&log->start)) {
+		bool is_shown = *reason && !strstr(reason, "Picked up ");
+
+		if ((!is_shown || kind_of_reason(reason) == FAILURE_OTHER) && reason_follows(text))
+			return NULL;
+		note_failure(log,
+			     is_shown && !after_prefix(reason, "JVMJ9") ? FAILURE_OPTION
+									: FAILURE_OTHER,
+			     AT_START, is_shown ? xstrdup(reason) : NULL);
+	}
 	log->exited = true;
 	return NULL;
 }

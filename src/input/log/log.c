@@ -60,6 +60,7 @@ static const struct {
 
 	/* vm_exit_during_initialization(), and the launcher's JavaMain() */
 	{ "Error occurred during initialization of VM", log_read_init_error },
+	{ "Error occurred during initialization of boot", log_read_init_error },
 	{ "Error occurred during CDS dumping", log_read_init_error },
 	{ "Could not create the Java Virtual Machine", log_read_launcher_error },
 	/* os::Posix::print_rlimit_info() and MetaspaceUtils::print_metaspace_change() */

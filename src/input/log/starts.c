@@ -85,7 +85,8 @@ static void absorb(struct observation *start, struct observation *previous)
 		if (!start->failures[i].seen)
 			SWAP(start->failures[i], previous->failures[i]);
 	}
-	/* Only the warning before the report has pthread_create()'s error. */
+	/* Only the warning before the report has the error of mmap() or pthread_create(). */
+	start->failures[FAILURE_NATIVE].forbidden |= previous->failures[FAILURE_NATIVE].forbidden;
 	if (previous->failures[FAILURE_THREAD].message)
 		SWAP(start->failures[FAILURE_THREAD].message,
 		     previous->failures[FAILURE_THREAD].message);
