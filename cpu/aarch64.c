@@ -184,6 +184,7 @@ static uint64_t next_decodable(uint64_t address)
 	return min_u64(run, align_up(address, address < BIT(48) ? GIB(4) : GIB(4) << 6));
 }
 
+/* Why MacroAssembler::klass_decode_mode() finds none. */
 static char *why_undecodable(const struct decode_request *request)
 {
 	uint64_t base = request->encoding.base;

@@ -149,7 +149,7 @@ struct cpu {
 	int short_jumps_since;
 
 	unsigned va_bits;      /* The usual width of user addresses. */
-	uint64_t mmap_top;     /* Linux hands out addresses downwards from about here. */
+	uint64_t mmap_top;     /* Linux's mmap_base: addresses go downwards from about here. */
 	struct range launcher; /* Where bin/java is loaded, if that can be in the way. */
 	/* Without a row for the page size, there is one size: what a page table spans. */
 	struct huge_page_sizes huge_pages[3];

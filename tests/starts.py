@@ -90,7 +90,7 @@ class StartTest(unittest.TestCase):
         elif start["heap"]:
             self.assertIn(f"Compressed Oops mode: {heap['mode']}", start["heap"])
 
-    def compare_landing(self, start: Start, address: int, report: Any, attempts: Any) -> None:
+    def compare_address(self, start: Start, address: int, report: Any, attempts: Any) -> None:
         """The plan gave a chance to the attempt that ended there, and its keys say what the log does."""
         layout, log = report["layout"], "\n".join(start["layout"])
         way = layout["attempt"], report["cds"]["mapped"]
@@ -127,7 +127,7 @@ class StartTest(unittest.TestCase):
         logged = logged_probes(start)
         self.assertEqual(probes[: len(logged)], logged)
         if address:
-            self.compare_landing(start, address, report, free["attempts"])
+            self.compare_address(start, address, report, free["attempts"])
             elsewhere = address + (1 << 40 if start["always"] else 0x800)
             self.assertEqual(subject.run("plan", "--at", elsewhere).status, 1)
         return report

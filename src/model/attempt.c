@@ -16,6 +16,7 @@ enum {
 
 #define PROBE_CEILING BIT(47) /* The JVM never probes above it, whatever the kernel allows. */
 
+/* os::attempt_reserve_memory_between(): its attach points, and how many of them it tries. */
 struct probe probe_of(const struct attempt *attempt)
 {
 	const struct shape *shape = attempt->shape;
@@ -96,7 +97,10 @@ struct tally {
 	bool any_decodable;
 };
 
-/* `address` stands for `count` addresses of that chance each. False if the JVM aborts there. */
+/*
+ * `address` stands for `count` addresses of that chance each. False if the JVM aborts there. That
+ * is CompressedKlassPointers::check_klass_decode_mode(); the sums are our own.
+ */
 static bool tally_sample(struct tally *tally, uint64_t address, double chance, double count)
 {
 	struct attempt *attempt = tally->attempt;

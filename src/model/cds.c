@@ -6,6 +6,10 @@
 #define UNRECOVERABLE \
 	UNABLE " Unrecoverable archive loading error (run with -Xlog:aot,cds for details): "
 
+/*
+ * What clears UseSharedSpaces, in Arguments::parse_each_vm_init_arg() and
+ * CDSConfig::check_vm_args_consistency().
+ */
 static const char *reason_for_no_cds(const struct launch *launch, const struct cds_config *config)
 {
 	const struct flags *flags = &launch->flags;

@@ -119,6 +119,7 @@ static void protect_base(const struct shape *shape, struct layout *layout)
 		layout->klass_range.start = layout->protection_zone.end;
 }
 
+/* CompressedKlassPointers::initialize(), and with an archive initialize_for_given_encoding(). */
 static void encode_class_space(const struct shape *shape, struct layout *layout)
 {
 	layout->klass_range = layout->reservation;

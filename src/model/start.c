@@ -96,6 +96,10 @@ static uint64_t class_space_beside_archive(struct start *start, uint64_t archive
 	return min_u64(size, KLASS_RANGE_MAX - align_up(archive_size, traits->reserve_alignment));
 }
 
+/*
+ * The sizes that MetaspaceShared::reserve_address_space_for_archives() asks for, and without an
+ * archive Metaspace::global_initialize().
+ */
 static void make_shapes(struct start *start)
 {
 	const struct archive *base = start->cds.base ?: start->cds.unmapped;
@@ -208,7 +212,10 @@ static void add_policy(struct start *start, const struct shape *shape, enum pass
 	}
 }
 
-/* Returns whether the JVM passes over the address without trying it. */
+/*
+ * MetaspaceShared::reserve_address_space_for_archives() with use_archive_base_addr. Returns whether
+ * the JVM passes over the address without trying it.
+ */
 static bool add_requested_address(struct start *start, const struct shape *shape, uint64_t address)
 {
 	static const struct strategy requested = { .name = "requested", .method = METHOD_FIXED };
@@ -308,7 +315,10 @@ static double weigh_pass(struct start *start, size_t first, double reach,
 	return reach;
 }
 
-/* Returns the chance that the JVM goes on without the archive. */
+/*
+ * MetaspaceShared::initialize_runtime_shared_and_meta_spaces(): a failure is fatal only with
+ * RequireSharedSpaces. Returns the chance that the JVM goes on without the archive.
+ */
 static double reserve_with_archive(struct start *start)
 {
 	const struct attempt *denied;

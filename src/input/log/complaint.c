@@ -289,8 +289,7 @@ struct error *log_read_complaint(struct log *log, const char *text)
 		return NULL;
 	add_complaint(log, form, message);
 	if (form == forms && !tagged) {
-		/* JDK 17's FileMapInfo::fail_exit() prints its reason on the next line, untagged.
-		 */
+		/* fail_exit() in JDK 17's filemap.cpp gives its reason on the next line. */
 		AUTO_FREE char *reason = log_pattern_next_message(text);
 
 		form = classify(reason, true);

@@ -17,6 +17,7 @@ static uint64_t largest_code_cache(const struct target *target)
 	return GIB(2) - (since && target->release.feature >= since ? KIB(2) : 0);
 }
 
+/* CompilerConfig::check_args_consistency() */
 void bounds_check_code_cache(const struct launch *launch, struct messages *messages)
 {
 	const struct flag *size = &launch->flags.of[FLAG_CODE_CACHE_SIZE];
@@ -36,6 +37,7 @@ void bounds_check_code_cache(const struct launch *launch, struct messages *messa
 		       size->number / MIB(1), most / MIB(1));
 }
 
+/* G1HeapRegionSizeConstraintFunc() */
 void bounds_check_g1_region(const struct launch *launch, const struct settings *settings,
 			    struct messages *messages)
 {
@@ -121,6 +123,7 @@ static void check_shenandoah_regions(const struct flags *flags, uint64_t heap,
 		       rough_size(least).text, rough_size(most).text);
 }
 
+/* GCArguments::initialize_heap_flags_and_sizes() */
 static void check_heap_sizes(const struct flags *flags, uint64_t heap, struct messages *messages)
 {
 	uint64_t initial = flags->of[FLAG_INITIAL_HEAP].number,
@@ -143,6 +146,7 @@ static void check_heap_sizes(const struct flags *flags, uint64_t heap, struct me
 		refuse(messages, "keep 2m <= -Xms <= -Xmx", "%s", complaint);
 }
 
+/* GCArguments::initialize_heap_sizes(): first the alignments, then the flags and sizes. */
 void bounds_check_heap(const struct launch *launch, const struct settings *settings,
 		       struct messages *messages)
 {

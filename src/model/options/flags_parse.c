@@ -86,7 +86,10 @@ static struct flag_declaration with_rule(struct flag_declaration declaration,
 	return declaration;
 }
 
-/* Fills in the value of `flag`. `text` is the option without "-XX:" and its sign. */
+/*
+ * Arguments::parse_argument(), with the complaints of Arguments::process_argument(). Fills in the
+ * value of `flag`. `text` is the option without "-XX:" and its sign.
+ */
 static bool read_value(struct parser *parser, const struct flag_declaration *declaration,
 		       const char *text, struct flag *flag)
 {
@@ -137,7 +140,10 @@ static void set_flag(struct flags *flags, enum flag_id id, struct flag flag)
 		flags->share = flag.number ? SHARE_ON : SHARE_AUTO;
 }
 
-/* Without a JDK to ask, a name is refused only if it is a slip or is known to be gone. */
+/*
+ * Arguments::find_jvm_flag(). Without a JDK to ask, a name is refused only if it is a slip or is
+ * known to be gone.
+ */
 static bool is_absent(const struct parser *parser)
 {
 	const struct jvm_option *option = parser->option;

@@ -24,6 +24,7 @@ static bool can_load_heap(const struct validator *validator)
 	       (since && validator->launch->target.release.feature >= since);
 }
 
+/* FileMapInfo::map_or_load_heap_region() */
 static void validate_heap_objects(struct validator *validator)
 {
 	const struct settings *settings = validator->settings;
@@ -244,6 +245,7 @@ static struct label oops_label(unsigned shift, bool based)
 	return label_format("oops with shift %u and %s", shift, based ? "a base" : "no base");
 }
 
+/* AOTCodeCache::Config::verify(), on the shift and base of compressed oops. */
 static void validate_code_oops(struct validator *validator, unsigned shift, bool based)
 {
 	const struct archive *archive = validator->archive;

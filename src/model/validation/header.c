@@ -133,7 +133,10 @@ static void validate_region_alignment(struct validator *validator)
 			size_label(granularity).text);
 }
 
-/* For the remedy: the run's JVM may lack the flag, or have it locked. */
+/*
+ * FileMapHeader::validate() wants a flag as it was at the dump. For the remedy: the run's JVM may
+ * lack the flag, or have it locked.
+ */
 static void validate_switch(struct validator *validator, enum cds_test test, const char *what,
 			    enum flag_id id, bool dumped, bool running)
 {
@@ -156,7 +159,10 @@ static void validate_switch(struct validator *validator, enum cds_test test, con
 			dumped ? '+' : '-', rule->name, unlock, dumped ? '-' : '+', rule->name);
 }
 
-/* If ergonomics turned them off, it is the heap or the collector that has to change. */
+/*
+ * FileMapHeader::validate(), on UseCompressedOops. If ergonomics turned them off, it is the heap or
+ * the collector that has to change.
+ */
 static void validate_oops(struct validator *validator)
 {
 	static const char lead[] = "was dumped with compressed oops on, but this run has them off";

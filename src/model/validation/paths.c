@@ -512,7 +512,10 @@ static void compare_module_path(struct comparison *comparison)
 	}
 }
 
-/* It is the first entry to either set of rules, and only its size counts. */
+/*
+ * AOTClassLocationConfig::validate(), on the modules image. It is the first entry to either set of
+ * rules, and only its size counts.
+ */
 static void compare_modules_file(struct validator *validator)
 {
 	const struct run_facts *run = validator->files->run;
@@ -529,6 +532,9 @@ static void compare_modules_file(struct validator *validator)
 			"dump the archive with the runtime that runs it, after any jlink");
 }
 
+/*
+ * AOTClassLocationConfig::validate(), and before JDK 25 FileMapInfo::validate_shared_path_table().
+ */
 void validate_paths(struct validator *validator)
 {
 	const struct run_facts *run = validator->files->run;
