@@ -81,7 +81,8 @@ static void occupy_around_jvm(struct scenario *scenario, const struct maps *maps
 		footprint_find(maps, &footprint);
 	name_footprint(&footprint, &own);
 	footprint_find_zgc(maps, &own);
-	list_freed(scenario, &own, seen ? "" : ", recognised by their looks,");
+	list_freed(scenario, &own,
+		   seen ? "" : ", as guessed from the sizes and permissions in its map,");
 	occupy_except(&scenario->obstacles, maps, &own);
 }
 

@@ -364,8 +364,8 @@ static void read_map_alone(struct live_jvm *jvm, unsigned pid)
 	strings_add(&observation->notes, "%s.", jvm->memory.denied->message);
 	strings_add(
 		&observation->notes,
-		"Its heap, archive and class space are recognised by their looks in the map, and "
-		"its flags are those of its command line.");
+		"Its heap, archive and class space are guessed from the sizes and permissions in "
+		"its map, and its flags are those of its command line.");
 }
 
 struct error *live_jvm_create(const struct live_source *source, struct live_jvm **result)
