@@ -50,6 +50,16 @@ class Launches(CommandTest):
         return names
 
 
+class Programs(Launches):
+    def test_a_jar_that_is_run_needs_a_main_class(self) -> None:
+        library = write_agent(self.folder / "library.jar", "Implementation-Title: a")
+        report = self.report("check", *JDK, "--", "java", "-jar", library, status=1)
+        self.assertEqual(finding_ids(report), ["program-not-found"])
+        self.run_ok("check", *JDK, "--", "java", "-jar", write_agent(self.folder / "app.jar", "Main-Class: A"))
+        report = self.report("check", *JDK, "--", "java", "-jar", self.write("text.jar", "no zip"))
+        self.assertEqual(row(report, "main-class")["result"], "not-checked")
+
+
 class Agents(Launches):
     def test_a_boot_class_path_is_that_of_any_agent_and_is_beside_its_jar(self) -> None:
         plain = write_agent(self.folder / "plain.jar", "Premain-Class: A")
@@ -65,6 +75,10 @@ class Agents(Launches):
         agents = row(self.check(f"-javaagent:{agent}", "-agentlib:probe", "-agentlib:jdwp=help"), "agents")
         self.assertEqual(agents["result"], "not-checked")
         self.assertRegex(agents["detail"], "agent.jar: an agent may append .* -agentlib:probe: a native")
+
+    def test_a_library_may_be_missing_or_refuse_its_options(self) -> None:
+        for option in ("-agentlib:jdwp=bogus", "-Xrunhprof"):
+            self.assertEqual(row(self.check(option), "option-values")["result"], "not-checked")
 
     def test_an_agent_that_cannot_be_loaded_ends_the_start(self) -> None:
         (self.folder / "loop").symlink_to("loop")

@@ -105,6 +105,8 @@ void check_base(struct check_context *context)
 			   "it is the JDK's default archive: give --jdk or --default-archive");
 	else if (archives->top.error)
 		check_skip(context, "the dynamic archive was not read");
+	else if (mismatches_blame_dumper(&context->scenario->start.cds.mismatches))
+		check_skip(context, "another JVM dumped it");
 	else if (archives->base.path)
 		check_pass(context, "%s has the CRCs that were recorded", archives->base.path);
 }

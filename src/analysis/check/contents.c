@@ -250,6 +250,12 @@ void check_coverage(struct check_context *context)
 		check_pass(context, "%s", list);
 }
 
+static bool runs_jar(const struct command_line *line)
+{
+	return line->class_path && !line->names_class &&
+	       !strcmp(line->class_path, line->program.items[0]);
+}
+
 /* LauncherHelper.checkAndLoadMain(). Leaves `*name` NULL if the launch does not say. */
 static struct error *find_main_class(const struct scenario *scenario, char **name)
 {
@@ -258,7 +264,7 @@ static struct error *find_main_class(const struct scenario *scenario, char **nam
 
 	if (options_last(&line->options, OPTION_MAIN_MODULE)) {
 		*name = slash ? xstrdup(slash + 1) : NULL;
-	} else if (line->class_path && !strcmp(line->class_path, program)) {
+	} else if (runs_jar(line)) {
 		AUTO_FREE struct location *jar = sysroot_locate(&scenario->sysroot, program);
 		CLEANUP(file_close) struct file file = FILE_CLOSED;
 		AUTO_FREE char *manifest = NULL;
@@ -289,14 +295,29 @@ static bool is_application_archive(const struct archive_file *file)
 
 void check_main_class(struct check_context *context)
 {
+	const struct scenario *scenario = context->scenario;
+	const struct command_line *line = &scenario->command_line;
 	AUTO_FREE char *name = NULL;
 
-	if (!context->scenario->command_line.program.count ||
-	    !scenario_maps_all(context->scenario) || !is_application_archive(highest(context)))
+	if (!line->program.count || !scenario_maps_all(scenario))
 		return;
-	AUTO_ERROR struct error *error = find_main_class(context->scenario, &name);
+	bool archived = is_application_archive(highest(context));
+	/* The check `program` tells of a jar that is not there. */
+	bool jar_at_hand = runs_jar(line) && !scenario->running &&
+			   sysroot_find(&scenario->sysroot, line->class_path).exists;
 
-	if (!error && !name)
+	if (!archived && !jar_at_hand)
+		return;
+	AUTO_ERROR struct error *error = find_main_class(scenario, &name);
+
+	/* LoadMainClass() in libjli's java.c */
+	if (!error && !name && jar_at_hand)
+		finding_set_fix(findings_add(&context->gate->findings, FINDING_PROGRAM_NOT_FOUND,
+					     "%s has no Main-Class in its manifest, so java -jar "
+					     "finds nothing to run.",
+					     line->class_path),
+				"run the application's own jar, or name the class after -cp");
+	if (!error && (!name || !archived))
 		return;
 	error = error ?: take_census(context);
 	if (error) {

@@ -105,8 +105,8 @@ const struct option_rule option_table[] = {
 
 	/* Agents, and what else makes Arguments or JfrOptionSet add a module. */
 	{ "-javaagent:", FORM_JOINED, OPTION_JAVA_AGENT, .module = "java.instrument" },
-	{ "-agentlib: -Xrun", FORM_JOINED, OPTION_NATIVE_AGENT },
-	{ "-agentpath:", FORM_JOINED, OPTION_AGENT_PATH },
+	{ "-agentlib: -Xrun", FORM_JOINED, OPTION_NATIVE_AGENT, .unchecked = true },
+	{ "-agentpath:", FORM_JOINED, OPTION_AGENT_PATH, .unchecked = true },
 	{ "-Dcom.sun.management", FORM_JOINED, OPTION_PROPERTY, .module = "jdk.management.agent",
 	  .unchecked = true },
 	{ "-XX:StartFlightRecording -XX:FlightRecorderOptions", FORM_OPTIONAL,

@@ -97,12 +97,13 @@ static void validate_build(struct validator *validator)
 	}
 }
 
-/* DynamicArchive::validate() */
+/* DynamicArchive::validate(). Another JVM has another base as a matter of course. */
 static void validate_base(struct validator *validator)
 {
 	const struct archive *top = validator->archive, *base = validator->files->base;
 
 	if (top->kind != ARCHIVE_DYNAMIC || !base || base == top || base->synthetic ||
+	    mismatches_blame_dumper(validator->found) ||
 	    !memcmp(&top->base_crcs, &base->crcs, sizeof(base->crcs)))
 		return;
 	mismatch_reject(validator, TEST_BASE, "was dumped on a base with CRC %08x, but %s has %08x",
