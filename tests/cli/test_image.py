@@ -124,6 +124,9 @@ class Forms(SmallImages):
         self.assertIn("The image lists linux/arm64/v8, but was saved without it.",
                       report["assumptions"])
 
+    def test_the_name_of_an_image_is_no_file(self):
+        self.bad("registry/app:1", "write the image to a file with docker save")
+
     def test_options_that_do_not_go_together(self):
         self.refused(*PLAN, "--platform", "linux/amd64", status=64, saying="--image, which is missing")
         self.refused(*PLAN, "--image", "a", "--root", ".", status=64, saying="give one of them")
@@ -366,6 +369,11 @@ class Launch(WithJvm):
         report = self.report("plan", "--image", self.image([File("opt/jdk/lib/server/libjvm.so", musl)]))
         self.assertEqual(report["target"]["evidence"], "source")
         self.assertIn("musl", " ".join(report["assumptions"]))
+
+    def test_a_glibc_jdk_does_not_start_on_alpine(self):
+        musl = File("lib/ld-musl-x86_64.so.1")
+        self.assertIn("its JDK needs glibc", messages(self.check(self.image([musl]), status=1)))
+        self.check(self.image([musl, File("usr/glibc-compat/lib/libc.so.6")]))
 
     def test_every_command_takes_an_image(self):
         image = ("--image", self.image())

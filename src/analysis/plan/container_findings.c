@@ -136,6 +136,31 @@ static bool has_foreign_jdk(const struct scenario *scenario, struct findings *fi
 	return true;
 }
 
+/* The kernel cannot start a glibc program on Alpine, unless a package such as gcompat is added. */
+static bool has_foreign_libc(const struct scenario *scenario, struct findings *findings)
+{
+	AUTO_STRINGS struct strings names = { 0 }, glibc = { 0 };
+	bool has_musl = false;
+
+	if (!scenario->jdk.home || scenario->request.jdk || scenario_target(scenario)->musl)
+		return false;
+	sysroot_list(&scenario->sysroot, "/lib", &names);
+	for (size_t i = 0; i < names.count; i++)
+		has_musl |= after_prefix(names.items[i], "ld-musl-") != NULL;
+	if (has_musl)
+		sysroot_search(&scenario->sysroot, "libc.so.6", &glibc);
+	if (!has_musl || glibc.count)
+		return false;
+	struct finding *finding =
+		findings_add(findings, FINDING_COMMAND_NOT_FOUND,
+			     "The image has musl as its C library, but its JDK needs glibc.");
+
+	finding_set_fix(finding,
+			"take a JDK for Alpine, and dump with that; or a base image with glibc");
+	blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
+	return true;
+}
+
 bool judge_container(const struct scenario *scenario, struct findings *findings)
 {
 	const struct deployment *deployment = scenario->request.deployment;
@@ -159,7 +184,7 @@ bool judge_container(const struct scenario *scenario, struct findings *findings)
 	}
 	if (!sysroot->image)
 		return false;
-	if (has_foreign_jdk(scenario, findings))
+	if (has_foreign_jdk(scenario, findings) || has_foreign_libc(scenario, findings))
 		return true;
 	/* The runtime looks for the first word before anything has changed directory or PATH. */
 	if (deployment->program && strcmp(deployment->program, launcher->word ?: "") != 0 &&

@@ -410,6 +410,13 @@ static struct error *open_tar(struct saved_image *saved)
 
 	layers_init(&saved->tar);
 	layers_adopt(&saved->tar, whole.fd);
+	if (error && error->number == ENOENT) {
+		error_destroy(error);
+		return error_input(
+			"%s: No such file or directory; no engine or registry is asked, so "
+			"write the image to a file with docker save or skopeo copy",
+			saved->name);
+	}
 	TRY(error);
 	if (fstat(whole.fd, &status))
 		return error_errno(saved->name);
