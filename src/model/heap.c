@@ -78,12 +78,13 @@ static bool try_disjoint_bases(const struct search *search)
 	uint64_t tries = search->launch->flags.of[FLAG_HEAP_SEARCH_STEPS].number;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(bases) && tries; i++) {
-		if (bases[i] < search->settings->heap_base_min ||
-		    !is_aligned(bases[i], settings_oop_reach(search->settings)))
+		uint64_t reach = settings_oop_reach(search->settings);
+
+		if (bases[i] < max_u64(search->settings->heap_base_min, reach))
 			continue;
-		if (try_address(search, bases[i]))
+		/* One that is not disjoint uses up a try, and is kept only if it was the last. */
+		if ((!--tries || is_aligned(bases[i], reach)) && try_address(search, bases[i]))
 			return true;
-		tries--;
 	}
 	return false;
 }

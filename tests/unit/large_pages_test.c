@@ -74,6 +74,13 @@ PLAN_TEST(windows_has_its_own_least_units,
 	{ "17.0.18 --os windows -- -Xss80k", "start_probability", "1" },
 	{ "21.0.10 --os windows -- -Xss80k", "findings", "at least 88k" })
 
+PLAN_TEST(guests_showed_these_limits,
+	{ "25.0.5 --cpu aarch64 --page-size 16k -- -Xss35k", "findings", "at least 208k" },
+	{ "25.0.5 --cpu ppc64le --page-size 64k -- -Xss78k", "findings", "at least 384k" },
+	{ "27.0.1 --" UNLOCK "-XX:ShenandoahMinRegionSize=8m", "start_probability", "0" },
+	{ "27.0.1 -- -Xmx3g -XX:ObjectAlignmentInBytes=16", "heap.mode", "Non-zero based",
+	  "10000000-2080000000\n" })
+
 PLAN_TEST(evidence_is_only_of_what_was_recorded,
 	{ "25 --cpu aarch64", "target.evidence", "measured" },
 	{ "25 --cpu aarch64 --page-size 64k", "target.evidence", "source" },
@@ -105,5 +112,6 @@ Suite *test_suite(void)
 	tcase_add_plan_test(tcase, evidence_is_only_of_what_was_recorded);
 	tcase_add_plan_test(tcase, sv39_leaves_a_process_38_bits);
 	tcase_add_plan_test(tcase, parallel_takes_smaller_pages_for_a_small_heap_from_26);
+	tcase_add_plan_test(tcase, guests_showed_these_limits);
 	return suite;
 }

@@ -176,9 +176,11 @@ struct error *sizing_init(struct sizing *sizing, struct archive_set *archives,
 	struct archive_file *file = archives->top.path ? &archives->top : &archives->base;
 	CLEANUP(source_finder_deinit) struct source_finder finder = { 0 };
 	AUTO_STRINGS struct strings custom = { 0 };
-	const struct jar_search search = { &request->search.sysroot, &custom, request->launch };
+	struct sysroot sysroot = request->search.sysroot;
+	const struct jar_search search = { &sysroot, &custom, request->launch };
 
 	*sizing = (struct sizing){ file->header.archive };
+	sysroot.windows = file->header.archive.target.system->windows_files;
 	archive_file_class_path(file);
 	TRY(expand_custom_jars(search.sysroot, request->custom_jars ?: "", &custom));
 	if (request->coverage || custom.count)

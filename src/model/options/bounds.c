@@ -56,11 +56,17 @@ static uint64_t least_java_stack(const struct launch *launch)
 {
 	const struct target *target = &launch->target;
 	struct system_port port;
+	uint64_t page = launch->machine.page_size,
+		 least = target_defaults(target)->least_java_stack;
 
-	if (launch->machine.page_size != KIB(4))
+	/* Above 4K, the three guard zones (16K in all) and the shadow zone (80K) grow to whole
+	 * pages. */
+	if (target->system == &system_linux && page > KIB(4) && least > KIB(96))
+		return align_up(least - KIB(96) + 3 * page + align_up(KIB(80), page), page);
+	if (page != KIB(4))
 		return 0;
 	if (target->system == &system_linux)
-		return target_defaults(target)->least_java_stack;
+		return least;
 	system_port(target->system, target->cpu, &port);
 	return target->release.feature >= port.least_stack_since ? port.least_java_stack : 0;
 }
