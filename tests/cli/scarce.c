@@ -23,13 +23,14 @@ static __thread bool listing;
 
 __attribute__((constructor)) static void begin(void)
 {
+	const char *path = getenv("SCARCE_LIST");
 	void *frame;
 
 	doomed = strtol(getenv("SCARCE_FAIL") ?: "", NULL, 10);
-	if (getenv("SCARCE_LIST")) {
+	if (path) {
 		backtrace(&frame, 1); /* The first call loads a library, which allocates. */
 		program = _r_debug.r_map;
-		list = open(getenv("SCARCE_LIST"), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+		list = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
 	}
 	requests = 0;
 	unsetenv("LD_PRELOAD"); /* A command that klassplan runs is not on trial. */
@@ -62,14 +63,14 @@ __attribute__((noinline)) static bool must_fail(void)
 	return true;
 }
 
-#define WRAP(name, failure, parameters, arguments)             \
-	void *name parameters;                                 \
-	void *name parameters                                  \
-	{                                                      \
-		static __typeof__(name) *real;                 \
-                                                               \
-		real = real ?: dlsym(RTLD_NEXT, #name);        \
-		return must_fail() ? failure : real arguments; \
+#define WRAP(name, failure, parameters, arguments)                          \
+	void *name parameters;                                              \
+	void *name parameters                                               \
+	{                                                                   \
+		static __typeof__(name) *real;                              \
+                                                                            \
+		real = real ?: (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
+		return must_fail() ? failure : real arguments;              \
 	}
 
 /* NOLINTBEGIN(readability-*) */
