@@ -84,7 +84,7 @@ static struct group find_group(const struct process *process, const char *contro
 			continue;
 		const char *below = strcmp(fields[3], "/") ? after_prefix(path, fields[3]) : path;
 
-		if (!below || *below != '/' || strstr(below, "/.."))
+		if (!below || *below != '/' || !below[1] || strstr(below, "/.."))
 			below = "";
 		free(group.directory);
 		group.directory = xformat("%s/root%s%s", process->directory, fields[4], below);
@@ -105,10 +105,12 @@ static uint64_t memory_limit(const char *directory)
 static uint64_t core_limit(const char *directory)
 {
 	uint64_t quota = kernel_file_number(directory, "cpu.max", "");
-	uint64_t period =
-		kernel_file_number(directory, "cpu.max", label_format("%" PRIu64 " ", quota).text);
+	uint64_t period;
 
-	if (!quota) {
+	if (quota) {
+		period = kernel_file_number(directory, "cpu.max",
+					    label_format("%" PRIu64 " ", quota).text);
+	} else {
 		quota = kernel_file_number(directory, "cpu.cfs_quota_us", "");
 		period = quota ? kernel_file_number(directory, "cpu.cfs_period_us", "") : 0;
 	}

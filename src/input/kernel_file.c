@@ -1,21 +1,24 @@
 #include "input/kernel_file.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "input/lines.h"
 
 struct strings kernel_file_lines(const char *directory, const char *name)
 {
 	AUTO_FREE char *path = xformat("%s/%s", directory, name);
-	CLEANUP(lines_close) struct lines lines;
+	AUTO_FREE char *line = NULL;
+	FILE *file = fopen(path, "re");
+	size_t capacity = 0;
 	struct strings all = { 0 };
 
-	if (succeeded(lines_open(&lines, path))) {
-		while (succeeded(lines_next(&lines)) && lines.text)
-			strings_add(&all, "%s", lines.text);
-	}
+	if (!file)
+		return all;
+	while (getline(&line, &capacity, file) > 0)
+		*APPEND(all.items, all.count) = xstrndup(line, strcspn(line, "\n"));
+	fclose(file);
 	return all;
 }
 
