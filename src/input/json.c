@@ -43,6 +43,7 @@ struct loader {
 	json_t *anchors; /* Each is a list of a value and its weight. */
 	/* What the document would come to with its aliases spelled out: about a byte for a byte. */
 	uint64_t weight;
+	uint64_t aliased; /* What aliases have added to that, in all documents. */
 };
 
 enum { NODE_WEIGHT = 16 };
@@ -148,7 +149,13 @@ static struct error *load_alias(struct loader *loader, json_t **value)
 		return error_at(error_input("*%s has no anchor", name), "line %zu",
 				loader->event.start_mark.line + 1);
 	*value = json_incref(json_array_get(anchor, 0));
-	loader->weight += (uint64_t)json_integer_value(json_array_get(anchor, 1));
+	uint64_t weight = (uint64_t)json_integer_value(json_array_get(anchor, 1));
+
+	loader->weight += weight;
+	if ((loader->aliased += weight) > LIMIT_YAML_FILE_BYTES)
+		return fail(loader, label_format("aliases stand for over %s in all",
+						 size_label(LIMIT_YAML_FILE_BYTES).text)
+					    .text);
 	return NULL;
 }
 

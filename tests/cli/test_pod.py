@@ -128,6 +128,7 @@ class Manifests(CommandTest):
         laughs = "a0: &a0 [x]\n" + "".join(
             f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(20))
         self.bad(laughs, "over the limit of 8M for a document and what its aliases stand for")
+        self.bad(("".join(laughs.splitlines(True)[:6]) + "---\n") * 100, "aliases stand for over 64M in all")
         self.bad(pod(env=env(A="") * 4097), "env is over the limit of 4096 entries")
         doubling = env(A0="xx", **{f"A{n + 1}": f"$(A{n})$(A{n})" for n in range(60)})
         self.bad(pod(env=doubling), "over the limit of 8M of expanded variables")
