@@ -373,6 +373,20 @@ class Gates(SizeTest):
         self.assertIn("main-class-not-archived", self.check(*run, "app.Unused", archive="old.jsa", status=0))
         self.check("--strict", *run, "app.Unused", archive="old.jsa", status=1)
 
+    def test_jars_of_like_names_are_kept_apart(self) -> None:
+        jars = ["a/lib.jar", "b/lib.jar", "n-2.0-linux.jar", "n-2.0-mac.jar"]
+        for number, jar in enumerate(jars):
+            self.write(jar, jar_bytes(classes(f"C{number}")))
+        self.write("list", "C0\nC1\nC2\nC3\n")
+        dump = ["java", "-Xshare:dump", "-XX:SharedArchiveFile=a.jsa", "-XX:SharedClassListFile=list"]
+        subprocess.run([*dump, "-cp", ":".join(jars)], cwd=self.folder,
+                       env=ENVIRONMENT, capture_output=True, check=True)
+        archive, paths = self.folder / "a.jsa", ":".join(str(self.folder / jar) for jar in jars)
+        saved = self.write("old.json", json.dumps(self.report("size", archive)).replace("n-2.0", "n-1.0"))
+        report = self.report("size", archive, "--baseline", saved, "--missing", "--jars", paths)
+        self.assertEqual({row["change"] for row in report["rows"]}, {0})
+        self.assertEqual([jar["share"] for jar in report["coverage"]], [1, 1, 1, 1])
+
     def test_the_main_class_of_a_jar_is_in_its_manifest(self) -> None:
         self.write("run.jar", jar_bytes({"META-INF/MANIFEST.MF": "Main-Class: a.Run\n", **classes("a/Run")}))
         dump = ["java", "-XX:ArchiveClassesAtExit=died.jsa", "-cp", "run.jar", "a.Typo"]

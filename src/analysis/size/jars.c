@@ -202,7 +202,7 @@ static void list_file(struct listing listing, struct location *location,
 	free(location);
 }
 
-/* The jar in `paths` that is this one, or else has its file name; NULL if there is none. */
+/* The jar in `paths` that is this one, or else the closest with its file name; or NULL. */
 static const char *find_namesake(const struct strings *paths, const char *path)
 {
 	const char *found = NULL;
@@ -210,7 +210,8 @@ static const char *find_namesake(const struct strings *paths, const char *path)
 	for (size_t i = 0; paths && i < paths->count; i++) {
 		if (!strcmp(paths->items[i], path))
 			return paths->items[i];
-		if (!found && !strcmp(jar_short_name(paths->items[i]), jar_short_name(path)))
+		if (!strcmp(jar_short_name(paths->items[i]), jar_short_name(path)) &&
+		    jar_common_ending(paths->items[i], path) > jar_common_ending(found ?: "", path))
 			found = paths->items[i];
 	}
 	return found;
@@ -331,4 +332,13 @@ size_t jar_stem_length(const char *name)
 			return (size_t)(c - name);
 	}
 	return (size_t)(end - name);
+}
+
+size_t jar_common_ending(const char *one, const char *other)
+{
+	size_t a = strlen(one), b = strlen(other), count = 0;
+
+	while (count < a && count < b && one[a - count - 1] == other[b - count - 1])
+		count++;
+	return count;
 }

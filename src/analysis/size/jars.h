@@ -51,3 +51,6 @@ const char *jar_short_name(const char *path);
 
 /* How much of a jar's name precedes its version: 5 for "guava-33.0.0-jre.jar" and "guava.jar". */
 size_t jar_stem_length(const char *name);
+
+/* How many bytes two names or paths share at their ends. */
+size_t jar_common_ending(const char *one, const char *other);

@@ -112,7 +112,10 @@ static void list_source_names(const struct profile *profile, struct strings *nam
 	strings_sort(names);
 }
 
-/* Of the jars that are new, the one that differs from `old` in its version and latest; or NULL. */
+/*
+ * Of the jars that are new and differ from `old` only from the version on, the one that differs
+ * least, so that a classifier such as "-tests" finds its like; or NULL.
+ */
 static char *find_successor(const char *old, const struct profile *profile,
 			    const struct strings *old_names)
 {
@@ -125,10 +128,12 @@ static char *find_successor(const char *old, const struct profile *profile,
 
 		while (old[common] && old[common] == name[common])
 			common++;
-		if (common >= stem && common > longest && jar_stem_length(name) == stem &&
+		size_t alike = common + jar_common_ending(old, name);
+
+		if (common >= stem && alike > longest && jar_stem_length(name) == stem &&
 		    !strings_has(old_names, name)) {
 			best = name;
-			longest = common;
+			longest = alike;
 		}
 	}
 	return best;
