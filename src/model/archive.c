@@ -1,5 +1,7 @@
 #include "model/archive.h"
 
+#include <string.h>
+
 #include "model/options/option.h"
 
 /* CDSConfig::setup_compiler_args() and TrainingData::have_data() */
@@ -117,4 +119,9 @@ const char *archive_kind_name(enum archive_kind kind)
 	};
 
 	return names[kind];
+}
+
+bool archive_was_dumped_on(const struct archive *top, const struct archive *base)
+{
+	return !memcmp(&top->base_crcs, &base->crcs, sizeof(base->crcs));
 }

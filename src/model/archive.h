@@ -117,3 +117,6 @@ void archive_needed_flags(const struct archive *archive, const struct target *ta
 			  struct strings *words);
 
 const char *archive_kind_name(enum archive_kind kind);
+
+/* Whether `base` has the CRCs that the dynamic archive `top` recorded of its own. */
+bool archive_was_dumped_on(const struct archive *top, const struct archive *base);

@@ -119,6 +119,9 @@ class Headers(CommandTest):
         # Another JDK has another base: that is one cause.
         report = self.report("check", "--release", "26", "--cpu", "x86_64", f"{ARCHIVE}:{top}", status=1)
         self.assertEqual(results(report, "fail"), ["format"])
+        report = self.report("check", f"{ARCHIVE}:{top}", "--", "-Xmx100g", "-XX:-UseCompressedOops", status=1)
+        self.assertEqual((results(report, "fail"), finding_ids(report)), (["compressed-oops"], ["archive-rejected"]))
+        self.assertIn("base-archive", results(report, "not-checked"))
         # It names its base by a relative path, which from another folder leads nowhere.
         elsewhere = klassplan("check", "-f", "json", recorded_archives() / top, cwd=self.folder)
         self.assertEqual(results(elsewhere.reports[0], "fail"), ["base-archive"])

@@ -95,6 +95,7 @@ void check_region_crcs(struct check_context *context)
 void check_base(struct check_context *context)
 {
 	const struct archive_set *archives = &context->scenario->archives;
+	const struct archive *base = archive_file_archive(&archives->base);
 
 	if (!archives->top.path)
 		return;
@@ -105,10 +106,10 @@ void check_base(struct check_context *context)
 			   "it is the JDK's default archive: give --jdk or --default-archive");
 	else if (archives->top.error)
 		check_skip(context, "the dynamic archive was not read");
-	else if (mismatches_blame_dumper(&context->scenario->start.cds.mismatches))
-		check_skip(context, "another JVM dumped it");
-	else if (archives->base.path)
+	else if (base && archive_was_dumped_on(&archives->top.header.archive, base))
 		check_pass(context, "%s has the CRCs that were recorded", archives->base.path);
+	else if (base && !mismatches_have(&context->scenario->start.cds.mismatches, TEST_BASE))
+		check_skip(context, "the JVM does not get as far as comparing their CRCs");
 }
 
 /* The header. */

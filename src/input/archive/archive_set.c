@@ -130,7 +130,7 @@ static bool base_fits(const struct archive_set *set)
 
 	return top->stage == HEADER_SOUND && base->stage == HEADER_SOUND &&
 	       base->format == top->format && base->archive.kind == ARCHIVE_STATIC &&
-	       !memcmp(&top->archive.base_crcs, &base->archive.crcs, sizeof(base->archive.crcs)) &&
+	       archive_was_dumped_on(&top->archive, &base->archive) &&
 	       top->archive.mapped_start >= base->archive.mapped_size;
 }
 

@@ -97,14 +97,18 @@ static void validate_build(struct validator *validator)
 	}
 }
 
-/* DynamicArchive::validate(). Another JVM has another base as a matter of course. */
+/*
+ * DynamicArchive::validate(), which FileMapInfo::validate_header() comes to last. Another JVM, or
+ * other oops or headers, bring another default archive: that is no cause of its own.
+ */
 static void validate_base(struct validator *validator)
 {
 	const struct archive *top = validator->archive, *base = validator->files->base;
+	const struct mismatches *found = validator->found;
 
 	if (top->kind != ARCHIVE_DYNAMIC || !base || base == top || base->synthetic ||
-	    mismatches_blame_dumper(validator->found) ||
-	    !memcmp(&top->base_crcs, &base->crcs, sizeof(base->crcs)))
+	    mismatches_blame_dumper(found) || mismatches_have(found, TEST_COMPRESSED_OOPS) ||
+	    mismatches_have(found, TEST_COMPACT_HEADERS) || archive_was_dumped_on(top, base))
 		return;
 	mismatch_reject(validator, TEST_BASE, "was dumped on a base with CRC %08x, but %s has %08x",
 			top->base_crcs.header, base->name, base->crcs.header);
@@ -356,9 +360,9 @@ void validate_header(struct validator *validator)
 	validate_kind(validator);
 	if (!archive->synthetic)
 		validate_build(validator);
-	validate_base(validator);
 	validate_region_alignment(validator);
 	validate_object_layout(validator);
+	validate_base(validator);
 	validate_secondary_supers(validator);
 	validate_class_loading(validator);
 	if (archive_replays_profiles(archive, validator->launch, validator->aot_cache) &&
