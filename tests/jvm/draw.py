@@ -13,7 +13,8 @@ Range = tuple[int, int]
 
 # On ppc64le the launcher is loaded where the JVM looks for room.
 LAUNCHERS = {"ppc64le": (4 * G, 4 * G + 0x70000)}
-NARROW_SPACES = {"aarch64": 39, "riscv64": 38}  # Sv39 gives a process the lower half.
+# Sv39 is left to a guest: in 38 bits, qemu-user puts the libraries where the heap would go.
+NARROW_SPACES = {"aarch64": 39}
 
 
 @dataclass(frozen=True)
