@@ -142,6 +142,9 @@ void jimage_find_modules(struct jimage *image, struct jvm_options *options)
 
 		if (option_adds_modules(option))
 			strings_split(&modules, option->rule->module ?: option->value, ',');
+		if (option->rule->id == OPTION_MAIN_MODULE)
+			strings_add(&modules, "%.*s", (int)strcspn(option->value, "/"),
+				    option->value);
 		option->modules_found = true;
 		for (size_t m = 0; option->modules_found && m < modules.count; m++) {
 			const char *module = modules.items[m];

@@ -126,7 +126,11 @@ class Sources(CommandTest):
     def test_a_module_that_the_runtime_lacks_ends_the_start(self) -> None:
         self.linked(jimage(None), "--add-modules=java.base,ALL-SYSTEM")
         self.linked(jimage(None), "-p", "mods", "--add-modules=mine")
-        for option, module in ("--add-modules=java.sql", "java.sql"), ("-XX:StartFlightRecording", "jdk.jfr"):
+        for option, module in (
+            ("--add-modules=java.sql", "java.sql"),
+            ("-XX:StartFlightRecording", "jdk.jfr"),
+            ("--module=mine/p.Main", "mine"),
+        ):
             finding = self.linked(jimage(None), option, status=1)["findings"][0]
             self.assertIn(f"Module {module} not found", finding["message"])
 
