@@ -124,8 +124,12 @@ static uint64_t lowest_limit(const struct process *process, const char *controll
 	CLEANUP(group_deinit) struct group group = find_group(process, controller);
 	uint64_t lowest = UINT64_MAX;
 
+	/* In version 1, hierarchical_memory_limit already holds the parents', and is slow to read.
+	 */
 	if (!group.directory)
 		group = find_group(process, "");
+	else if (limit_of == memory_limit)
+		with_parents = false;
 	for (char *end = group.directory; end;) {
 		lowest = min_u64(lowest, limit_of(group.directory) ?: UINT64_MAX);
 		end = with_parents ? strrchr(group.directory + group.mount_ends, '/') : NULL;
