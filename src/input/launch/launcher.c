@@ -257,7 +257,9 @@ void launcher_spawn(const struct shell *parent, const struct environment *assign
  */
 static bool is_line(const struct strings *args)
 {
-	const char *only = args->count == 1 ? args->items[0] : "";
+	if (args->count != 1)
+		return false;
+	const char *only = args->items[0];
 	AUTO_FREE char *variable =
 		xstrndup(only, is_assignment(only) ? variable_name_length(only) : 0);
 
