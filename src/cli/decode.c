@@ -160,7 +160,7 @@ static void run(struct command *command, struct lookup_batch *batch, const char 
 		return;
 	batch->complaints = (struct complaints){ complain, output };
 	lookup_report_begin(&report, whole ? "" : output->format->name, output->command, input,
-			    &batch->resolver);
+			    batch);
 	struct error *error =
 		lookup_batch_run(batch, &command->operands, lookup_report_add, &report);
 

@@ -98,8 +98,7 @@ static struct error *run(const struct arguments *arguments, struct output *outpu
 
 	if (arguments->change.against) {
 		TRY(policy_change_init(&change, &arguments->request, &arguments->change));
-		output_emit(output, report_policy_change(change.scenario, &change.sweep,
-							 arguments->allowed));
+		output_emit(output, report_policy_change(&change, arguments->allowed));
 		return NULL;
 	}
 	TRY(scenario_create(&arguments->request, &scenario));

@@ -25,11 +25,13 @@ static struct value *lookup_head(const char *command, const char *input,
 
 	if (!on_cpu->shape.target.cpu)
 		return report;
+	bool decodable = !on_cpu->aborts && range_size(on_cpu->klass_range) <=
+						    range_size(encoding_range(on_cpu->encoding));
+
 	value_put_format(report, "verdict", "%s %s decode this encoding.",
-			 target_label(&on_cpu->shape.target).text,
-			 on_cpu->aborts ? "cannot" : "can");
+			 target_label(&on_cpu->shape.target).text, decodable ? "can" : "cannot");
 	report_put_target(report, &on_cpu->shape.target, 0);
-	value_put_bool(report, "decodable", !on_cpu->aborts);
+	value_put_bool(report, "decodable", decodable);
 	report_put_decoder(report, on_cpu);
 	return report;
 }
@@ -63,6 +65,7 @@ static void text_head(FILE *out, const struct value *head)
 	else
 		text_paragraph(out, "Encoding: ", "none, from %s",
 			       value_text(head, "encoding.origin"));
+	text_findings(out, head);
 }
 
 static struct label hex_cell(const struct value *result, const char *key)
@@ -104,7 +107,6 @@ static void text_tail(FILE *out, const struct value *tail)
 void render_lookup_text(FILE *out, const struct value *report)
 {
 	text_head(out, report);
-	text_findings(out, report);
 	value_for_each (result, value_find(report, "results"))
 		text_result(out, result, result == value_find(report, "results.0"));
 	text_assumptions(out, report);
@@ -173,9 +175,9 @@ static const struct lookup_writer {
 };
 
 void lookup_report_begin(struct lookup_report *report, const char *format, const char *command,
-			 const char *input, const struct klass_resolver *resolver)
+			 const char *input, const struct lookup_batch *batch)
 {
-	*report = (struct lookup_report){ .tree = lookup_head(command, input, resolver) };
+	*report = (struct lookup_report){ .tree = lookup_head(command, input, &batch->resolver) };
 	for (size_t i = 0; i < ARRAY_LENGTH(writers); i++) {
 		if (!strcmp(format, writers[i].format))
 			report->writer = &writers[i];
@@ -184,7 +186,12 @@ void lookup_report_begin(struct lookup_report *report, const char *format, const
 		report->results = value_put_list(report->tree, "results");
 		return;
 	}
-	report->out = report->writer->head == text_head ? text_open(stdout) : stdout;
+	report->out = stdout;
+	if (report->writer->head == text_head) {
+		report->out = text_open(stdout);
+		report_finish(report->tree, &batch->findings, &batch->resolver.assumptions);
+		report->findings_in_head = batch->findings.count;
+	}
 	if (report->writer->head)
 		report->writer->head(report->out, report->tree);
 	value_destroy(report->tree);
@@ -208,9 +215,20 @@ bool lookup_report_add(const struct klass_lookup *lookup, void *context)
 
 struct value *lookup_report_end(struct lookup_report *report, const struct lookup_batch *batch)
 {
+	struct findings later = batch->findings;
+
 	report_finish(report->tree, &batch->findings, &batch->resolver.assumptions);
-	if (report->writer)
-		report->writer->tail(report->out, report->tree);
+	if (report->findings_in_head) {
+		later.items += report->findings_in_head;
+		later.count -= report->findings_in_head;
+	}
+	if (report->writer) {
+		struct value *tail = value_create(VALUE_RECORD);
+
+		report_finish(tail, &later, &batch->resolver.assumptions);
+		report->writer->tail(report->out, tail);
+		value_destroy(tail);
+	}
 	if (report->out != stdout)
 		text_close(&report->out);
 	return report->tree;

@@ -14,17 +14,17 @@ struct lookup_report {
 	FILE *out;
 	struct value *tree, *results;
 	bool has_results;
+	size_t findings_in_head; /* Text has those on the encoding before the rows. */
 };
 
 /* For the `format` text, json or tsv, the parts go to standard output as they come. */
 void lookup_report_begin(struct lookup_report *report, const char *format, const char *command,
-			 const char *input, const struct klass_resolver *resolver);
+			 const char *input, const struct lookup_batch *batch);
 
 /* A lookup_visitor, whose context is the report. */
 bool lookup_report_add(const struct klass_lookup *lookup, void *context);
 
-/* Returns the whole report, or with a `writer` the tail that it has written. The caller frees it.
- */
+/* Returns the whole report, or with a `writer` only its findings. The caller frees it. */
 struct value *lookup_report_end(struct lookup_report *report, const struct lookup_batch *batch);
 
 /* Of a whole report, whose findings can then precede the results. */

@@ -180,9 +180,10 @@ static void assume_for_sweep(const struct scenario *scenario, const struct sweep
 					 "--page-size).");
 }
 
-struct value *report_policy_change(const struct scenario *scenario, const struct sweep *sweep,
-				   uint64_t allowed)
+struct value *report_policy_change(const struct policy_change *change, uint64_t allowed)
 {
+	const struct scenario *scenario = change->scenario;
+	const struct sweep *sweep = &change->sweep;
 	AUTO_FINDINGS struct findings findings = { 0 };
 	AUTO_STRINGS struct strings assumptions = { 0 };
 	const struct policy *before = sweep->request.before, *after = sweep->request.after;
@@ -207,6 +208,8 @@ struct value *report_policy_change(const struct scenario *scenario, const struct
 	for (size_t i = 0; i < sweep->group_count; i++)
 		put_group(groups, sweep, &sweep->groups[i]);
 	judge_launch(scenario, &findings);
+	if (change->against.feature && change->against.feature != jdk.release.feature)
+		judge_release(&change->against, &findings);
 	sweep_judge(sweep, allowed, &findings);
 	assume_for_sweep(scenario, sweep, &assumptions);
 	report_finish(report, &findings, &assumptions);

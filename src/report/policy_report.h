@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/policy/sweep.h"
+#include "analysis/policy/change.h"
 #include "report/value.h"
 #include "scenario/scenario.h"
 
@@ -11,8 +11,7 @@
 struct value *report_policy(const struct scenario *scenario) __attribute__((returns_nonnull));
 
 /* `allowed` is as for sweep_judge(). */
-struct value *report_policy_change(const struct scenario *scenario, const struct sweep *sweep,
-				   uint64_t allowed) __attribute__((returns_nonnull));
+struct value *report_policy_change(const struct policy_change *change, uint64_t allowed);
 
 /* policy_text.c. It takes either report. */
 void render_policy_text(FILE *out, const struct value *report);

@@ -221,6 +221,15 @@ class Against(CommandTest):
         report = self.report("policy", *X25, "--against", "24", "--", "-XX:ObjectAlignmentInBytes=7", status=1)
         self.assertIn("nothing-compared", finding_ids(report))
 
+    def test_an_extrapolated_release_is_marked_on_either_side(self) -> None:
+        for target, other in ("25", "99"), ("99", "25"), ("99", "99"):
+            words = ("policy", "--release", target, "--cpu", "x86_64", "--against", other, *ONE_ROW)
+            self.assertEqual(finding_ids(self.report(*words)), ["unknown-release"])
+
+    def test_no_input_overrides_another(self) -> None:
+        self.refused("policy", *X25, "--against", "24", "--heap", "4g", *ONE_ROW, status=64, saying="-Xmx")
+        self.refused("policy", *X25, "--against", "-", "--policy", "-", status=64, saying="only one")
+
     def test_wrong_usage(self) -> None:
         for words, saying in (
             (("--against", "11"), "there are no rules for JDK 11"),
@@ -272,6 +281,11 @@ class Questions(CommandTest):
         report = self.report("decode", "--encoding", "0x500000000:10", "--cpu", "x86_64", "1")
         self.assertEqual((report["decode"]["mode"], report["results"][0]["address"]), ("add64", "0x500000400"))
         self.refused("decode", "--encoding", "0:0", "--range", "1g", "1", status=64, saying="together with --cpu")
+
+    def test_a_range_beyond_the_reach_of_an_id_is_not_decodable(self) -> None:
+        report = self.report("decode", "--encoding", "0x500000000:0", *A25, "--range", "8g", status=1)
+        self.assertIs(report["decodable"], False)
+        self.assertIn("cannot decode", report["verdict"])
 
     def test_explain_says_that_a_base_cannot_be_decoded(self) -> None:
         words = ("plan", "--release", "25", "--cpu", "riscv64", "--at", "0x1500000000", "-f", "vminfo")

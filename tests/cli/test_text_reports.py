@@ -74,6 +74,11 @@ class TextReports(CommandTest):
             self.assertEqual(finding_ids(self.report(*words, "00000007", "01479", "0x00001479", "10001479")), [])
         self.assertIn("ambiguous-number", self.run_ok(*remap, stdin=b"00001479\n").err)
 
+    def test_findings_on_the_encoding_precede_rows_that_are_streamed(self) -> None:
+        out = self.run_ok("decode", "--packed", "0x80000030a", stdin=b"00001479\n").out
+        self.assertRegex(out, r"(?s)packed-is-proposal.*INPUT.*ambiguous-number")
+        self.assertEqual(out.count("packed-is-proposal"), 1)
+
     def test_no_line_begins_with_a_workflow_command(self) -> None:
         name = "::error::x"
         self.write(name, tiny_archive("classes_coh.jsa", OBJECTS))

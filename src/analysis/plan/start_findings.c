@@ -65,12 +65,8 @@ static void report_message(const struct target *target, const struct message *me
 		mend_unknown_option(target, option, finding);
 }
 
-void judge_launch(const struct scenario *scenario, struct findings *findings)
+void judge_release(const struct release *release, struct findings *findings)
 {
-	const struct release *release = &scenario_target(scenario)->release;
-	const struct command_line *line = &scenario->command_line;
-	const struct strings *unread = &line->unread;
-
 	if (release_is_extrapolated(release))
 		findings_add(findings, FINDING_UNKNOWN_RELEASE,
 			     "JDK %d is not a measured release. Its rules are extrapolated from "
@@ -78,6 +74,14 @@ void judge_launch(const struct scenario *scenario, struct findings *findings)
 			     release->feature,
 			     release->feature > release_newest() ? release_newest()
 								 : release_oldest());
+}
+
+void judge_launch(const struct scenario *scenario, struct findings *findings)
+{
+	const struct command_line *line = &scenario->command_line;
+	const struct strings *unread = &line->unread;
+
+	judge_release(&scenario_target(scenario)->release, findings);
 	for (size_t i = 0; i < unread->count; i++) {
 		finding_set_fix(findings_add(findings, FINDING_FLAG_FILE_UNREADABLE,
 					     "%s. The JVM does not start without this file, and "

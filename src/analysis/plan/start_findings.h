@@ -7,6 +7,9 @@
 /* A start that fails less often than this counts as safe. */
 #define NEGLIGIBLE_RISK 1e-6
 
+/* Says so if its rules are extrapolated. */
+void judge_release(const struct release *release, struct findings *findings);
+
 /* The release, and what the JVM says of its flags. */
 void judge_launch(const struct scenario *scenario, struct findings *findings);
 

@@ -45,12 +45,16 @@ struct error *policy_change_init(struct policy_change *change, const struct requ
 	struct request plain = *start;
 
 	*change = (struct policy_change){ 0 };
+	if (!strcmp(request->against, "-") && !strcmp(start->policy ?: "", "-"))
+		return error_usage("standard input can be only one of --policy and --against");
 	plain.free_jvm = start->free_jvm && !request->maps.count;
 	plain.policy = start->policy ?: is_release ? NULL : request->against;
 	TRY(scenario_create(&plain, &change->scenario));
 	const struct scenario *scenario = change->scenario;
 	struct target other = *scenario_target(scenario);
 
+	if (request->heap_count && scenario->input.launch.flags.of[FLAG_MAX_HEAP].given)
+		return error_usage("--heap and -Xmx each give the heap: give one of them");
 	other.policy = NULL;
 	if (!scenario->policy)
 		change->own = policy_of(&other);
@@ -58,6 +62,7 @@ struct error *policy_change_init(struct policy_change *change, const struct requ
 		TRY(error_at(release_parse(request->against, &other.release)
 				     ?: target_validate(&other),
 			     "--against"));
+		change->against = other.release;
 	} else if (start->policy) {
 		TRY(policy_read(request->against, &change->before));
 	}

@@ -19,6 +19,7 @@ struct policy_change {
 	struct space *spaces;	/* For each of --maps. */
 	struct sweep_map *maps; /* The scenario's own obstacles, and then those. */
 	size_t space_count;
+	struct release against; /* Its feature is 0 if that is a file. */
 	struct sweep sweep;
 };
 
