@@ -87,8 +87,16 @@ static void assume_huge_pages(struct scenario *scenario)
 		assume(scenario, "Transparent huge pages are %s, as %s (--thp).",
 		       pages->thp == THP_NEVER ? "off" : "on",
 		       origin->thp == ORIGIN_HOST ? "they are here" : "is usual");
-	if (!large_pages_want_pool(&launch->target, &launch->flags))
+	if (!large_pages_want_transparent(&launch->flags) && origin->thp == ORIGIN_GIVEN)
+		assume(scenario,
+		       "--thp changes nothing, as -XX:+UseTransparentHugePages is not in effect.");
+	if (!large_pages_want_pool(&launch->target, &launch->flags)) {
+		if (origin->large_pages == ORIGIN_GIVEN)
+			assume(scenario, "--large-pages changes nothing, as the JVM takes no pages "
+					 "from a pool "
+					 "(-XX:+UseLargePages).");
 		return;
+	}
 	if (origin->large_pages == ORIGIN_HOST)
 		assume(scenario, "The pools of huge pages are this machine's, as they are now "
 				 "(--large-pages).");

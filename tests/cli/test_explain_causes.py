@@ -93,6 +93,13 @@ class NativeMemory(ExplainTest):
                 self.assertIn(advice, fix(report))
                 self.assertEqual("ulimit" in fix(report) and "windows" in text, False)
 
+    def test_a_container_without_a_single_thread_points_to_seccomp(self) -> None:
+        text = re.sub(r"NPROC \S+", "NPROC infinity/infinity", UNLIMITED)
+        text = with_line(text, "# Native memory alloc", "# Cannot create worker GC thread. Out of system resources.")
+        for tasks in 1, 900:
+            report = self.explain(text.replace("\nrlimit", f"\ncurrent number of tasks: {tasks}\nrlimit"))
+            self.assertEqual((report["cause"], "seccomp" in report["verdict"]), ("thread-creation", tasks == 1))
+
     def test_the_hint_about_the_heap_is_answered_from_the_map(self) -> None:
         def answer(mappings: str) -> Any:
             text = re.sub(r"(?s)(Dynamic libraries:\n).*?\n\n", rf"\g<1>{mappings}\n", NATIVE)

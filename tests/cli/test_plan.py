@@ -18,6 +18,23 @@ MAPS = """\
 """
 
 
+class LargePages(CommandTest):
+    def test_an_option_that_no_flag_uses_is_named(self) -> None:
+        for option, value, flag in (
+            ("--large-pages", "1g", "-XX:+UseLargePages"),
+            ("--thp", "always", "-XX:+UseTransparentHugePages"),
+        ):
+            for flags in (), (flag,):
+                assumptions = self.report(*X25, option, value, "--", "-Xmx1g", *flags)["assumptions"]
+                self.assertEqual(f"{option} changes nothing" in str(assumptions), not flags)
+
+    def test_the_lack_of_them_is_told_in_the_systems_own_terms(self) -> None:
+        for system, words in ("linux", "vm.nr_hugepages"), ("windows", "lock pages"), ("macos", "no effect on macos"):
+            report = self.report(*X25, "--os", system, "--large-pages", "none", "--", "-XX:+UseLargePages")
+            self.assertIn("no-large-pages", finding_ids(report))
+            self.assertIn(words, str(report["findings"]))
+
+
 class Layouts(CommandTest):
     def test_32_bit_has_narrow_klass_ids_without_a_class_space(self) -> None:
         target = ("--release", "26", "--cpu", "arm32", "--archive-size", "11468800")

@@ -449,6 +449,9 @@ static struct shortage test_process_limit(const struct explanation *explanation,
 }
 
 /* glibc 2.34 makes threads with clone3(), which old seccomp profiles answer with EPERM. */
+static const char update_seccomp[] = "update Docker (to 20.10.10 or later), runc and libseccomp, "
+				     "whose old profiles forbid clone3()";
+
 static struct shortage test_seccomp(const struct explanation *explanation, uint64_t size)
 {
 	const char *message = explanation->observation->failures[FAILURE_THREAD].message;
@@ -460,9 +463,22 @@ static struct shortage test_seccomp(const struct explanation *explanation, uint6
 		xstrdup("pthread_create() gave EPERM, so a seccomp profile forbids it, and memory "
 			"is "
 			"not short"),
-		xstrdup("update Docker (to 20.10.10 or later), runc and libseccomp, whose old "
-			"profiles forbid clone3()"),
+		xstrdup(update_seccomp),
 		true,
+	};
+}
+
+/* The report does not repeat the error, but no other limit leaves a container with one task. */
+static struct shortage test_first_thread(const struct explanation *explanation, uint64_t size)
+{
+	(void)size;
+	if (figure_of(explanation, FIGURE_TASKS).value != 1 ||
+	    figure_of(explanation, FIGURE_PROCESS_LIMIT).set)
+		return (struct shortage){ 0 };
+	return (struct shortage){
+		xstrdup("not one thread started in its container, and no limit was reached, so "
+			"probably a seccomp profile forbids it"),
+		xstrdup(update_seccomp),
 	};
 }
 
@@ -507,7 +523,8 @@ struct diagnosis judge_thread(struct explanation *explanation, const struct seen
 	static shortage_test *const tests[] = {
 		test_seccomp,	test_stack_size, test_task_limit, test_process_limit,
 		test_mappings,	test_data_limit, test_page_file,  test_word_size,
-		test_container, test_ram,	 test_overcommit, NULL,
+		test_container, test_ram,	 test_overcommit, test_first_thread,
+		NULL,
 	};
 	uint64_t stack = figure_of(explanation, FIGURE_THREAD_STACK).value;
 	struct optional threads = figure_of(explanation, FIGURE_THREADS);

@@ -3,7 +3,12 @@
 
 static void judge_unavailable(const struct launch *launch, struct findings *findings)
 {
-	if (large_pages_want_transparent(&launch->flags))
+	const struct system *system = launch->target.system;
+
+	if (system->lacks_large_pages && flag_on(&launch->flags, FLAG_LARGE_PAGES))
+		findings_add(findings, FINDING_NO_LARGE_PAGES,
+			     "-XX:+UseLargePages has no effect on %s.", system->name);
+	else if (large_pages_want_transparent(&launch->flags))
 		finding_set_fix(
 			findings_add(
 				findings, FINDING_NO_LARGE_PAGES,
@@ -17,8 +22,10 @@ static void judge_unavailable(const struct launch *launch, struct findings *find
 			findings_add(findings, FINDING_NO_LARGE_PAGES,
 				     "The JVM uses no large pages: no pool of the size that it "
 				     "asks for, or of a smaller one, has a free page."),
-			"fill a pool with vm.nr_hugepages; or name the size that has one "
-			"with -XX:LargePageSizeInBytes");
+			system == &system_linux
+				? "fill a pool with vm.nr_hugepages; or name the size that has one "
+				  "with -XX:LargePageSizeInBytes"
+				: "give the user the right to lock pages in memory");
 }
 
 void judge_large_pages(const struct start *start, struct findings *findings)
