@@ -5,7 +5,7 @@
 
 /* A short string held by value, so that it can be made inside an argument list. */
 struct label {
-	char text[48];
+	char text[64];
 };
 
 /* Decimal, or hex after "0x". The error is a usage error that quotes `text`. */
