@@ -303,7 +303,7 @@ void launcher_init(struct launcher *launcher, const struct strings *args,
 		strings_add(&launcher->first.environment.entries, "%s", words.items[0]);
 	if (is_dockerfile(&words))
 		dockerfile_read(&shell, &words, command);
-	else if (is_line(&words))
+	else if (words.count && is_line(&words))
 		split_line(launcher, words.items[0], command);
 	else
 		strings_add_all(command, &words);

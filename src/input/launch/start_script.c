@@ -1,5 +1,6 @@
 #include "input/launch/start_script.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -305,6 +306,7 @@ struct error *launcher_init_from_script(struct launcher *launcher, const struct 
 
 	*launcher = (struct launcher){ 0 };
 	TRY(fake_home_init(&home));
+	assert(home.path);
 	TRY(run(&home, process, words, &status));
 	TRY(read_pieces(&home, ".calls", '\0', &pieces));
 	TRY(read_pieces(&home, ".output", '\n', &output));
