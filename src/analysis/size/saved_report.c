@@ -106,7 +106,7 @@ static bool find_report(const struct file *file, size_t *at)
 			lines += has_words;
 			has_words = false;
 		} else {
-			has_words |= !memchr(" \t\xef\xbb\xbf", byte, 5); /* Blanks, or a BOM. */
+			has_words |= !strchr(" \t\xef\xbb\xbf", byte); /* Blanks, or a BOM. */
 		}
 	}
 	return false;
