@@ -63,7 +63,9 @@ class Examples(CommandTest):
             self.assertIn(sign, done.stdout)
 
     def test_the_links_of_the_readme_lead_somewhere(self) -> None:
-        links = set(re.findall(r"\]\((.*?)\)", (ROOT / "README.md").read_text()))
+        readme = (ROOT / "README.md").read_text()
+        anchors = {"#" + heading.lower().replace(" ", "-") for heading in re.findall(r"(?m)^## (.*)", readme)}
+        links = set(re.findall(r"\]\((.*?)\)", readme)) - anchors
         self.assertEqual([link for link in links if not (ROOT / link).exists()], [])
         self.assertLessEqual({f"man/{name}" for name in page_names()}, links)
 
