@@ -65,6 +65,8 @@ class InGuest(CommandTest):
         for log in sorted(out.glob("*.*.log")):
             with self.subTest(log.stem):
                 text = log.read_text()
+                if log.stem.startswith("v1") and "memory.limit_in_bytes" not in (out / "v1.log").read_text():
+                    self.skipTest("this kernel has no memory controller of version 1")
                 jvm = re.findall(r"Using (G1|Serial)", text)[0], int(re.findall(r"Maximum heap (\d+)", text)[0])
                 heap = json.loads(text.splitlines()[-1])["heap"]
                 print(log.stem, *jvm)

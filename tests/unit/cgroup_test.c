@@ -92,11 +92,23 @@ START_TEST(limits_are_those_of_the_own_group_or_of_all_above_it)
 	}
 }
 
+/* 21.0.13 follows the parents in a guest, and libjvm.so of 21.0.10 has that code. */
+START_TEST(jdk_21_follows_the_parents_from_update_10)
+{
+	struct release release;
+
+	assert_success(release_parse("21.0.10", &release));
+	ck_assert(release.traits->reads_parent_cgroups);
+	assert_success(release_parse("21.0.8", &release));
+	ck_assert(!release.traits->reads_parent_cgroups);
+}
+
 Suite *test_suite(void)
 {
 	TCase *tcase;
 	Suite *suite = suite_with_case("cgroup", &tcase);
 
 	tcase_add_table_test(tcase, limits_are_those_of_the_own_group_or_of_all_above_it, cases);
+	tcase_add_test(tcase, jdk_21_follows_the_parents_from_update_10);
 	return suite;
 }
