@@ -131,7 +131,7 @@ static struct error *describe_macos_jdk(struct jdk *jdk)
 struct error *jdk_init_at(struct jdk *jdk, const struct location *location,
 			  const struct variant *variant)
 {
-	const struct jdk_layout *layout = NULL;
+	const struct jdk_layout *layout = layouts;
 
 	*jdk = (struct jdk){ .file = LIBJVM_FILE_CLOSED };
 	TRY(locate(jdk, location, variant, &layout));

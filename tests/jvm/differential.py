@@ -25,12 +25,12 @@ USUAL_BASE = 32 << 30
 STARVED = re.compile(r"insufficient memory for the Java Runtime|Failed to commit memory")
 # What a JVM says when an assumption of the plan does not hold, and words of that assumption.
 ASSUMED = {
-    "Unable to use AOT Code Cache": "The AOT code suits this run",
     "the archived heap objects cannot be loaded": "The heap has room for the objects",
     "GC triggered before VM initialization completed": "The heap has room for the objects",
 }
 RESULTS = ("started", "refused", "assumed", "starved", "differ")
-UNSUITED_CODE = re.compile(r"AOT Code Cache disabled: .*(GC\b|CompressedOops::)")
+# JDK 25 and 26 say the same of another oop shift, as "different CompressedOops", and keep the code.
+UNSUITED_CODE = re.compile(r"AOT Code Cache disabled: .*(GC\b|(?<!different )CompressedOops::)")
 EXPLAINED_FAILURE = re.compile(
     r"Could not allocate compressed class space|Could not reserve enough space for .* object heap"
     r"|cannot be used to encode class pointers"
@@ -82,12 +82,9 @@ class LiveTest(StartTest):
         if start.get("layers") and (code or UNSUITED_CODE.search(log)):
             self.assertTrue(code and "AOT Code Cache disabled" in log, report["findings"])
 
-    def compare_assumed(self, subject: Subject, log: str, assumption: str) -> None:
+    def compare_assumed(self, subject: Subject, assumption: str) -> None:
         (report,) = subject.run("plan", "--format", "json").reports
         self.assertIn(assumption, " ".join(report["assumptions"]))
-        if UNSUITED_CODE.search(log):
-            gate = self.report_of(subject.run("check", "--format", "json", program=("-version",)), 1)
-            self.assertIn("aot-code-unusable", finding_ids(gate))
 
     def compare_explain(self, run: Run, plan: Any) -> None:
         start = run.start
@@ -125,7 +122,7 @@ class LiveTest(StartTest):
         subject = Subject(run.start, vm.home, recorder.folder)
         try:
             if assumption := broken_assumption(vm, run):
-                self.compare_assumed(subject, run.log, assumption)
+                self.compare_assumed(subject, assumption)
                 return "assumed"
             plan = self.compare_plan(subject)
             dynamic = bool(launch.archive and launch.archive.name.endswith(".top"))

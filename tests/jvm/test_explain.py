@@ -65,6 +65,6 @@ class ForcedCrashes(CommandTest):
             with self.subTest(feature=feature, flags=flags):
                 unsafe = "--sun-misc-unsafe-memory-access=allow"
                 report, _ = self.crash(feature, unsafe, *flags, source.stem)
-                # From base 0, a zero ID cannot be told from any other null pointer.
-                has_base = report["layout"]["base"] != "0x0"
-                self.assertEqual("zero-klass-id" in finding_ids(report), has_base)
+                # From base 0, a zero ID is a null pointer, and only the frame tells of which kind.
+                shows = report["layout"]["base"] != "0x0" or "Klass::" in report["crash"]["frame"]
+                self.assertEqual("zero-klass-id" in finding_ids(report), shows)

@@ -228,7 +228,7 @@ uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size)
 	return 0;
 }
 
-uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name)
+uint64_t elf_file_symbol(struct elf_file *elf, const char *name)
 {
-	return type == SHT_DYNSYM ? dynamic_symbol(&elf->dynamic, name) : 0;
+	return dynamic_symbol(&elf->dynamic, name);
 }

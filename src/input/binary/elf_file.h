@@ -40,7 +40,7 @@ const uint8_t *elf_file_bytes(struct elf_file *elf, uint64_t address, uint64_t s
 struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsigned type);
 
 /* The address of an exported symbol; 0 if it is absent. */
-uint64_t elf_file_symbol(struct elf_file *elf, unsigned type, const char *name);
+uint64_t elf_file_symbol(struct elf_file *elf, const char *name);
 
 /* The address of a variable of `size` bytes, which need not be exported; 0 if it is absent. */
 uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size);

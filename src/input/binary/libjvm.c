@@ -29,8 +29,7 @@ struct error *libjvm_file_open(struct libjvm_file *file, const struct location *
 	file->view = &file->elf.view;
 	file->reader = &file->elf.reader;
 	file->constants = file->elf.constants;
-	file->vmstructs =
-		view_pointer(file->view, elf_file_symbol(&file->elf, SHT_DYNSYM, VMSTRUCTS_SYMBOL));
+	file->vmstructs = view_pointer(file->view, elf_file_symbol(&file->elf, VMSTRUCTS_SYMBOL));
 	return NULL;
 }
 

@@ -47,6 +47,7 @@ static const char stand_in[] =
 
 struct fake_home {
 	char *path;
+	bool exists;
 	const struct script_jdk *jdk;
 };
 
@@ -58,7 +59,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static void fake_home_deinit(struct fake_home *home)
 {
-	if (home->path)
+	if (home->exists)
 		nftw(home->path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 	free(home->path);
 }
@@ -75,11 +76,14 @@ static struct error *write_file(const struct fake_home *home, const char *name, 
 static struct error *fake_home_init(struct fake_home *home)
 {
 	const struct script_jdk *jdk = home->jdk;
-	AUTO_FREE char *pattern = xformat("%s/klassplan-jdk-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	const char *temporary = getenv("TMPDIR") ?: P_tmpdir;
+	AUTO_FREE char *absolute = realpath(temporary, NULL);
 	AUTO_STRINGS struct strings names = { 0 };
 
-	if (!mkdtemp(pattern) || !(home->path = realpath(pattern, NULL)))
-		return error_errno(pattern);
+	home->path = xformat("%s/klassplan-jdk-XXXXXX", absolute ?: temporary);
+	home->exists = mkdtemp(home->path);
+	if (!home->exists)
+		return error_errno(temporary);
 	AUTO_FREE char *bin = xformat("%s/bin", home->path);
 	AUTO_FREE char *on_path = xformat("%s" ON_PATH, home->path);
 	AUTO_FREE char *java = xformat("%s/java", on_path);

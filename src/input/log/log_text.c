@@ -96,7 +96,7 @@ static ssize_t unwrap(char *to, char *record)
 	for (char *end = value; (end = memchr(end, '\n', (size_t)(value + size - end)));)
 		*end = '\r';
 	memmove(to + lead, value, (size_t)size);
-	memcpy(to, decoration, lead);
+	memcpy(to, decoration, lead); /* NOLINT(bugprone-not-null-terminated-result) */
 	return (ssize_t)lead + size;
 }
 

@@ -30,7 +30,8 @@ void budget_add(struct budget_builder *builder, const char *name, const char *ru
 
 void budget_start_threads(struct budget_builder *builder, uint64_t count)
 {
-	builder->budget->items[builder->budget->count - 1].threads += count;
+	if (count)
+		builder->budget->items[builder->budget->count - 1].threads = count;
 }
 
 /*
