@@ -48,7 +48,8 @@ class Example(CommandTest):
         return text
 
     def bash(self, script, cwd=None, path="", **variables):
-        env = {name: value for name, value in ENVIRONMENT.items() if not name.startswith("MAKE")} | variables
+        ours = ("MAKE", "BUILDDIR")  # The make that runs the tests exports them.
+        env = {name: value for name, value in ENVIRONMENT.items() if not name.startswith(ours)} | variables
         env |= {"PATH": f"{path}:{self.java_home}/bin:{env['PATH']}", "KLASSPLAN_REPOSITORY": "source.git"}
         return subprocess.run(["bash", "-eo", "pipefail", "-c", STAND_INS + script], cwd=cwd or self.folder,
                               env=env, capture_output=True, text=True, check=False)

@@ -157,6 +157,7 @@ class RemapTest(CommandTest):
             self.skipTest("needs gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and fetch-jvms")
         program = self.folder / "trials"
         options = "-O2 -Wall -Wextra -Wno-missing-field-initializers -Werror -static -D_GNU_SOURCE"
+        options += " -ffunction-sections -Wl,--gc-sections"
         sources = [
             *("tests/jvm/kernel_trials_main.c", "tests/unit/kernel_trials.c"),
             *("src/remap/kernels.c", "src/remap/id.c", "src/base/alloc.c"),
