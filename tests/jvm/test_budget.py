@@ -31,6 +31,8 @@ public class Threads {
 
 
 class Limited(CommandTest):
+    arena_max = "0"  # In the plans; 0 leaves it to glibc.
+
     def java(
         self,
         vm: Jvm,
@@ -57,7 +59,7 @@ class Limited(CommandTest):
         cores = len(os.sched_getaffinity(0))
         options = ["--jdk", str(vm.home), "--cores", str(cores), "--format", "json"]
         options += ["--address-limit", str(limit or "unlimited")]
-        result = klassplan("plan", *options, "--", *flags, env={"MALLOC_ARENA_MAX": "0"})
+        result = klassplan("plan", *options, "--", *flags, env={"MALLOC_ARENA_MAX": self.arena_max})
         self.assertIn(result.status, (0, 1), result.err)
         return result.reports[0]
 
@@ -200,6 +202,8 @@ class Items(Limited):
 
 
 class Failure(Limited):
+    arena_max = "1"
+
     def test_each_large_item_fails_in_the_predicted_words(self) -> None:
         for label in (*LTS, "x86_64-27"):
             for collector in ("Serial", "Parallel", "G1"):
