@@ -1,246 +1,12 @@
-/* Which limit denied the JVM memory or a thread, by the figures in its report. */
+/* The findings for a JVM that was denied memory or a thread, or filled its heap. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/explain/cause.h"
+#include "analysis/explain/shortage.h"
 #include "base/alloc.h"
 
-/* The figures are from a little after the failure, when some memory has been given back. */
-#define SLACK MIB(256)
-
-enum {
-	DEFAULT_MAPPING_LIMIT = 65530, /* Linux's vm.max_map_count. */
-	COUNT_SLACK = 16,
-	ERROR_COMMITMENT_LIMIT = 1455, /* Windows: "The paging file is too small". */
-};
-
-/* A limit that was reached. */
-struct shortage {
-	char *fact; /* "the container's limit is 1G, of which 1020M is used"; NULL if none. */
-	char *fix;
-	bool is_refusal; /* Nothing was short: a security policy said no. */
-};
-
-static void shortage_deinit(struct shortage *shortage)
-{
-	free(shortage->fact);
-	free(shortage->fix);
-}
-
-/* Returns no shortage if the figures do not show that one. `size` is 0 if unknown. */
-typedef struct shortage shortage_test(const struct explanation *explanation, uint64_t size);
-
-#define SIZE(bytes) size_label(bytes).text
-
-static bool nearly_reaches(uint64_t used, uint64_t size, uint64_t limit)
-{
-	return add_saturated(add_saturated(used, size), min_u64(SLACK, limit / 10)) >= limit;
-}
-
-/* The sum of the mappings whose permissions have `letter`. */
-static uint64_t mapped_size(const struct maps *maps, char letter)
-{
-	uint64_t sum = 0;
-
-	for (size_t i = 0; i < maps->count; i++) {
-		if (strchr(maps->entries[i].permissions, letter))
-			sum += range_size(maps->entries[i].range);
-	}
-	return sum;
-}
-
-static uint64_t virtual_size(const struct explanation *explanation)
-{
-	return optional_or(figure_of(explanation, FIGURE_VIRTUAL_SIZE),
-			   mapped_size(&explanation->observation->maps, 'p'));
-}
-
-/* A JVM commits its initial heap at once, and the rest as the heap grows. */
-static char *heap_advice(const struct explanation *explanation, uint64_t room)
-{
-	if (explanation->observation->initialized != TRI_NO)
-		return xstrdup("lower -Xmx");
-	if (room < MIB(64))
-		return xstrdup("lower -Xms");
-	return xformat("commit less at the start, with -Xms%s",
-		       size_flag_label(align_down(room / 2, MIB(16))).text);
-}
-
-/* What the JVM's own words rule out, whatever the figures say. */
-static struct shortage test_wording(const struct explanation *explanation, uint64_t size)
-{
-	const struct seen_failure *failure = &explanation->observation->failures[FAILURE_NATIVE];
-
-	(void)size;
-	if (failure->forbidden)
-		return (struct shortage){
-			xstrdup("the kernel did not permit the mapping, and memory is not short"),
-			xstrdup("allow this java executable memory in SELinux (execmem), PaX or "
-				"systemd (MemoryDenyWriteExecute=no)"),
-			true,
-		};
-	if (!failure->message || !strstr(failure->message, "Failed to reserve") ||
-	    explanation->observation->shows_rlimits || !may_have_address_limit(explanation))
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xstrdup("that only reserves addresses, so RAM is not short. The usual cause is "
-			"`ulimit -v`"),
-		xstrdup("raise `ulimit -v` (--address-limit gives flags that fit it)"),
-	};
-}
-
-static struct shortage test_data_limit(const struct explanation *explanation, uint64_t size)
-{
-	struct optional limit = figure_of(explanation, FIGURE_DATA_LIMIT);
-	uint64_t writable = mapped_size(&explanation->observation->maps, 'w');
-
-	if (!limit.set || (writable && !nearly_reaches(writable, size, limit.value)))
-		return (struct shortage){ 0 };
-	AUTO_FREE char *advice = heap_advice(explanation, limit.value / 2);
-
-	return (struct shortage){
-		xformat("`ulimit -d` allows %s of writable memory%s%s", SIZE(limit.value),
-			writable ? ", and the process had " : "", writable ? SIZE(writable) : ""),
-		xformat("raise `ulimit -d`, or %s", advice),
-	};
-}
-
-static struct shortage test_mappings(const struct explanation *explanation, uint64_t size)
-{
-	uint64_t count = optional_or(figure_of(explanation, FIGURE_MAPPINGS),
-				     explanation->observation->maps.count);
-	uint64_t limit =
-		optional_or(figure_of(explanation, FIGURE_MAPPING_LIMIT), DEFAULT_MAPPING_LIMIT);
-
-	(void)size;
-	if (count + COUNT_SLACK < limit || count > limit + COUNT_SLACK)
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xformat("the process had %" PRIu64
-			" mappings, and vm.max_map_count allows %" PRIu64,
-			count, limit),
-		xformat("`sysctl -w vm.max_map_count=%" PRIu64
-			"`, and look for a leak of threads or "
-			"mapped files",
-			4 * limit),
-	};
-}
-
-/* Windows backs all committed memory with RAM or the page file, whether it is touched or not. */
-static struct shortage test_page_file(const struct explanation *explanation, uint64_t size)
-{
-	struct optional own = figure_of(explanation, FIGURE_PROCESS_COMMITTED);
-	bool is_named = figure_of(explanation, FIGURE_COMMIT_FREE).set;
-	struct optional left =
-		figure_of(explanation, is_named ? FIGURE_COMMIT_FREE : FIGURE_SWAP_FREE);
-	uint64_t limit = figure_of(explanation, is_named ? FIGURE_COMMIT_LIMIT : FIGURE_SWAP).value;
-	bool said = figure_of(explanation, FIGURE_WINDOWS_ERROR).value == ERROR_COMMITMENT_LIMIT;
-
-	if (!runs_on_windows(explanation) ||
-	    !(said || (left.set && left.value <= add_saturated(size, SLACK))))
-		return (struct shortage){ 0 };
-	AUTO_FREE char *advice = heap_advice(explanation, left.value);
-	AUTO_FREE char *figures =
-		left.set ? xformat(" of %s had %s left", SIZE(limit), SIZE(left.value))
-			 : xstrdup(" was reached");
-	bool blames_others = own.set && add_saturated(own.value, size) < limit / 4;
-
-	return (struct shortage){
-		xformat("Windows' commit limit (RAM plus page file)%s%s%s", figures,
-			own.set ? ", and this process held " : "", own.set ? SIZE(own.value) : ""),
-		xformat("enlarge the page file or let Windows manage its size, and free the disk "
-			"that it is on; %s%s",
-			blames_others ? "or close other programs, which hold most of the memory"
-				      : "or close other programs, or ",
-			blames_others ? "" : advice),
-	};
-}
-
-static struct shortage test_word_size(const struct explanation *explanation, uint64_t size)
-{
-	uint64_t used = virtual_size(explanation);
-
-	if (!is_32_bit(explanation) || (used && add_saturated(used, size) < GIB(2) - SLACK))
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xstrdup("a 32-bit process has only 2G to 4G of address space, for the heap, thread "
-			"stacks and native memory together"),
-		xstrdup("use a 64-bit JVM; or lower -Xmx, which leaves more for the rest"),
-	};
-}
-
-static struct shortage test_container(const struct explanation *explanation, uint64_t size)
-{
-	struct optional limit = figure_of(explanation, FIGURE_CONTAINER_LIMIT);
-	uint64_t used = figure_of(explanation, FIGURE_CONTAINER_USED).value;
-
-	if (!limit.set || !nearly_reaches(used, size, limit.value))
-		return (struct shortage){ 0 };
-	AUTO_FREE char *advice = heap_advice(explanation, subtract_saturated(limit.value, used));
-
-	return (struct shortage){
-		xformat("the container's memory limit is %s, of which %s was used",
-			SIZE(limit.value), SIZE(used)),
-		xformat("raise the container's memory limit, or %s", advice),
-	};
-}
-
-static uint64_t free_memory(const struct explanation *explanation)
-{
-	return optional_or(figure_of(explanation, FIGURE_RAM_AVAILABLE),
-			   figure_of(explanation, FIGURE_RAM_FREE).value) +
-	       figure_of(explanation, FIGURE_SWAP_FREE).value;
-}
-
-/* "400M of 8G RAM and 0 of 2G swap were free" */
-static char *describe_free_memory(const struct explanation *explanation)
-{
-	struct optional swap = figure_of(explanation, FIGURE_SWAP);
-	uint64_t swap_free = figure_of(explanation, FIGURE_SWAP_FREE).value;
-	AUTO_FREE char *ram = xformat("%s of %s RAM", SIZE(free_memory(explanation) - swap_free),
-				      SIZE(figure_of(explanation, FIGURE_RAM).value));
-
-	if (swap.value && !runs_on_windows(explanation))
-		return xformat("%s and %s of %s swap were free", ram, SIZE(swap_free),
-			       SIZE(swap.value));
-	return xformat("%s was free%s", ram,
-		       swap.set && !swap.value ? ", and there is no swap" : "");
-}
-
-/* macOS adds swap as it needs it, and keeps little RAM free. */
-static struct shortage test_ram(const struct explanation *explanation, uint64_t size)
-{
-	if (!figure_of(explanation, FIGURE_RAM).set || runs_on_windows(explanation) ||
-	    runs_on(explanation, "macos") ||
-	    free_memory(explanation) > add_saturated(size, 2 * SLACK))
-		return (struct shortage){ 0 };
-	AUTO_FREE char *advice = heap_advice(explanation, free_memory(explanation));
-
-	return (struct shortage){
-		describe_free_memory(explanation),
-		xformat("%s; or stop other programs, or add RAM or swap", advice),
-	};
-}
-
-/* Only with vm.overcommit_memory=2 is CommitLimit a limit. The report does not show that mode. */
-static struct shortage test_overcommit(const struct explanation *explanation, uint64_t size)
-{
-	struct optional committed = figure_of(explanation, FIGURE_COMMITTED);
-	uint64_t limit = figure_of(explanation, FIGURE_COMMIT_LIMIT).value;
-
-	if (!committed.set || committed.value > limit ||
-	    !nearly_reaches(committed.value, size, limit))
-		return (struct shortage){ 0 };
-	AUTO_FREE char *advice = heap_advice(explanation, limit - committed.value);
-
-	return (struct shortage){
-		xformat("%s of the kernel's CommitLimit of %s was committed, which binds if "
-			"vm.overcommit_memory is 2",
-			SIZE(committed.value), SIZE(limit)),
-		xformat("`sysctl -w vm.overcommit_memory=0`, or add swap, or %s", advice),
-	};
-}
+#define AMPLE_ROOM MIB(256)
 
 /* The free addresses above the program break, which is where [heap] ends; empty if unknown. */
 static struct range room_above_break(const struct maps *maps)
@@ -268,7 +34,8 @@ static void answer_heap_hint(struct explanation *explanation)
 		findings_add(findings, FINDING_HEAP_HINT,
 			     "%s It is not: on this system malloc has no program break to grow",
 			     hint);
-	else if (room.start && (range_size(room) >= SLACK || (heap.end && heap.start != room.end)))
+	else if (room.start &&
+		 (range_size(room) >= AMPLE_ROOM || (heap.end && heap.start != room.end)))
 		findings_add(findings, FINDING_HEAP_HINT,
 			     "%s It is not: the program break is at 0x%" PRIx64
 			     ", with %s of free addresses above it",
@@ -295,27 +62,7 @@ static void answer_heap_hint(struct explanation *explanation)
 			"there, -XX:HeapBaseMinAddress=32g moves the Java heap out of the way");
 }
 
-static struct shortage first_shortage(const struct explanation *explanation,
-				      shortage_test *const *tests, uint64_t size)
-{
-	struct shortage shortage = { 0 };
-
-	for (; *tests && !shortage.fact; tests++)
-		shortage = (*tests)(explanation, size);
-	return shortage;
-}
-
-static bool is_at_address_limit(const struct explanation *explanation, uint64_t size)
-{
-	struct optional limit = explanation->observation->address_limit;
-	uint64_t used = virtual_size(explanation);
-
-	return limit.set &&
-	       (!used || add_saturated(add_saturated(used, size), SLACK) >= limit.value);
-}
-
-/* Makes the finding for `denied`, which the JVM asked for, from the first limit that was reached.
- */
+/* Makes the finding for `denied`, which the JVM asked for. */
 static struct diagnosis report_shortage(struct explanation *explanation, enum cause cause,
 					const char *denied, uint64_t size,
 					const struct shortage *shortage)
@@ -325,8 +72,7 @@ static struct diagnosis report_shortage(struct explanation *explanation, enum ca
 		findings_add(&explanation->findings,
 			     is_thread ? FINDING_THREAD_NOT_CREATED : FINDING_NATIVE_MEMORY,
 			     "The system denied the JVM %s. That is outside the Java heap, so a "
-			     "larger -Xmx does "
-			     "not help",
+			     "larger -Xmx does not help",
 			     denied);
 	uint64_t used = virtual_size(explanation);
 
@@ -348,29 +94,6 @@ static struct diagnosis report_shortage(struct explanation *explanation, enum ca
 		return diagnose(cause, "was denied %s: %s", denied, shortage->fact);
 	return diagnose(cause, "ran out of native memory when it asked for %s: %s", denied,
 			shortage->fact);
-}
-
-static struct shortage unknown_memory_shortage(const struct explanation *explanation)
-{
-	AUTO_FREE char *advice = heap_advice(explanation, 0);
-	AUTO_FREE char *memory = describe_free_memory(explanation);
-
-	return (struct shortage){
-		figure_of(explanation, FIGURE_RAM).set
-			? xformat("no limit that its report shows was reached (%s), so memory was "
-				  "freed since, or the limit is not shown",
-				  memory)
-			: xstrdup("the system had no more to give. The figures that tell why are "
-				  "at the end of a whole hs_err file"),
-		xformat(runs_on_windows(explanation)
-				? "enlarge the page file, close other programs, or %s"
-			: runs_on(explanation, "macos") ? "free the disk that holds the swap "
-							  "files, close other programs, or %s"
-							: "look at free RAM and swap, the "
-							  "container's limit, `ulimit -v` and "
-							  "vm.max_map_count; or %s",
-			advice),
-	};
 }
 
 /* "malloc for Chunk::new", from "(malloc) failed ... bytes for X" or "bytes. Error detail: X". */
@@ -396,16 +119,11 @@ static char *describe_request(const struct seen_failure *failure)
 struct diagnosis judge_native_memory(struct explanation *explanation,
 				     const struct seen_failure *failure)
 {
-	static shortage_test *const tests[] = { test_wording,	test_data_limit, test_mappings,
-						test_page_file, test_word_size,	 test_container,
-						test_ram,	test_overcommit, NULL };
 	uint64_t size = failure->number.value;
 	CLEANUP(shortage_deinit)
-	struct shortage shortage = first_shortage(explanation, tests, size);
+	struct shortage shortage = memory_shortage(explanation, size);
 	AUTO_FREE char *request = describe_request(failure);
 
-	if (!shortage.fact)
-		shortage = unknown_memory_shortage(explanation);
 	struct diagnosis diagnosis =
 		report_shortage(explanation, CAUSE_NATIVE_MEMORY, request, size, &shortage);
 
@@ -414,129 +132,17 @@ struct diagnosis judge_native_memory(struct explanation *explanation,
 	return diagnosis;
 }
 
-static struct shortage test_task_limit(const struct explanation *explanation, uint64_t size)
-{
-	struct optional limit = figure_of(explanation, FIGURE_TASK_LIMIT);
-	uint64_t tasks = figure_of(explanation, FIGURE_TASKS).value;
-
-	(void)size;
-	if (!limit.set || tasks + COUNT_SLACK < limit.value)
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xformat("its cgroup allows %" PRIu64 " tasks, and had %" PRIu64, limit.value,
-			tasks),
-		xstrdup("raise pids.max (docker's --pids-limit, systemd's TasksMax), or start "
-			"fewer "
-			"threads"),
-	};
-}
-
-/* Linux counts all threads of the user, of which a report has the Java threads of one JVM. */
-static struct shortage test_process_limit(const struct explanation *explanation, uint64_t size)
-{
-	enum { JVM_THREADS = 64 };
-	struct optional limit = figure_of(explanation, FIGURE_PROCESS_LIMIT);
-	uint64_t threads = figure_of(explanation, FIGURE_THREADS).value;
-
-	(void)size;
-	if (!limit.set || runs_on(explanation, "macos") || threads + JVM_THREADS < limit.value / 2)
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xformat("`ulimit -u` allows its user %" PRIu64 " threads in all processes",
-			limit.value),
-		xstrdup("raise `ulimit -u`, or start fewer threads"),
-	};
-}
-
-/* glibc 2.34 makes threads with clone3(), which old seccomp profiles answer with EPERM. */
-static const char update_seccomp[] = "update Docker (to 20.10.10 or later), runc and libseccomp, "
-				     "whose old profiles forbid clone3()";
-
-static struct shortage test_seccomp(const struct explanation *explanation, uint64_t size)
-{
-	const char *message = explanation->observation->failures[FAILURE_THREAD].message;
-
-	(void)size;
-	if (!message || !strstr(message, "(EPERM)"))
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xstrdup("pthread_create() gave EPERM, so a seccomp profile forbids it, and memory "
-			"is "
-			"not short"),
-		xstrdup(update_seccomp),
-		true,
-	};
-}
-
-/* The report does not repeat the error, but no other limit leaves a container with one task. */
-static struct shortage test_first_thread(const struct explanation *explanation, uint64_t size)
-{
-	(void)size;
-	if (figure_of(explanation, FIGURE_TASKS).value != 1 ||
-	    figure_of(explanation, FIGURE_PROCESS_LIMIT).set)
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xstrdup("not one thread started in its container, and no limit was reached, so "
-			"probably a seccomp profile forbids it"),
-		xstrdup(update_seccomp),
-	};
-}
-
-static struct shortage test_stack_size(const struct explanation *explanation, uint64_t size)
-{
-	(void)explanation;
-	if (size < GIB(1))
-		return (struct shortage){ 0 };
-	return (struct shortage){
-		xformat("a stack of %s is more than the system gives", SIZE(size)),
-		xstrdup("lower -Xss; -XX:ThreadStackSize and -XX:VMThreadStackSize count in K"),
-	};
-}
-
-static struct shortage unknown_thread_shortage(const struct explanation *explanation)
-{
-	struct optional limit = figure_of(explanation, FIGURE_PROCESS_LIMIT);
-	struct label shown =
-		limit.set ? label_format(" (%" PRIu64 ")", limit.value) : (struct label){ "" };
-
-	if (runs_on_windows(explanation))
-		return (struct shortage){
-			xstrdup("Windows could not commit its stack"),
-			xstrdup("look for a leak of threads; enlarge the page file, or lower -Xss"),
-		};
-	if (runs_on(explanation, "macos"))
-		return (struct shortage){
-			xstrdup("macOS allows a process only kern.num_taskthreads threads"),
-			xstrdup("look for a leak of threads, or use virtual ones"),
-		};
-	return (struct shortage){
-		xstrdup("a limit on threads or on memory for stacks was reached"),
-		xformat("look for a leak of threads, and at `ulimit -u`%s, the container's "
-			"pids.max and `ulimit -v`. If not even the first thread starts in a "
-			"container, update Docker and libseccomp",
-			shown.text),
-	};
-}
-
 struct diagnosis judge_thread(struct explanation *explanation, const struct seen_failure *failure)
 {
-	static shortage_test *const tests[] = {
-		test_seccomp,	test_stack_size, test_task_limit, test_process_limit,
-		test_mappings,	test_data_limit, test_page_file,  test_word_size,
-		test_container, test_ram,	 test_overcommit, test_first_thread,
-		NULL,
-	};
 	uint64_t stack = figure_of(explanation, FIGURE_THREAD_STACK).value;
 	struct optional threads = figure_of(explanation, FIGURE_THREADS);
 	CLEANUP(shortage_deinit)
-	struct shortage shortage = first_shortage(explanation, tests, stack);
+	struct shortage shortage = thread_shortage(explanation, stack);
 	AUTO_FREE char *denied = threads.value
 					 ? xformat("a thread beside its %" PRIu64, threads.value)
 					 : xstrdup("a new thread");
 
 	(void)failure;
-	if (!shortage.fact)
-		shortage = unknown_thread_shortage(explanation);
 	return report_shortage(explanation, CAUSE_THREAD_CREATION, denied, stack, &shortage);
 }
 
