@@ -27,7 +27,7 @@ make() {{
         mkdir -p "$2/build/static" && ln -s {KLASSPLAN} "$2/build/static/klassplan"
     fi
 }}
-skopeo() {{ [ "$1" = login ] || tar -C "$REGISTRY_HAS" -cf "${{4#oci-archive:}}" .; }}
+skopeo() {{ if [ "$1" = login ]; then read -r; else tar -C "$REGISTRY_HAS" -cf "${{4#oci-archive:}}" .; fi; }}
 """
 
 
