@@ -41,10 +41,11 @@ BUILD_PACKAGES := gcc libc6-dev make pkg-config libelf-dev libjansson-dev libdef
 PACKAGES := $(BUILD_PACKAGES) \
 	check python3 default-jre-headless librhino-java libcommons-lang3-java \
 	bash-completion zsh jq
-LIBRARIES := libelf jansson libdeflate zlib
-# Loading the shared libarchive and all that it needs takes longer than a whole plan. So these are
-# linked statically, which takes only the readers that are used: tar, zip, gzip and zstd.
-STATIC_LIBS ?= -Wl,--push-state,-Bstatic -larchive -lzstd -llzma -lbz2 -lnettle -lyaml -Wl,--pop-state
+LIBRARIES := libarchive libelf jansson libdeflate nettle yaml-0.1 zlib
+# Loading shared libraries takes longer than a whole plan, so only the C library is one. Of
+# libarchive this takes the readers that are used, and what they need. SHARED_LIBS=1 shares all.
+LIBRARY_FLAGS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+STATIC_LIBS = -Wl,--push-state,-Bstatic $(LIBRARY_FLAGS) -lzstd -llzma -lbz2 -Wl,--pop-state
 
 # Asked for only when a recipe needs them, so that `make deps` runs before they exist.
 KP_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DVERSION='"$(VERSION)"' \
@@ -52,7 +53,7 @@ KP_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DVERSION='"$
 KP_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wundef -Wwrite-strings -Wcast-qual -Wno-missing-field-initializers \
 	$(SANITIZE)
-KP_LIBS = $(STATIC_LIBS) $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
+KP_LIBS = $(if $(SHARED_LIBS),$(LIBRARY_FLAGS),$(STATIC_LIBS))
 
 PROGRAM := $(BUILDDIR)/klassplan
 SOURCES := $(sort $(wildcard cpu/*.c src/*/*.c src/*/*/*.c))
@@ -118,7 +119,7 @@ build-deps:
 	@.ci/install $(BUILD_PACKAGES)
 
 # A plan takes less time than loading shared libraries does, and most of it goes on page faults.
-STATIC = LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections' PKG_CONFIG='$(PKG_CONFIG) --static'
+STATIC = LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections'
 
 # A copy is cached in larger pages than the file that the linker wrote, and so starts faster.
 static: | $(INSTALLS)

@@ -17,7 +17,7 @@ static const struct subcommand {
 	{ "check", command_check, "Will this archive load there, within its limits?" },
 	{ "inspect", command_inspect, "What is in this archive?" },
 	{ "size", command_size, "Where do its bytes go, what grew, and what is missing?" },
-	{ "explain", command_explain, "What layout did this JVM have, and why?" },
+	{ "explain", command_explain, "Why did this JVM die or drop its archive?" },
 	{ "decode", command_decode, "Which address and class is this narrow Klass ID?" },
 	{ "encode", command_encode, "Which ID has this address or class?" },
 	{ "remap", command_remap, "What do IDs become under another encoding?" },

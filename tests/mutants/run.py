@@ -24,7 +24,8 @@ TABLE = "release_rows"
 # These say which release a row is for and what is known of it. They are no rules of the JVM.
 IDENTITY = {"newest", "feature", "update", "provisional", "long_term", "measured"}
 # The suites that pin most traits, and are quick. The others follow.
-FIRST = "flags_test ergonomics_test heap_test layout_test cds_test budget_test test_releases test_check".split()
+FIRST = """flags_test ergonomics_test heap_test layout_test cds_test budget_test option_test large_pages_test
+           test_releases test_options test_check test_check_rules""".split()
 
 
 @dataclass(frozen=True)
