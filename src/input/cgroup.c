@@ -41,8 +41,7 @@ static size_t split(char *line, const char *separator, char **fields, size_t mos
 	return count;
 }
 
-/* The path in the line "ID:CONTROLLERS:PATH" of that controller; version 2 has the controller "".
- */
+/* From the line "ID:CONTROLLERS:PATH" of that controller, which is "" in version 2. */
 static char *group_path(const struct process *process, const char *controller)
 {
 	for (size_t i = 0; i < process->groups.count; i++) {
@@ -94,42 +93,53 @@ static struct group find_group(const struct process *process, const char *contro
 }
 
 /* Each of these gives 0 for no limit, which the files write as "max" or -1. */
-static uint64_t memory_limit(const char *directory)
+typedef uint64_t limit_reader(const char *directory);
+
+static uint64_t memory_limit_v1(const char *directory)
 {
-	return kernel_file_number(directory, "memory.max", "")
-		       ?: kernel_file_number(directory, "memory.stat", "hierarchical_memory_limit ")
+	return kernel_file_number(directory, "memory.stat", "hierarchical_memory_limit ")
 		       ?: kernel_file_number(directory, "memory.limit_in_bytes", "");
 }
 
-/* CgroupUtil::processor_count(): the quota in periods, rounded up. cpu.max has both numbers. */
-static uint64_t core_limit(const char *directory)
+static uint64_t memory_limit_v2(const char *directory)
+{
+	return kernel_file_number(directory, "memory.max", "");
+}
+
+/* CgroupUtil::processor_count(): the quota in periods, rounded up. */
+static uint64_t cores_of(uint64_t quota, uint64_t period)
+{
+	return period ? quota / period + (quota % period > 0) : 0;
+}
+
+static uint64_t core_limit_v1(const char *directory)
+{
+	uint64_t quota = kernel_file_number(directory, "cpu.cfs_quota_us", "");
+
+	return cores_of(quota, quota ? kernel_file_number(directory, "cpu.cfs_period_us", "") : 0);
+}
+
+/* cpu.max has both numbers. */
+static uint64_t core_limit_v2(const char *directory)
 {
 	uint64_t quota = kernel_file_number(directory, "cpu.max", "");
-	uint64_t period;
+	struct label before = label_format("%" PRIu64 " ", quota);
 
-	if (quota) {
-		period = kernel_file_number(directory, "cpu.max",
-					    label_format("%" PRIu64 " ", quota).text);
-	} else {
-		quota = kernel_file_number(directory, "cpu.cfs_quota_us", "");
-		period = quota ? kernel_file_number(directory, "cpu.cfs_period_us", "") : 0;
-	}
-	return period ? quota / period + (quota % period > 0) : 0;
+	return cores_of(quota, quota ? kernel_file_number(directory, "cpu.max", before.text) : 0);
 }
 
 /* CgroupUtil::adjust_controller(): the lowest limit on the way up. */
 static uint64_t lowest_limit(const struct process *process, const char *controller,
-			     bool with_parents, uint64_t (*limit_of)(const char *directory))
+			     bool with_parents, limit_reader *v1, limit_reader *v2)
 {
 	CLEANUP(group_deinit) struct group group = find_group(process, controller);
+	limit_reader *limit_of = group.directory ? v1 : v2;
 	uint64_t lowest = UINT64_MAX;
 
-	/* In version 1, hierarchical_memory_limit already holds the parents', and is slow to read.
-	 */
 	if (!group.directory)
 		group = find_group(process, "");
-	else if (limit_of == memory_limit)
-		with_parents = false;
+	/* hierarchical_memory_limit already holds the parents', and is slow to read. */
+	with_parents &= limit_of != memory_limit_v1;
 	for (char *end = group.directory; end;) {
 		lowest = min_u64(lowest, limit_of(group.directory) ?: UINT64_MAX);
 		end = with_parents ? strrchr(group.directory + group.mount_ends, '/') : NULL;
@@ -146,9 +156,10 @@ void cgroup_limit_machine(const char *process, const struct release_traits *jvm,
 	AUTO_STRINGS struct strings mounts = kernel_file_lines(process, "mountinfo");
 	const struct process seen = { process, groups, mounts };
 	bool with_parents = !jvm || jvm->reads_parent_cgroups;
+	uint64_t memory =
+		lowest_limit(&seen, "memory", with_parents, memory_limit_v1, memory_limit_v2);
+	uint64_t cores = lowest_limit(&seen, "cpu", with_parents, core_limit_v1, core_limit_v2);
 
-	machine->memory =
-		min_u64(machine->memory, lowest_limit(&seen, "memory", with_parents, memory_limit));
-	machine->cores = (unsigned)min_u64(machine->cores,
-					   lowest_limit(&seen, "cpu", with_parents, core_limit));
+	machine->memory = min_u64(machine->memory, memory);
+	machine->cores = (unsigned)min_u64(machine->cores, cores);
 }
