@@ -91,8 +91,10 @@ endif
 $(LIBRARY): $(filter-out %/cli/main.o %/cli/c_library.o,$(OBJECTS))
 	rm -f $@ && $(AR) qcs $@ $^
 
+# A copy is cached in larger pages than the file that the linker wrote, and so starts faster.
 $(PROGRAM): $(OBJECTS)
-	$(CC) $(KP_CFLAGS) $(CFLAGS) $(LDFLAGS) $^ $(KP_LIBS) -o $@
+	$(CC) $(KP_CFLAGS) $(CFLAGS) $(LDFLAGS) $^ $(KP_LIBS) -o $@.linked
+	install $@.linked $@ && rm $@.linked
 
 $(SUITES): $(SUPPORT)
 $(TINY_SEEDS): $(BUILDDIR)/tests/unit/tiny_archive.o
@@ -121,7 +123,6 @@ build-deps:
 # A plan takes less time than loading shared libraries does, and most of it goes on page faults.
 STATIC = LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections'
 
-# A copy is cached in larger pages than the file that the linker wrote, and so starts faster.
 static: | $(INSTALLS)
 	$(MAKE) BUILDDIR=$(BUILDDIR)/static-objects CFLAGS='$(CFLAGS) -g0 -flto=auto' $(STATIC)
 	install -D $(BUILDDIR)/static-objects/klassplan $(BUILDDIR)/static/klassplan
