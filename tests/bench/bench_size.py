@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.bench.timing import medians, peak_megabytes, seconds, show
 from tests.classfiles import write_jar
-from tests.jvm.lab import installed_jvm
+from tests.jvm.lab import jvm
 from tests.jvm.test_census import map_log
 from tests.support import KLASSPLAN, scratch_folder
 
@@ -17,7 +17,7 @@ def dump(folder: Path, count: int) -> tuple[Path, float]:
     names = [f"app/p{i // 50}/C{i}" for i in range(count)]
     jar, archive = write_jar(folder / f"{count}.jar", names, METHODS, main=False), folder / f"{count}.jsa"
     (folder / "list").write_text("\n".join(names) + "\n")
-    java = installed_jvm()
+    java = jvm("x86_64-25")  # JDK 17 fails to archive the tables of so many classes in its heap.
     log = map_log(java).replace("map.log", str(folder / "map.log"))
     files = [f"-XX:SharedClassListFile={folder}/list", f"-XX:SharedArchiveFile={archive}"]
     return archive, seconds(java.command("-Xshare:dump", "-Xmx1g", "-cp", jar, *files, log))
