@@ -62,6 +62,15 @@ static inline uint64_t collector_z_views(const struct flags *flags)
 	return flag_on(flags, FLAG_Z_GENERATIONAL) ? 1 : 3;
 }
 
+/*
+ * ZPlatformAddressOffsetBits(): an eighth of the address space, which counts as 37 to 47 bits. That
+ * some older releases go up to 48 on CPUs other than x86_64 is left out.
+ */
+static inline uint64_t collector_z_largest_heap(const struct machine *machine)
+{
+	return BIT(min_u64(max_u64(machine->va_bits, 37), 47) - 3);
+}
+
 /* The largest heap that the JVM chooses by itself under this `ulimit -v`. */
 uint64_t collector_heap_under_limit(const struct collector *collector, const struct flags *flags,
 				    uint64_t limit);

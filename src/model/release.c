@@ -39,6 +39,9 @@
 
 #define JDK_21_0_10 JDK_21_0_9, .reads_parent_cgroups = true
 
+/* 21.0.10 lacks this backport; the two updates between were not seen. */
+#define JDK_21_0_13 JDK_21_0_10, .g1_default_alignment_32m = true
+
 /* The Klass reservation was rewritten (JDK-8312018, JDK-8320368). */
 #define JDK_22 JDK_21, \
 	.class_space_cap_in_double = false, .heap_leaves_room_for_class_space = false, \
@@ -91,6 +94,7 @@ static const struct release_traits release_rows[] = {
 	{ JDK_21, .feature = 21, .newest = "21.0.13", .long_term = true },
 	{ JDK_21_0_9, .feature = 21, .update = 9 },
 	{ JDK_21_0_10, .feature = 21, .update = 10 },
+	{ JDK_21_0_13, .feature = 21, .update = 13 },
 	{ JDK_22, .feature = 22, .newest = "22.0.2" },
 	{ JDK_23, .feature = 23, .newest = "23.0.2" },
 	{ JDK_24, .feature = 24, .newest = "24.0.2" },

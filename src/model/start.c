@@ -1,6 +1,7 @@
 #include "model/start.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
 #include "base/alloc.h"
 #include "cpu/strategies.h"
@@ -24,13 +25,18 @@ static void init_space(struct start *start, const struct space *obstacles)
 			     "page zero");
 }
 
-static void reserve_heap(struct start *start)
+static void check_z_addresses(struct start *start)
 {
 	const struct launch *launch = &start->launch;
+	uint64_t most = collector_z_largest_heap(&launch->machine);
 
-	heap_place(launch, &start->settings, &start->cds, &start->space, &start->heap);
+	/* ZGlobalsPointers::initialize() */
+	if (start->settings.heap_size > most)
+		messages_add(&start->messages, MESSAGE_NO_HEAP, NULL,
+			     "Java heap too large (max supported heap size is %" PRIu64 "G)",
+			     most / GIB(1));
 	/* ZVirtualMemoryReserver::pd_reserve() takes no address but the one that it asks for. */
-	if (launch->machine.ignores_hints && start->settings.collector == &collector_z) {
+	if (launch->machine.ignores_hints) {
 		AUTO_FREE char *text = reserve_failure_text(
 			&(struct budget_input){ .launch = launch, .settings = &start->settings },
 			&(struct budget_item){ .reserve_failure = RESERVE_FAILURE_Z_HEAP });
@@ -39,6 +45,15 @@ static void reserve_heap(struct start *start)
 			     "use another collector: ZGC needs a kernel that honours hints", "%s",
 			     text);
 	}
+}
+
+static void reserve_heap(struct start *start)
+{
+	const struct launch *launch = &start->launch;
+
+	heap_place(launch, &start->settings, &start->cds, &start->space, &start->heap);
+	if (start->settings.collector == &collector_z)
+		check_z_addresses(start);
 	if (start->heap.reserved)
 		return;
 	AUTO_FREE char *text = heap_failure_text(&launch->target, start->heap.size);
