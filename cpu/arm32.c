@@ -17,7 +17,8 @@ const struct cpu cpu_arm32 = {
 		      .least_java_stack = KIB(64),
 		      .code_cache = MIB(32),
 		      .initial_code_cache = KIB(1536),
-		      .untiered = true },
+		      .untiered = true,
+		      .wide_strings = true },
 	.va_bits = 32,
 	.mmap_top = 0xb7000000,
 };

@@ -111,6 +111,7 @@ struct port_defaults {
 	uint64_t initial_code_cache;
 	uint64_t least_java_stack; /* The least -Xss, with 4K pages. */
 	bool untiered;		   /* It has only one compiler, or none. */
+	bool wide_strings;	   /* CompactStrings is off. */
 	bool measured; /* It ran under `ulimit -v`, which cannot be done in an emulator. */
 };
 
@@ -140,6 +141,7 @@ struct cpu {
 	int until;	     /* The last release with a compiler port; 0 if it lives on. */
 	unsigned collectors; /* PORTS_ZGC and the like. */
 	struct port_defaults defaults;
+	unsigned heap_search_steps; /* The default of HeapSearchSteps; 0 for the usual one. */
 	/*
 	 * Arguments::set_use_compressed_klass_ptrs(): up to this release, JVMCI without compressed
 	 * oops has no compressed class pointers either.

@@ -65,6 +65,7 @@ static void decode(const struct decode_request *request, struct decoder *decoder
 		      .least_java_stack = KIB(160), \
 		      .code_cache = MIB(48), \
 		      .initial_code_cache = MIB(2) }, \
+	.heap_search_steps = 20, \
 	.huge_pages = { { KIB(4), MIB(2), GIB(1) }, { KIB(64), MIB(2), GIB(1) } }, /* Radix MMU */ \
 	.va_bits = 47, \
 	.kernels = { { KIB(4), 46 }, { KIB(64), 46 }, { KIB(64), 47 } }, \

@@ -90,8 +90,8 @@ void archive_needed_flags(const struct archive *archive, const struct target *ta
 {
 	const struct flag_rule *headers = flag_rule_by_id(target, FLAG_COMPACT_HEADERS);
 
-	if (!archive->compact_strings)
-		strings_add(words, "-XX:-CompactStrings");
+	if (!archive->compact_strings || !target_has_compact_strings(target))
+		strings_add(words, "-XX:%cCompactStrings", archive->compact_strings ? '+' : '-');
 	if (archive->preview)
 		strings_add(words, "--enable-preview");
 	if (!target_is_64_bit(target) || !target_is_64_bit(&archive->target))

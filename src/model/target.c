@@ -20,6 +20,7 @@ const struct variant variant_zero = {
 	.vm_name = "Zero VM",
 	.policy = zero_policy,
 	.defaults = &zero_defaults,
+	.default_max_ram = GIB(128), /* Also on 32-bit. */
 };
 
 const struct variant *const variants[] = { &variant_server, &client, &variant_zero, NULL };

@@ -58,6 +58,12 @@ static inline const struct port_defaults *target_defaults(const struct target *t
 	return target->variant->defaults ?: &target->cpu->defaults;
 }
 
+/* The default of CompactStrings. */
+static inline bool target_has_compact_strings(const struct target *target)
+{
+	return !target_defaults(target)->wide_strings;
+}
+
 /* Zero is the portable interpreter. It generates no code, so any base suits it. */
 static inline bool target_is_zero(const struct target *target)
 {

@@ -39,7 +39,7 @@ static void synthesize_default(struct scenario *scenario, const struct settings 
 		archive->requested_base = top->requested_base;
 	}
 	archive->object_alignment = 8;
-	archive->compact_strings = true;
+	archive->compact_strings = target_has_compact_strings(&launch.target);
 	archive->compressed_class_pointers = target_is_64_bit(&launch.target);
 }
 

@@ -242,8 +242,7 @@ class RecordedTables(CommandTest):
 
     def test_each_layout_gives_order_size_and_time(self) -> None:
         for name in (name for name in TABLES if name.endswith("jar.jsa")):
-            strings = "-" if name.startswith(("arm32-17", "arm32-21")) else "+"
-            run = f"-Xmx1g -XX:{strings}CompactStrings -jar lib/"
+            run = "-Xmx1g -jar lib/"  # The server VM of arm32 dumped without CompactStrings, its default.
             with self.subTest(name):
                 self.lay_out_jars(self.archive(name))
                 self.assertIn("class-path", results(self.check(name, f"{run}main.jar", 0), "pass"))

@@ -29,6 +29,24 @@ PLAN_TEST(failure_is_in_the_words_of_the_release,
 	  "findings", "Could not reserve enough space for 214748364800KB object heap" },
 	{ "25.0.2 -- -XX:+UseSerialGC -Xms16m -Xmx200t",
 	  "findings", "Could not reserve enough space for 214748364800 KB object heap" })
+
+/* 128G of MaxRAM is what -XX:+PrintFlagsFinal shows; a quarter of 6G is by hand. */
+PLAN_TEST(zero_counts_all_memory_on_32_bit_too,
+	{ "25.0.5 --cpu arm32 --variant zero --memory 6g", "heap.size", "1610612736" },
+	{ "21.0.13 --cpu arm32 --memory 6g", "heap.size", "1073741824" })
+
+PLAN_TEST(zgc_takes_an_eighth_of_the_address_space_at_most,
+	{ "17.0.18 -- -XX:+UseZGC -Xms16m -Xmx17t", "findings", "max supported heap size is 16384G" },
+	{ "25.0.5 --cpu riscv64 --va-bits sv39 -- -XX:+UseZGC -Xmx32766m", "start_probability", "1" },
+	{ "25.0.5 --cpu riscv64 --va-bits sv39 -- -XX:+UseZGC -Xmx0x800200001",
+	  "findings", "Java heap too large (max supported heap size is 32G)" })
+
+PLAN_TEST(g1_keeps_compressed_oops_up_to_32736m_where_it_has_the_fix,
+	{ "21.0.10 -- -XX:+UseG1GC -Xmx32257m", "heap.compressed_oops", "false" },
+	{ "21.0.13 --cpu aarch64 -- -XX:+UseG1GC -Xmx32736m", "heap.compressed_oops", "true" },
+	{ "21.0.13 --cpu aarch64 -- -XX:+UseG1GC -Xmx32737m", "heap.compressed_oops", "false" },
+	{ "22.0.1 -- -XX:+UseG1GC -Xmx32257m", "heap.compressed_oops", "false" },
+	{ "25.0.2 -- -XX:+UseG1GC -Xmx32736m", "heap.compressed_oops", "true" })
 /* clang-format on */
 
 Suite *test_suite(void)
@@ -41,5 +59,8 @@ Suite *test_suite(void)
 	tcase_add_plan_test(tcase, heap_base_of_zero_is_rounded_up_from_26);
 	tcase_add_plan_test(tcase, mode_follows_the_size);
 	tcase_add_plan_test(tcase, failure_is_in_the_words_of_the_release);
+	tcase_add_plan_test(tcase, zero_counts_all_memory_on_32_bit_too);
+	tcase_add_plan_test(tcase, zgc_takes_an_eighth_of_the_address_space_at_most);
+	tcase_add_plan_test(tcase, g1_keeps_compressed_oops_up_to_32736m_where_it_has_the_fix);
 	return suite;
 }

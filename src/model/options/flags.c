@@ -119,7 +119,7 @@ static const struct flag_rule rules[] = {
 	  .until = 20 },
 	{ FLAG_RELOCATION_MODE, "ArchiveRelocationMode", INT, .most = 2, .lock = LOCK_DIAGNOSTIC,
 	  .since = 21 },
-	{ FLAG_COMPACT_STRINGS, "CompactStrings", BOOL, .initial = 1 },
+	{ FLAG_COMPACT_STRINGS, "CompactStrings", BOOL },
 	{ FLAG_VERIFY_LOCAL, "BytecodeVerificationLocal", BOOL, .lock = LOCK_DIAGNOSTIC },
 
 	/* Sizes and counts that are 0 here depend on the port and the machine: see budget.h. */
@@ -230,6 +230,9 @@ void flags_init(struct flags *flags, const struct target *target)
 	flags->of[FLAG_Z_GENERATIONAL].number = traits->z_has_generations;
 	flags->of[FLAG_RELOCATION_MODE].number = traits->relocation_mode;
 	flags->of[FLAG_NEVER_SERVER].number = target->variant->prefers_serial;
+	flags->of[FLAG_COMPACT_STRINGS].number = target_has_compact_strings(target);
+	if (target->cpu->heap_search_steps)
+		flags->of[FLAG_HEAP_SEARCH_STEPS].number = target->cpu->heap_search_steps;
 	flags->of[FLAG_MAX_RAM].number = traits->default_max_ram;
 	if (traits->default_max_ram &&
 	    (target->variant->default_max_ram || !target_is_64_bit(target)))
