@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from tests import tiny_jvm
+from tests.cli.test_check import MTIME, TABLES, results, table_blocks, write_sparse
 from tests.support import CommandTest, finding_ids, klassplan, recorded_archives
 
 DLL = "jdk/bin/server/jvm.dll"
@@ -34,6 +35,36 @@ class WindowsJdk(CommandTest):
     def test_another_kind_of_file_is_named_as_such(self) -> None:
         library = self.write(DLL, tiny_jvm.library())
         self.refused("plan", "--jdk", library, status=2, saying="jvm.dll: offset 0x0: not a PE file")
+
+
+class WindowsPaths(CommandTest):
+    """Archives that were dumped with lib\\a.jar;lib\\b.jar. Each verdict is that of their JVM under Wine."""
+
+    def lay_out(self, release: int) -> None:
+        name = f"windows-{release}/app.jsa"
+        archive = write_sparse(self.write("App/app.jsa", ""), TABLES[name]["size"], table_blocks(name))
+        for entry in self.report("inspect", archive)["class_path"][1:]:
+            os.utime(self.write("App/" + entry["path"].replace("\\", "/"), bytes(entry["size"])), (MTIME, MTIME))
+
+    def failures(self, release: int, class_path: str) -> list[str]:
+        target = ("--release", str(release), "--os", "windows", "--cpu", "x86_64")
+        launch = ("-XX:SharedArchiveFile=C:\\app\\app.jsa", "-Xmx1g", "-cp", class_path, "-version")
+        result = klassplan("check", "-f", "json", *target, "--root", self.folder, "--workdir", "/App", "--", *launch)
+        self.assertEqual(result.status, bool(results(result.reports[0], "fail")))
+        return results(result.reports[0], "fail")
+
+    def test_any_spelling_of_the_jars_will_do_but_no_other_order_separator_or_time(self) -> None:
+        for release in (17, 21, 24):
+            with self.subTest(release):
+                self.lay_out(release)
+                for path in (r"lib\a.jar;lib\b.jar", "lib/a.jar;lib/b.jar", r"LIB\A.JAR;.\Lib\b.Jar",
+                             r"lib\none\..\a.jar;lib\b.jar", r"C:\App\lib\a.jar;lib\b.jar"):
+                    self.assertEqual(self.failures(release, path), [], path)
+                for path in (r"lib\a.jar:lib\b.jar", r"lib\b.jar;lib\a.jar"):
+                    self.assertEqual(self.failures(release, path), ["class-path"], path)
+                one_tick_later = MTIME * 10**9 + 100
+                os.utime(self.folder / "App/lib/b.jar", ns=(one_tick_later, one_tick_later))
+                self.assertEqual(self.failures(release, r"lib\a.jar;lib\b.jar"), ["class-path"])
 
 
 class MacosJdk(CommandTest):

@@ -10,7 +10,8 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from tests.jvm.application import application
+from tests.jvm.application import Application, application
+from tests.jvm.windows import windows_jvm
 from tests.support import RECORDINGS, klassplan, scratch_folder
 
 BLOCK = 128
@@ -21,6 +22,7 @@ ARCHIVES = {
     "options.aot": "x86_64-24 x86_64-25 x86_64-27",
     "module.aot": "x86_64-27",
     "unused.aot": "x86_64-27",
+    "app.jsa": "windows-17 windows-21 windows-24",
 }
 
 
@@ -59,7 +61,9 @@ def main() -> None:
     lines = []
     for name, labels in ARCHIVES.items():
         for label in labels.split():
-            data = application(label).archive(name).read_bytes()
+            system, _, release = label.partition("-")
+            app = Application(windows_jvm(int(release))) if system == "windows" else application(label)
+            data = app.archive(name).read_bytes()
             blocks = needed_blocks(data)
             packed = base64.b64encode(zlib.compress(b"".join(blocks.values()), 9)).decode()
             record = {"size": len(data), "offsets": list(blocks), "blocks": packed}
