@@ -77,7 +77,7 @@ class StartTest(unittest.TestCase):
         if not report["attempts"]:
             self.assertEqual(report["start_probability"], 0)
             (error,) = (f for f in report["findings"] if f["severity"] == "error" and QUOTE.match(f["message"]))
-            said = " ".join(subject.start["error"])
+            said = " ".join(subject.start["error"] + subject.start.get("warnings", []))  # Logged errors too.
             self.assertIn("".join(error["message"].split(": ", 1)[1].split())[:30], "".join(said.split()))
         return report
 

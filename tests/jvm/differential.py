@@ -59,6 +59,10 @@ def broken_assumption(vm: Jvm, run: Run) -> str | None:
     """Words of the assumption that, by the JVM's own account, did not hold."""
     if not vm.is_64_bit and "never map archive(s) at an alternative address" in run.log:
         return "(--maps)"  # In so small a space, what the OS placed can be in the archive's way.
+    # With fewer than 40 bits, ZGC's heap begins at 64G or below and can cover the archive's address.
+    narrow = run.start["va_bits"] in ("sv39", 39) and "-XX:+UseZGC" in run.start["flags"]
+    if narrow and "ArchiveRelocationMode: 0" in run.log and klass_address(run.start) != USUAL_BASE:
+        return "where it is in the way of no attempt"
     said = " ".join(run.start["warnings"] + run.start.get("error", []))
     return next((assumption for words, assumption in ASSUMED.items() if words in said), None)
 
@@ -125,6 +129,7 @@ class LiveTest(StartTest):
                 self.compare_assumed(subject, assumption)
                 return "assumed"
             plan = self.compare_plan(subject)
+            self.compare_plan(Subject(run.start, None, recorder.folder))  # By its names, with no JDK at hand.
             dynamic = bool(launch.archive and launch.archive.name.endswith(".top"))
             self.compare_check(subject, run.log, 1 + dynamic)
             self.compare_explain(run, plan)

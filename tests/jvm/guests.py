@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from tests.jvm.draw import G, K, M, Dice, Launch, Recipe
+from tests.jvm.draw import G, K, M, Dice, Launch, Range, Recipe
 from tests.jvm.lab import LAB, Jvm
 from tests.jvm.recorder import Recorder
 from tests.starts import Start
@@ -88,6 +88,10 @@ class GuestRecorder(Recorder):
         preload = f"OCCUPY={env['OCCUPY']} LD_PRELOAD=./occupy.so " if launch.occupy else ""
         return "; ".join([*steps, f"{preload}sh brief-start java {shlex.join(words)}"])
 
+    def occupied(self, flags: list[str], heap: str | None, output: str) -> list[Range]:
+        seen = [(int(low, 16), int(high, 16)) for low, high in re.findall(r"launcher at (\w+)-(\w+)", output)]
+        return seen or super().occupied(flags, heap, output)
+
     def machine(self, launch: Launch) -> Start:
         seen = (self.folder / self.archives / "machine").read_text()
         memory, page_size = (int(re.findall(rf"{key}: +(\d+)", seen)[0]) * K for key in ("MemTotal", "PageSize"))
@@ -127,6 +131,11 @@ class GuestDice(Dice):
 
     def sharing(self, archive: Recipe | None) -> Iterator[str]:
         return (flag for flag in super().sharing(archive) if flag != "-Xshare:off" or self.chance(40))
+
+    def objects(self) -> Iterator[str]:
+        """With Sv39, these put a zero-based heap among the libraries, whose addresses are not recorded."""
+        too_wide = [f"-XX:ObjectAlignmentInBytes={size}" for size in (64, 128, 256) if self.vm.cpu == "riscv64"]
+        return (flag for flag in super().objects() if flag not in too_wide)
 
     def large_page_flags(self) -> Iterator[str]:
         kind = self.choices(("+UseLargePages", "+UseTransparentHugePages", "both"), (60, 30, 10))[0]

@@ -161,7 +161,7 @@ class Recorder:
             link.symlink_to(self.vm.home / tried[1].replace("\\", "/"))
         return f"{self.archives}/{link.name}" if link.exists() else "none"
 
-    def occupied(self, flags: list[str], heap: str | None) -> list[Range]:
+    def occupied(self, flags: list[str], heap: str | None, output: str) -> list[Range]:
         """What was in the way without being put there."""
         return [LAUNCHERS[self.vm.cpu]] if self.vm.cpu in LAUNCHERS else []
 
@@ -172,7 +172,7 @@ class Recorder:
     def run(self, name: str, launch: Launch) -> Run:
         output, status = self.output_of(name, launch)
         outcome = read_log(output, status)
-        occupied = sorted([*launch.occupy, *self.occupied(launch.flags, outcome["heap"])])
+        occupied = sorted([*launch.occupy, *self.occupied(launch.flags, outcome["heap"], output)])
         start = {
             "id": name,
             **{key: self.target[key] for key in ("cpu", "release", "variant")},

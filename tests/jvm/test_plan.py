@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from tests.jvm.lab import Jvm, all_jvms, features, jvm
+from tests.jvm.lab import Jvm, all_jvms
 from tests.support import klassplan, scratch_folder
 
 LOG = "-Xlog:gc+metaspace,gc+heap+coops=debug:stdout:none"
@@ -145,7 +145,7 @@ class Plan(unittest.TestCase):
                     self.compare(vm, [heap])
 
     def test_odd_flags(self) -> None:
-        for feature in features():
+        for vm in (vm for vm in all_jvms().values() if vm.cpu == "x86_64" and vm.feature >= 17):
             for flags in ODD_FLAGS:
-                with self.subTest(f"{feature} {flags}"):
-                    self.compare(jvm(f"x86_64-{feature}"), flags.split())
+                with self.subTest(f"{vm.label} {flags}"):
+                    self.compare(vm, flags.split())

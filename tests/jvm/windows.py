@@ -42,7 +42,7 @@ def windows_jvm(release: int) -> WindowsJvm:
 class WindowsRecorder(Recorder):
     common = ["-XX:-CreateCoredumpOnCrash", "-XX:ErrorFile=NUL"]
 
-    def occupied(self, flags: list[str], heap: str | None) -> list[Range]:
+    def occupied(self, flags: list[str], heap: str | None, output: str) -> list[Range]:
         """A collector starts its workers after the heap is reserved, and before the class space is."""
         one_core = ["Serial"] * ("-XX:ActiveProcessorCount=1" in flags)
         collector, *_ = [*re.findall(r"\+Use(\w+)GC", " ".join(flags)), *one_core, "G1"]
