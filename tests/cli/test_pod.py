@@ -187,6 +187,8 @@ class WithImage(WithJvm):
         report = self.run_pod(self.image(), command=["java", "@/config/args", *command()[1:]],
                               volumeMounts=[{"mountPath": "/config"}])
         self.assertIn("covers it: /config/args", messages(report))
+        report = self.run_pod(self.image(), status=1, volumeMounts=[{"mountPath": "/opt/jdk"}])
+        self.assertIn("`java` is missing, in a volume, or a script", messages(report))
 
     def test_a_volume_anywhere_in_the_launch_fails_a_strict_gate(self):
         image, (java, archive, _, jars, main) = self.image(), command()

@@ -129,6 +129,7 @@ static void review_program(const struct command_line *line, struct findings *fin
 void judge_command(const struct scenario *scenario, struct findings *findings)
 {
 	const struct launcher *launcher = &scenario->launcher;
+	const struct strings *mounts = scenario->sysroot.mounts;
 
 	if (judge_container(scenario, findings))
 		return;
@@ -140,9 +141,9 @@ void judge_command(const struct scenario *scenario, struct findings *findings)
 		finding_set_fix(
 			findings_add(
 				findings, FINDING_LAUNCH_NOT_READ,
-				"`%s` is missing, or a script and not a JDK's own launcher, so "
+				"`%s` is missing, %sor a script and not a JDK's own launcher, so "
 				"it is not known which JVM runs.",
-				launcher->word),
+				launcher->word, mounts && mounts->count ? "in a volume, " : ""),
 			"name the JDK with --jdk");
 	if (launcher->unset.count)
 		report_unset(&launcher->unset, findings);
