@@ -18,7 +18,7 @@ def growth(what: str, few: Command, many: Command) -> None:
 against = [KLASSPLAN, "policy", "--release", "25", "--cpu", "aarch64", "--against"]
 against.append(str(saved(without(exported("aarch64", 25), "eor"))))
 (taken,) = medians(against, rounds=5, statuses=(1,))
-show("policy --against, 1,960 rows on aarch64 without eor", f"{taken * 1e3:.0f} ms", "under 1 s", taken < 1)
+show("policy --against, 1,956 rows on aarch64 without eor", f"{taken * 1e3:.0f} ms", "under 1 s", taken < 1)
 growth("policy --against, 14,000 rows against 1,400", *([*against, "--heap", sizes(n)] for n in (10, 100)))
 
 compare = [KLASSPLAN, "compare", "--cpu", "x86_64,aarch64,riscv64,s390x", "--release", "21,25,26,27"]

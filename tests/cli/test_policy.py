@@ -162,9 +162,10 @@ class BadFiles(CommandTest):
 
 class Against(CommandTest):
     def test_a_policy_is_no_change_from_itself(self) -> None:
+        rows = (14 * 5 * 7 - 1) * 2 * 2  # ZGC refuses the heap of 128G with 39 bits.
         for against in "25", saved(exported("aarch64", 25)):
             report = self.report("policy", *A25, "--against", against)
-            self.assertEqual((report["rows"], report["changed_rows"], report["groups"]), (14 * 5 * 2 * 2 * 7, 0, []))
+            self.assertEqual((report["rows"], report["changed_rows"], report["groups"]), (rows, 0, []))
 
     def test_jdk_25_trades_randomness_for_a_short_mov_on_x86_64(self) -> None:
         report = self.report("policy", *X25, "--against", "24", status=1)
@@ -185,7 +186,7 @@ class Against(CommandTest):
         file = saved(without(exported("aarch64", 25), "eor"))
         report = self.report("policy", *A25, "--against", file, status=1)
         self.assertEqual(finding_ids(report), ["starts-less-often"])
-        self.assertRegex(report["findings"][0]["message"], "crashes .* 980 of 1960 rows: with compact headers")
+        self.assertRegex(report["findings"][0]["message"], "crashes .* 978 of 1956 rows: with compact headers")
         # Of the 1023 multiples of 4G in the first slot, 55 are runs of ones.
         worst = report["groups"][0]
         self.assertAlmostEqual(worst["after"]["abort_probability"], 1 - 55 / 1023)
