@@ -4,6 +4,7 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#include <sys/platform/x86.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #endif
@@ -131,7 +132,8 @@ const struct kernel *kernel_fastest(void)
 {
 	static const struct kernel avx2 = { "avx2", run_avx2 };
 
-	return __builtin_cpu_supports("avx2") ? &avx2 : &kernel_scalar;
+	/* __builtin_cpu_supports() would run cpuid, which is slow in a VM, at every start. */
+	return CPU_FEATURE_ACTIVE(AVX2) ? &avx2 : &kernel_scalar;
 }
 
 #elif defined(__aarch64__)
