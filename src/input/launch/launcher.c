@@ -313,6 +313,7 @@ void launcher_init(struct launcher *launcher, const struct strings *args,
 	reach_java(launcher, &launcher->first, NULL, bare ? *command : (struct strings){ 0 });
 	if (!bare)
 		launcher_spawn(&shell, &(struct environment){ 0 }, command);
+	environment_deinit(&shell.variables);
 	AUTO_FREE char *text = strings_join(&words, " ");
 
 	if (launcher->work > LIMIT_LAUNCH_WORK)
