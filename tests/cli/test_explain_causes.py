@@ -245,6 +245,16 @@ class Messages(ExplainTest):
         for report in self.explain_all(noise + GC_LOG + noise):
             self.assertEqual((report["cause"], report["findings"]), (None, []))
 
+    def test_words_in_the_map_of_an_archive_are_no_failure(self) -> None:
+        message = "Error occurred during initialization of boot layer"
+        for line in (
+            f"0x00000008004c3bb0: @@ Symbol            56 {message}",
+            f"[3.8s][trace][aot] Iter(Symbol): 0x800514710 '{message}'",
+            f' -  20: 0x00000007ffc3ae30 (0xfff875c6) java.lang.String "{message}"',
+            "[1.2s][trace][cds,map] 0x00000008004c3bd0:   4d664f74754f0a0a   ..OutOfMemoryError: Metaspace",
+        ):
+            self.assertEqual(self.explain_all(f"{GC_LOG}{line}\n"), self.explain_all(GC_LOG), line)
+
 
 class Metaspace(ExplainTest):
     def test_small_loaders_are_not_given_more_room(self) -> None:

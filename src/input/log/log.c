@@ -183,12 +183,27 @@ static bool is_first_copy(struct log_file *file, const char *text, uint64_t pid)
 	return file->doubled;
 }
 
+/* AOTMapLogger prints an archive's symbols and strings, among which are the JDK's messages. */
+static bool is_in_archive_map(const char *line, const char *text)
+{
+	static const char *const marks[] = { "cds,map", "aot,map", ": @@ ", "Iter(Symbol): ",
+					     "java.lang.String \"" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
+		if (memmem(line, (size_t)(text - line), marks[i], strlen(marks[i])))
+			return true;
+	}
+	return false;
+}
+
 static struct error *read_key(struct log_file *file, log_reader *read)
 {
 	const char *text = keyword_scanner_text(&file->scanner);
-	uint64_t pid = log_pattern_pid(log_pattern_line_start(text), text);
+	const char *line = log_pattern_line_start(text);
+	uint64_t pid = log_pattern_pid(line, text);
 
-	if (read != log_keep_gc_usage && is_first_copy(file, text, pid))
+	if (read != log_keep_gc_usage &&
+	    (is_in_archive_map(line, text) || is_first_copy(file, text, pid)))
 		return NULL;
 	return read(log_of(file, pid), text);
 }
