@@ -43,7 +43,8 @@ exec java @args -XX:VMOptionsFile=args "-Da=b\\tc\\
 """
 SHELL = [
     "set -u; cd . && export B=\"${A:-x} $1\"; C=${D:=~/a} exec nice java $B \"$@\" -cp '*':*.jar \\\n M 2>&1 # $(x)",
-    'ENV A=1 B="c ${C:=$A}"\nWORKDIR /jdk\nENTRYPOINT ["env", "-u", "A", \\\n "sh", "-c"]\nCMD ["ulimit -v 9; java `a` M"]',
+    'ENV A=1 B="c ${C:=$A}"\nWORKDIR /jdk\n'
+    'ENTRYPOINT ["env", "-u", "A", \\\n "sh", "-c"]\nCMD ["ulimit -v 9; java `a` M"]',
 ]
 SMALL_REPORT = """\
 {"schema": 1, "command": "size", "file_size": 30, "profile": {"target": "JDK 27",

@@ -186,8 +186,8 @@ static bool is_first_copy(struct log_file *file, const char *text, uint64_t pid)
 /* AOTMapLogger prints an archive's symbols and strings, among which are the JDK's messages. */
 static bool is_in_archive_map(const char *line, const char *text)
 {
-	static const char *const marks[] = { "cds,map", "aot,map", ": @@ ", "Iter(Symbol): ",
-					     "java.lang.String \"" };
+	static const char *const marks[] = { "cds,map", "aot,map", ": @@ ",
+					     "Iter(Symbol): ", "java.lang.String \"" };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(marks); i++) {
 		if (memmem(line, (size_t)(text - line), marks[i], strlen(marks[i])))
