@@ -324,6 +324,8 @@ class Complaints(ExplainTest):
             (f"{tag}C:\\jdk\\lib\\modules size has changed.", "modules-file", "warning"),
             (f"{tag}/srv/lib/modules/a.jar timestamp has changed.", "class-path", "warning"),
             ("[0.004s][info][cds] UseSharedSpaces: Checksum verification failed.", "region-crcs", "warning"),
+            (f"{tag}The shared archive was created without UseSecondarySupersTable.", "secondary-supers", "warning"),
+            ("[0.715s][error][aot] Unable to write to AOT cache.", None, "warning"),
             ("VM warning: Sharing is only supported for boot loader classes because", "agents", "note"),
             (f"{tag}Skipping a/B: Old class has been linked", None, "note"),
             (f"{tag}An error has occurred while processing the AOT cache.", None, "note"),
@@ -334,6 +336,12 @@ class Complaints(ExplainTest):
                 (complaint,) = report["cds"]["complaints"]
                 self.assertEqual((complaint["check"], report["findings"][0]["severity"]), (check, severity))
                 self.assertTrue(text.endswith(" " + complaint["message"]))
+
+    def test_a_failed_dump_and_its_exception_are_one_start(self) -> None:
+        text = "[1.4s][error][cds] Unable to create shared archive file no/a.jsa: (No such file or directory).\n"
+        report = self.explain(f"{text}{INIT}java.io.IOException: Encountered error while dumping\n")
+        self.assertEqual(report["cause"], "archive-file")
+        self.assertEqual({c["effect"] for c in report["cds"]["complaints"]}, {"not-dumped"})
 
     def test_thousands_of_skipped_classes_are_counted(self) -> None:
         report = self.explain("".join(f"[1s][warning][cds] Skipping C{i}: Signed JAR\n" for i in range(3000)))

@@ -52,6 +52,8 @@ static const struct topic {
 	[TOPIC_VERIFICATION] = { "verification", "the run verifies classes that the dump did not",
 				 "use the same -Xverify in the dump and in the run" },
 	[TOPIC_PREVIEW] = { NULL, "--enable-preview differs from the dump", SAME_SETTING },
+	[TOPIC_SECONDARY_SUPERS] = { "secondary-supers", "the dump had UseSecondarySupersTable off",
+				     SAME_SETTING },
 	[TOPIC_MODULES_FILE] = { "modules-file",
 				 "the JDK's lib/modules is not the one of the dump, as after jlink "
 				 "or an update",

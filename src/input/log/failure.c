@@ -127,7 +127,8 @@ static const struct {
 	enum failure_kind kind;
 	const char *words;
 } other_reasons[] = {
-	/* A Java exception, whose name or message may hold any of the words below. */
+	{ FAILURE_ARCHIVE, "error while dumping" },
+	/* Another Java exception, whose name or message may hold any of the words below. */
 	{ FAILURE_OTHER, "java.lang." },
 	{ FAILURE_OTHER, "Exception" },
 	{ FAILURE_ARCHIVE, "Unable to use" },
@@ -137,7 +138,6 @@ static const struct {
 	{ FAILURE_ARCHIVE, "Not a base shared archive" },
 	{ FAILURE_ARCHIVE, "header from shared archive" },
 	{ FAILURE_ARCHIVE, "non-empty directory in paths" },
-	{ FAILURE_ARCHIVE, "error while dumping" },
 	{ FAILURE_OPTION, "-X" },
 	{ FAILURE_OPTION, "ption " },
 	{ FAILURE_OPTION, "specified" },
