@@ -137,6 +137,8 @@ class Arenas(BudgetTest):
             ("21.0.10", 1860, "-Xmx256m -XX:+UseSerialGC", None),
             ("21.0.10", 2226, "-Xmx256m", "metaspace"),
             ("17.0.18", 2220, "-Xmx256m", None),
+            ("21.0.10", 2310, "-Xmx64m -Xshare:off", "JVM threads"),
+            ("21.0.10", 2320, "-Xmx64m -Xshare:off", None),
         ):
             with self.subTest(release, limit=megabytes, flags=flags):
                 words = ("--release", release, "--", *flags.split())

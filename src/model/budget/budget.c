@@ -111,6 +111,9 @@ static void add_runtime(struct budget_builder *builder)
 	budget_start_threads(builder, early);
 	budget_add(builder, "C heap", "the first malloc arena, as measured at start",
 		   input->archive_size ? MIB(4) : MIB(7), RESERVE_FAILURE_MALLOC);
+	struct budget_item *c_heap = &builder->budget->items[builder->budget->count - 1];
+
+	c_heap->in_arena = c_heap->size - MIB(2);
 	budget_add(builder, "JVM threads", "stacks of the VM, service and first compiler threads",
 		   stacks, RESERVE_FAILURE_THREAD);
 	budget_start_threads(builder, count - early);
@@ -244,10 +247,11 @@ struct shortfall budget_shortfall(const struct budget_input *input, uint64_t lim
 
 	itemise(input, limit, &budget);
 	for (size_t i = 0; i < budget.count; i++) {
-		const struct budget_item *item = &budget.items[i];
+		struct budget_item *item = &budget.items[i];
 		bool starved = item->reserve_failure == RESERVE_FAILURE_Z_HEAP &&
 			       limit < budget_collector_least_limit(input);
 
+		item->size -= shortfall.arenas ? item->in_arena : 0;
 		if (item->threads)
 			take_arenas(input, item, limit, &shortfall);
 		if (starved ||

@@ -60,8 +60,9 @@ struct budget_item {
 	enum reserve_failure reserve_failure;
 	uint64_t slack; /* Reserved on top in order to align it, and given back at once. */
 	enum budget_stage stage;
-	uint64_t threads; /* Those that start with it, or just before. Each asks for a malloc arena.
-			   */
+	/* Those that start with it, or just before. Each asks for a malloc arena. */
+	uint64_t threads;
+	uint64_t in_arena; /* So much of it lies in the main thread's arena, if that has one. */
 };
 
 enum { MAX_BUDGET_ITEMS = 24 };
