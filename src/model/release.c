@@ -64,11 +64,13 @@
 	.budget.libraries = MIB(29), .budget.module_image = MIB(138), \
 	.budget.z_marks_in_c_heap = true, .budget.z_prints_heap_size = true
 
-#define JDK_25_0_5 JDK_25, .budget.libraries = MIB(31), .budget.pads_code_cache = true
+/* 25.0.2 lacks these; the two updates between were not seen. */
+#define JDK_25_0_5 JDK_25, \
+	.shenandoah_alignment_64m = true, .budget.libraries = MIB(31), .budget.pads_code_cache = true
 
 #define JDK_26 JDK_25_0_5, \
 	.parallel_fits_page_to_heap = true, \
-	.default_max_ram = 0, .shenandoah_alignment_64m = true, .heap_base_never_zero = true, \
+	.default_max_ram = 0, .heap_base_never_zero = true, \
 	.zone_in_klass_range = true, .narrow_klass_on_32_bit = true, \
 	.paths.aot_keeps_last_used = true, .card_alignment_for_every_gc = false, \
 	.comment_ends_argfile_word = true, .budget.module_image = MIB(142), .budget.g1_card_tables = 3

@@ -28,6 +28,7 @@ PLAN_TEST(g1_keeps_compressed_oops_longer_from_25,
 
 PLAN_TEST(shenandoah_keeps_two_regions_back_in_26,
 	{ "25.0.2 -- -XX:+UseShenandoahGC -Xmx32720m", "heap.compressed_oops", "true" },
+	{ "25.0.5 -- -XX:+UseShenandoahGC -Xmx32720m", "heap.compressed_oops", "false" },
 	{ "26.0.2.1 -- -XX:+UseShenandoahGC -Xmx32720m", "heap.compressed_oops", "false" },
 	{ "27.0.1 -- -XX:+UseShenandoahGC -Xmx32720m", "heap.compressed_oops", "true" })
 
