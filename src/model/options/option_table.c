@@ -111,7 +111,7 @@ const struct option_rule option_table[] = {
 	  .unchecked = true },
 	{ "-XX:StartFlightRecording -XX:FlightRecorderOptions", FORM_OPTIONAL,
 	  OPTION_FLIGHT_RECORDER, .module = "jdk.jfr", .unchecked = true },
-	{ "-Djdk.module.main=", FORM_JOINED, OPTION_MAIN_MODULE_PROPERTY },
+	{ "-Djdk.module.main=", FORM_JOINED, OPTION_MAIN_MODULE_PROPERTY, .unchecked = true },
 
 	/* CDSConfig::has_unsupported_runtime_module_options() */
 	{ "--limit-modules", FORM_NEXT, OPTION_MODULE_SYSTEM, .bans = BANS_CDS },
