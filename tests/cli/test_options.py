@@ -59,6 +59,7 @@ class Sources(CommandTest):
             ("@", "-Xmx64m -Xmx128m#why\n", 26, 128, []),
             ("@", '-Xmx"64"#why\nm\n', 27, 64, ["option-ignored"]),
             ("@", '"-Xmx6\\\n  4m\n', 25, 64, []),
+            ("@", '-Xmx64m "-Xmx128m\\\n  ', 25, 64, ["option-ignored"]),
             ("@", "\ufeff# Heap\n-Xmx64m", 25, 64, []),
             ("@", "\ufeff# Heap\n-Xmx64m", 26, 64, ["stray-text"]),
             ("@", "-Xss2m \\\n-Xmx64m", 25, 64, ["stray-text"]),

@@ -17,6 +17,7 @@ FILES = {
     "hash": "-Xmx64m\n-Xmx128m#why\n",
     "glued": '-Xmx"64"#why\nm\n',
     "continued": '"-Xmx6\\\n   4m"\n',
+    "continued-at-end": '-Xmx64m "-Xmx128m\\\n',
     "open-quote": '"-Xmx64m\n-Xss2m\n',
     "bom": "\ufeff-Xmx64m\n",
     "bom-comment": "\ufeff# Heap\n-Xmx64m\n",

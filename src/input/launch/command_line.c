@@ -137,10 +137,7 @@ static struct error *read_argfile(struct parser *parser, const char *path, struc
 		past_stray_text(parser, text, file->name, !parser->jdk->comment_ends_word),
 		parser->jdk->comment_ends_word, words, &lost);
 	for (size_t i = 0; i < lost.count; i++)
-		strings_add(&parser->line->ignored,
-			    "In %s, %s touches the # of a comment, so the launcher drops it or "
-			    "joins it to the next word",
-			    file->name, lost.items[i]);
+		strings_add(&parser->line->ignored, "In %s, %s", file->name, lost.items[i]);
 	return NULL;
 }
 

@@ -65,7 +65,7 @@ static char unescape(char c)
 
 /*
  * Copies what follows the quote at `text`, and returns where that ends. The end of the line closes
- * it too, unless a backslash continues it on the next one.
+ * it too, unless a backslash continues it on the next one. NULL if nothing follows that backslash.
  */
 static const char *take_quoted(const char *text, char *word, size_t *length)
 {
@@ -74,10 +74,10 @@ static const char *take_quoted(const char *text, char *word, size_t *length)
 	while (*text != quote && !strchr(LINE_ENDS, *text)) {
 		if (*text != '\\')
 			word[(*length)++] = *text++;
-		else if (strchr(LINE_ENDS, *++text))
-			text += strspn(text, ARGFILE_BLANKS);
-		else
+		else if (!strchr(LINE_ENDS, *++text))
 			word[(*length)++] = unescape(*text++);
+		else if (!*(text += strspn(text, ARGFILE_BLANKS)))
+			return NULL;
 	}
 	return text + (*text == quote);
 }
@@ -103,10 +103,20 @@ void words_split_argfile(const char *text, bool comment_ends_word, struct string
 			if (!is_quote(*text))
 				break;
 			text = take_quoted(text, word, &length);
+			if (!text) {
+				strings_add(lost,
+					    "%.*s is continued past the end of the file, so the "
+					    "launcher drops it",
+					    (int)length, word);
+				return;
+			}
 		}
 		if (*text == '#' && !(comment_ends_word && plain)) {
 			if (length)
-				add_word(lost, word, length);
+				strings_add(lost,
+					    "%.*s touches the # of a comment, so the launcher "
+					    "drops it or joins it to the next word",
+					    (int)length, word);
 			length -= plain;
 			text += strcspn(text, LINE_ENDS);
 			continue;

@@ -10,8 +10,8 @@
 MUST_USE struct error *words_split(const char *text, const char *name, struct strings *words);
 
 /*
- * An @argfile. Unless `comment_ends_word`, a comment swallows a word that touches its #, and that
- * goes to `lost`.
+ * An @argfile. Unless `comment_ends_word`, a comment swallows a word that touches its #. `lost`
+ * gets a clause for each word that the launcher drops.
  */
 void words_split_argfile(const char *text, bool comment_ends_word, struct strings *words,
 			 struct strings *lost);
