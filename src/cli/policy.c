@@ -131,7 +131,7 @@ void command_policy(struct command *command)
 						    .parse = parse_maps, &arguments.change.maps };
 	}
 	command_parse(
-		command, formats, "\n--against RELEASE|FILE [-- JVM-FLAGS...]",
+		command, formats, "[-- JVM-FLAGS...]\n--against RELEASE|FILE [-- JVM-FLAGS...]",
 		"Show the attempts by which a JVM reserves its Klass range, or with --format "
 		"json write them as a file to edit. With --against, say whose starts a change "
 		"of them would affect.");
