@@ -29,6 +29,18 @@ bool large_pages_want_pool(const struct target *target, const struct flags *flag
 }
 
 /*
+ * os::Linux::setup_large_page_type() goes on to System V shared memory, unless a flag names another
+ * kind. shm_hugetlbfs_sanity_check() asks for a page of the default size.
+ */
+static bool tries_shm(const struct target *target, const struct flags *flags)
+{
+	return flag_is_honoured(target, FLAG_SHM) &&
+	       (flag_on(flags, FLAG_SHM) ||
+		!(flags->of[FLAG_SHM].given || flags->of[FLAG_HUGETLBFS].given ||
+		  flags->of[FLAG_HUGE_PAGES].given));
+}
+
+/*
  * LargePageSizeInBytes counts if the kernel has that size. hugetlbfs_sanity_check() is content with
  * one free page of that size or a smaller one: a heap that does not fit into the pools gets small
  * pages, at the address and in the size that large ones called for.
@@ -39,8 +51,9 @@ static struct large_pages choose_pool(const struct target *target, const struct 
 	uint64_t asked = flags->of[FLAG_LARGE_PAGE_SIZE].number;
 	uint64_t size =
 		is_power_of_two(asked) && asked & kernel->sizes ? asked : kernel->default_size;
+	uint64_t tried = size | (size - 1) | (tries_shm(target, flags) ? kernel->default_size : 0);
 
-	if (size && kernel->pools & (size | (size - 1)))
+	if (size && kernel->pools & tried)
 		return (struct large_pages){ .size = size,
 					     .largest = size,
 					     .sizes = size | (kernel->sizes & (size - 1)) };
