@@ -23,6 +23,8 @@
 /* Public logs show relocation mode 0 in 17.0.7. */
 #define JDK_17_0_8 JDK_17_0_7, .relocation_mode = 1
 
+#define JDK_17_0_18 JDK_17_0_8, .constrains_large_page_size = true
+
 #define JDK_18 JDK_17, .exit_dump_needs_cds = false
 
 #define JDK_20 JDK_18, \
@@ -37,7 +39,7 @@
 
 #define JDK_21_0_9 JDK_21, .refuses_alignment_above_card = true
 
-#define JDK_21_0_10 JDK_21_0_9, .reads_parent_cgroups = true
+#define JDK_21_0_10 JDK_21_0_9, .reads_parent_cgroups = true, .constrains_large_page_size = true
 
 /* 21.0.10 lacks this backport; the two updates between were not seen. */
 #define JDK_21_0_13 JDK_21_0_10, .g1_default_alignment_32m = true
@@ -64,8 +66,10 @@
 	.budget.libraries = MIB(29), .budget.module_image = MIB(138), \
 	.budget.z_marks_in_c_heap = true, .budget.z_prints_heap_size = true
 
+#define JDK_25_0_2 JDK_25, .constrains_large_page_size = true
+
 /* 25.0.2 lacks these; the two updates between were not seen. */
-#define JDK_25_0_5 JDK_25, \
+#define JDK_25_0_5 JDK_25_0_2, \
 	.shenandoah_alignment_64m = true, .budget.libraries = MIB(31), .budget.pads_code_cache = true
 
 #define JDK_26 JDK_25_0_5, \
@@ -91,6 +95,7 @@ static const struct release_traits release_rows[] = {
 	{ JDK_17, .feature = 17, .newest = "17.0.19", .long_term = true },
 	{ JDK_17_0_7, .feature = 17, .update = 7 },
 	{ JDK_17_0_8, .feature = 17, .update = 8 },
+	{ JDK_17_0_18, .feature = 17, .update = 18 },
 	{ JDK_18, .feature = 18, .newest = "18.0.2", .provisional = true },
 	{ JDK_20, .feature = 20, .newest = "20.0.2", .provisional = true },
 	{ JDK_21, .feature = 21, .newest = "21.0.13", .long_term = true },
@@ -101,6 +106,7 @@ static const struct release_traits release_rows[] = {
 	{ JDK_23, .feature = 23, .newest = "23.0.2" },
 	{ JDK_24, .feature = 24, .newest = "24.0.2" },
 	{ JDK_25, .feature = 25, .newest = "25.0.5", .long_term = true },
+	{ JDK_25_0_2, .feature = 25, .update = 2 },
 	{ JDK_25_0_5, .feature = 25, .update = 5 },
 	{ JDK_26, .feature = 26, .newest = "26.0.2.1" },
 	{ JDK_27, .feature = 27, .newest = "27.0.1" },

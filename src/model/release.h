@@ -99,6 +99,8 @@ struct release_traits {
 	 * GCCardSizeInBytes is refused (JDK-8334010).
 	 */
 	bool refuses_alignment_above_card;
+	/* LargePageSizeInBytesConstraintFunc(): it must be a power of two, so not 0 either. */
+	bool constrains_large_page_size;
 	/*
 	 * Arguments::parse_argument() picks a value's type by sscanf(): a double has digits on both
 	 * sides of its point or no point at all, and an integer is cut to the width of its flag.

@@ -34,6 +34,21 @@ PLAN_TEST(transparent_pages_follow_the_kernel_and_outrank_a_pool,
 	{ "25.0.5 -- -XX:+UseShenandoahGC -Xmx7g -XX:+UseTransparentHugePages",
 	  "heap.alignment", "4194304" })
 
+PLAN_TEST(shared_memory_is_content_with_the_default_pool_up_to_21,
+	{ "21.0.13 --large-pages 1g,2m:0 -- -XX:+UseLargePages -XX:LargePageSizeInBytes=2m",
+	  "heap.large_page_size", "2097152" },
+	{ "25.0.5 --large-pages 1g,2m:0 -- -XX:+UseLargePages -XX:LargePageSizeInBytes=2m",
+	  "heap.large_pages", "" })
+
+PLAN_TEST(some_updates_refuse_a_size_that_is_no_power_of_two,
+	{ "17.0.17 -- -XX:LargePageSizeInBytes=3m", "start_probability", "1" },
+	{ "17.0.18 -- -XX:LargePageSizeInBytes=3m", "start_probability", "0" },
+	{ "21.0.9 -- -XX:LargePageSizeInBytes=3m", "start_probability", "1" },
+	{ "21.0.10 -- -XX:LargePageSizeInBytes=0", "start_probability", "0" },
+	{ "24.0.2 -- -XX:LargePageSizeInBytes=3m", "start_probability", "1" },
+	{ "25.0.1 -- -XX:LargePageSizeInBytes=3m", "start_probability", "1" },
+	{ "25.0.2 -- -XX:LargePageSizeInBytes=3m", "start_probability", "0" })
+
 PLAN_TEST(an_empty_pool_still_limits_compressed_oops_up_to_21,
 	{ "21.0.13 --large-pages 1g:0 -- -XX:+UseLargePages -XX:+UseSerialGC -Xmx32700m",
 	  "heap.compressed_oops", "false" },
@@ -104,6 +119,8 @@ Suite *test_suite(void)
 	tcase_add_plan_test(tcase,
 			    a_size_counts_if_the_kernel_has_it_and_any_smaller_pool_has_a_page);
 	tcase_add_plan_test(tcase, transparent_pages_follow_the_kernel_and_outrank_a_pool);
+	tcase_add_plan_test(tcase, shared_memory_is_content_with_the_default_pool_up_to_21);
+	tcase_add_plan_test(tcase, some_updates_refuse_a_size_that_is_no_power_of_two);
 	tcase_add_plan_test(tcase, an_empty_pool_still_limits_compressed_oops_up_to_21);
 	tcase_add_plan_test(tcase, zgc_refuses_another_page_size_from_21);
 	tcase_add_plan_test(tcase, old_flags_size_the_heap);

@@ -51,8 +51,12 @@ static char *parse_complaint(const struct target *target, enum flag_id id, const
 	if (id == FLAG_OBJECT_ALIGNMENT && !is_power_of_two(flag->number))
 		return xformat("ObjectAlignmentInBytes (%" PRIu64 ") must be power of 2",
 			       flag->number);
-	if (id == FLAG_CARD_SIZE && !is_power_of_two(flag->number))
-		return xformat("GCCardSizeInBytes ( %" PRIu64 " ) must be a power of 2",
+	bool needs_power =
+		id == FLAG_CARD_SIZE ||
+		(id == FLAG_LARGE_PAGE_SIZE && target_traits(target)->constrains_large_page_size);
+
+	if (needs_power && !is_power_of_two(flag->number))
+		return xformat("%s ( %" PRIu64 " ) must be a power of 2", flag->option->flag_name,
 			       flag->number);
 	return NULL;
 }
