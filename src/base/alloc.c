@@ -1,7 +1,6 @@
 #include "base/alloc.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void *allocated(void *pointer)
@@ -28,6 +27,12 @@ char *xstrndup(const char *text, size_t length)
 	return allocated(strndup(text, length));
 }
 
+void text_replace(char **text, char *with)
+{
+	free(*text);
+	*text = with;
+}
+
 char *xvformat(const char *format, va_list args)
 {
 	char *text;
@@ -37,12 +42,7 @@ char *xvformat(const char *format, va_list args)
 
 char *xformat(const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	char *text = xvformat(format, args);
-	va_end(args);
-	return text;
+	return FORMATTED(format);
 }
 
 /* The capacity is never stored: it is the count rounded up to a power of two. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include "base/util.h"
 
@@ -14,12 +15,20 @@
 #define APPEND(array, count) \
 	((array) = array_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
 
+/* qsort(), which must not be given the NULL of an empty array. */
+#define SORT(array, count, compare) \
+	((count) ? qsort((array), (count), sizeof(__typeof__(*(array))), (compare)) : (void)0)
+
 /* Passes on what an allocating library call returned, unless it is NULL. */
 void *allocated(void *pointer) __attribute__((returns_nonnull));
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+
+/* Frees `*text` and puts `with`, which may be made from it, in its place. */
+void text_replace(char **text, char *with);
+
 char *xformat(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
 char *xvformat(const char *format, va_list args) PRINTF(1, 0) __attribute__((returns_nonnull));
 

@@ -88,6 +88,11 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t size)
 	return size ? memcpy(copy, bytes, size) : copy;
 }
 
+char *arena_text(struct arena *arena, const char *text)
+{
+	return text ? arena_copy(arena, text, strlen(text)) : NULL;
+}
+
 char *arena_adopt(struct arena *arena, char *text)
 {
 	char *copy = arena_copy(arena, text, strlen(text));

@@ -33,6 +33,9 @@ void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnu
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)
 	__attribute__((returns_nonnull));
 
+/* Passes NULL through. */
+char *arena_text(struct arena *arena, const char *text);
+
 char *arena_format(struct arena *arena, const char *format, ...) PRINTF(2, 3)
 	__attribute__((returns_nonnull));
 

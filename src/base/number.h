@@ -17,6 +17,12 @@ MUST_USE struct error *size_parse(const char *text, uint64_t *bytes);
 /* A size as HotSpot takes it: an integer and at most one of the letters k, m, g and t. */
 bool size_parse_jvm(const char *text, uint64_t *bytes);
 
+/* For "%zu file%s". */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 struct label label_format(const char *format, ...) PRINTF(1, 2);
 
 /* Empty unless `condition` holds. Only then are the other arguments evaluated. */

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 
@@ -22,6 +20,12 @@ void strings_add(struct strings *list, const char *format, ...)
 	char *item = FORMATTED(format);
 
 	*APPEND(list->items, list->count) = item;
+}
+
+void strings_add_once(struct strings *list, const char *text)
+{
+	if (!strings_count(list, text))
+		strings_add(list, "%s", text);
 }
 
 void strings_add_all(struct strings *list, const struct strings *more)
@@ -55,8 +59,7 @@ static int compare_items(const void *one, const void *other)
 
 void strings_sort(struct strings *list)
 {
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items), compare_items);
+	SORT(list->items, list->count, compare_items);
 }
 
 void strings_sort_unique(struct strings *list)
@@ -103,22 +106,64 @@ char *strings_join(const struct strings *list, const char *separator)
 	return text;
 }
 
-bool text_matches(const char *text, const char *patterns)
-{
-	AUTO_FREE char *copy = xstrdup(patterns);
-
-	for (char *rest = copy; rest;) {
-		if (!fnmatch(strsep(&rest, "|"), text, 0))
-			return true;
-	}
-	return false;
-}
-
 const char *strings_joined(struct strings *list, const char *separator)
 {
-	free(list->joined);
-	list->joined = strings_join(list, separator);
+	text_replace(&list->joined, strings_join(list, separator));
 	return list->joined;
+}
+
+const char *after_part(const char *text, const char *part)
+{
+	const char *found = strstr(text, part);
+
+	return found ? found + strlen(part) : NULL;
+}
+
+bool is_digits(const char *text)
+{
+	return *text && !text[strspn(text, "0123456789")];
+}
+
+static bool matches_pattern(const char *text, const char *pattern, size_t length)
+{
+	size_t open_start = *pattern == '*', plain = strcspn(pattern + open_start, "*?[\\|");
+	size_t rest = length - open_start - plain;
+	const char *part = pattern + open_start;
+
+	if (rest > 1 || (rest && part[plain] != '*')) {
+		AUTO_FREE char *copy = xstrndup(pattern, length);
+
+		return !fnmatch(copy, text, 0);
+	}
+	if (!open_start)
+		return !strncmp(text, part, plain) && (rest || !text[plain]);
+	size_t all = strlen(text);
+
+	if (rest)
+		return memmem(text, all, part, plain);
+	return all >= plain && !memcmp(text + all - plain, part, plain);
+}
+
+bool text_matches(const char *text, const char *patterns)
+{
+	for (const char *end;; patterns = end + 1) {
+		end = strchrnul(patterns, '|');
+		if (matches_pattern(text, patterns, (size_t)(end - patterns)))
+			return true;
+		if (!*end)
+			return false;
+	}
+}
+
+const void *find_named(const void *rows, size_t count, size_t size, const char *name)
+{
+	for (const char *row = rows; count--; row += size) {
+		const char *own = *(const char *const *)row;
+
+		if (own && !strcmp(own, name))
+			return row;
+	}
+	return NULL;
 }
 
 bool has_suffix(const char *text, const char *suffix)

@@ -16,6 +16,7 @@ struct strings {
 
 void strings_deinit(struct strings *list);
 void strings_add(struct strings *list, const char *format, ...) PRINTF(2, 3);
+void strings_add_once(struct strings *list, const char *text);
 void strings_add_all(struct strings *list, const struct strings *more);
 
 /* The first item that begins with `prefix`, or NULL. */
@@ -46,10 +47,35 @@ static inline const char *after_prefix(const char *text, const char *prefix)
 										  : text + length;
 }
 
-/* Whether `text` fits one of the shell patterns, as in `case $text in *.jar|CMS*)`. */
+/* Moves `*cursor` past `prefix`, if that is what comes next. */
+static inline bool skip_prefix(const char **cursor, const char *prefix)
+{
+	const char *rest = after_prefix(*cursor, prefix);
+
+	*cursor = rest ?: *cursor;
+	return rest;
+}
+
+/* What follows the first `part` in `text`, or NULL. */
+const char *after_part(const char *text, const char *part);
+
+/* Whether it is one or more decimal digits, and nothing else. */
+bool is_digits(const char *text);
+
+/*
+ * Whether `text` fits one of the shell patterns, as in `case $text in *.jar|CMS*)`. Plain texts,
+ * prefixes, suffixes and parts ("a|b*|*c|*d*") cost little more than comparing them.
+ */
 bool text_matches(const char *text, const char *patterns);
 
 bool has_suffix(const char *text, const char *suffix);
+
+/* The row of `table` that has this name, or NULL. Each row begins with its name, or with NULL. */
+#define FIND_NAMED(table, name)                                                                \
+	((__typeof__(&(table)[0]))find_named((table), ARRAY_LENGTH(table), sizeof((table)[0]), \
+					     (name)))
+
+const void *find_named(const void *rows, size_t count, size_t size, const char *name);
 
 /* Whether they differ, beyond case, by at most one letter that is wrong, added, lost or swapped. */
 bool is_near_miss(const char *typed, const char *meant);

@@ -70,11 +70,6 @@ const struct word *word_unknown(struct arena *arena, const struct place *place)
 	return word_of(arena, "\x1a", place);
 }
 
-static const char *copy_text(struct arena *arena, const char *text)
-{
-	return text ? arena_copy(arena, text, strlen(text)) : NULL;
-}
-
 const struct word *word_copy(struct arena *arena, const struct word *word)
 {
 	struct word *copy = make(arena, word->text, word->stretches, word->count);
@@ -82,9 +77,9 @@ const struct word *word_copy(struct arena *arena, const struct word *word)
 	for (size_t i = 0; i < word->count; i++) {
 		struct place *place = arena_copy(arena, word->stretches[i].place, sizeof(*place));
 
-		place->name = copy_text(arena, place->name);
-		place->unknown = copy_text(arena, place->unknown);
-		place->fix = copy_text(arena, place->fix);
+		place->name = arena_text(arena, place->name);
+		place->unknown = arena_text(arena, place->unknown);
+		place->fix = arena_text(arena, place->fix);
 		copy->stretches[i].place = place;
 	}
 	return copy;
