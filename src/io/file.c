@@ -42,7 +42,7 @@ struct error *file_open_stream(const char *path, int *fd)
 		return *fd < 0 ? error_errno(file_display_name(path)) : NULL;
 	}
 	*fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (*fd < 0 || fstat(*fd, &status) || fcntl(*fd, F_SETFL, 0))
+	if (*fd < 0 || fstat(*fd, &status) || (!S_ISREG(status.st_mode) && fcntl(*fd, F_SETFL, 0)))
 		return error_errno(path);
 	if (S_ISFIFO(status.st_mode) && awaits_writer_in_vain(*fd))
 		return error_input("%s: a FIFO that nothing has opened for writing in %d seconds",

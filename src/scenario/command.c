@@ -117,6 +117,7 @@ static struct error *run_script(struct scenario *scenario)
 					target->variant->name };
 
 	TRY(launcher_init_from_script(&scenario->launcher, &unread.command, &unread.first, &jdk));
+	stat_cache_deinit(&scenario->deployment->inputs->stats);
 	if (scenario->launcher.script_used_path && scenario->origin.jdk != ORIGIN_GIVEN)
 		compare_java_on_path(scenario, &unread);
 	follow_launcher(scenario);

@@ -186,6 +186,7 @@ struct error *deployment_init(struct deployment *deployment, const struct reques
 
 	*deployment = (struct deployment){ *request, inputs, .sysroot = request->sysroot,
 					   .variables.arena = &deployment->arena };
+	deployment->sysroot.stats = &inputs->stats;
 	if (request->pods.count)
 		TRY(enter_pod(deployment));
 	if (inputs->platform)

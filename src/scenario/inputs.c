@@ -90,6 +90,7 @@ void inputs_deinit(struct inputs *inputs)
 {
 	leave_platform(inputs);
 	input_cache_deinit(&inputs->files);
+	stat_cache_deinit(&inputs->stats);
 	manifests_deinit(&inputs->manifests);
 	variable_table_deinit(&inputs->given);
 	arena_deinit(&inputs->arena);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/input_cache.h"
+#include "io/sysroot/stat_cache.h"
 #include "launch/image.h"
 #include "launch/pod/pod.h"
 #include "scenario/request.h"
@@ -9,6 +10,7 @@
 /* A zeroed one has read nothing. */
 struct inputs {
 	struct input_cache files;
+	struct stat_cache stats;
 	struct saved_image image;
 	struct manifests manifests;
 	struct arena arena;

@@ -12,6 +12,7 @@
 #include "io/sysroot/image/layers.h"
 #include "io/sysroot/mounts.h"
 #include "io/sysroot/path_list.h"
+#include "io/sysroot/stat_cache.h"
 #include "suite.h"
 
 enum { APP = 1000 }; /* A user and a group. */
@@ -210,6 +211,21 @@ START_TEST(writing_takes_the_mode_and_a_writable_mount)
 	ck_assert_int_eq(sysroot_may_write(&roots[1], writes[_i].path), writes[_i].error);
 }
 
+START_TEST(the_kernel_is_asked_once_until_the_cache_is_emptied)
+{
+	CLEANUP(stat_cache_deinit) struct stat_cache cache = { 0 };
+	AUTO_FREE char *path = xformat("%s/app/java", directory);
+	const struct sysroot host = { .stats = &cache };
+
+	ck_assert(sysroot_find(&host, path).is_regular);
+	ck_assert(!unlink(path));
+	ck_assert(sysroot_find(&host, path).is_regular);
+	ck_assert_int_eq(sysroot_access(&host, path, R_OK), 0);
+	stat_cache_deinit(&cache);
+	ck_assert(!sysroot_find(&host, path).exists);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	TCase *tcase;
@@ -222,5 +238,6 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_volume_behind_a_link_of_this_host_is_seen);
 	tcase_add_table_test(tcase, each_kind_of_volume_has_its_own_files, roots);
 	tcase_add_table_test(tcase, writing_takes_the_mode_and_a_writable_mount, writes);
+	tcase_add_test(tcase, the_kernel_is_asked_once_until_the_cache_is_emptied);
 	return suite;
 }

@@ -1,6 +1,7 @@
 /* The operations of each kind of root, as the resolver asks for them. */
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,15 +11,13 @@
 #include "io/sysroot/image/layers.h"
 #include "io/sysroot/mounts.h"
 #include "io/sysroot/resolver.h"
+#include "io/sysroot/stat_cache.h"
 
 static int host_look(struct lookup *lookup, const char *name)
 {
-	struct stat *status = &lookup_entry(lookup)->status;
-	const char *path = lookup_local_path(lookup);
-
 	/* The root itself may be a link, as /proc/PID/root is. */
-	return (*name ? lstat(path, status) : stat(path, status)) ? errno_unless_host_failed(path)
-								  : 0;
+	return stat_cache_stat(lookup->sysroot->stats, lookup_local_path(lookup),
+			       *name ? AT_SYMLINK_NOFOLLOW : 0, &lookup_entry(lookup)->status);
 }
 
 static char *host_read_link(const struct lookup *lookup)
@@ -101,7 +100,8 @@ static struct error *image_open(const struct lookup *lookup, const char *name, i
 			name);
 }
 
-const struct file_system image_files = { image_look, node_read_link, image_list, image_open };
+static const struct file_system image_files = { image_look, node_read_link, image_list,
+						image_open };
 
 static int mounted_look(struct lookup *lookup, const char *name)
 {
@@ -119,3 +119,8 @@ static struct error *mounted_open(const struct lookup *lookup, const char *name,
 }
 
 const struct file_system mounted_files = { mounted_look, node_read_link, image_list, mounted_open };
+
+const struct file_system *file_system_of(const struct sysroot *sysroot)
+{
+	return sysroot->image ? &image_files : &host_files;
+}

@@ -8,12 +8,12 @@
 
 #include "base/alloc.h"
 #include "io/limits.h"
-#include "io/sysroot/image/layers.h"
 #include "io/sysroot/mounts.h"
+#include "io/sysroot/stat_cache.h"
 
 bool lookup_is_rooted(const struct sysroot *sysroot, const char *path)
 {
-	return sysroot->image ||
+	return file_system_of(sysroot) != &host_files ||
 	       (sysroot->root && (sysroot_is_absolute(sysroot, path) || sysroot->workdir));
 }
 
@@ -62,9 +62,7 @@ int lookup_access(const struct lookup *lookup, int wanted)
 		return EACCES;
 	if (lookup->root_length)
 		wanted &= R_OK;
-	const char *path = lookup_local_path(lookup);
-
-	return access(path, wanted) ? errno_unless_host_failed(path) : 0;
+	return stat_cache_access(lookup->sysroot->stats, lookup_local_path(lookup), wanted);
 }
 
 static struct node *overlay_child(const struct entry *directory, const char *name)
@@ -214,7 +212,7 @@ static struct lookup walk_from_root(const struct sysroot *sysroot, const char *p
 
 	buffer_add(&lookup.local, sysroot->root, lookup.root_length);
 	*APPEND(lookup.entries, lookup.depth) = (struct entry){
-		.file_system = sysroot->image ? &image_files : &host_files,
+		.file_system = file_system_of(sysroot),
 		.overlay = sysroot->mounts ? sysroot->mounts->tree.root : NULL,
 		.path_length = lookup.root_length,
 	};
@@ -230,9 +228,9 @@ static struct lookup ask_kernel(const struct sysroot *sysroot, const char *path,
 
 	buffer_add(&lookup.local, path, strlen(path));
 	entry->file_system = &host_files;
-	if (fstatat(AT_FDCWD, path, &entry->status,
-		    flags & LOOKUP_NO_FOLLOW ? AT_SYMLINK_NOFOLLOW : 0))
-		lookup.error = errno_unless_host_failed(path);
+	lookup.error =
+		stat_cache_stat(sysroot->stats, path,
+				flags & LOOKUP_NO_FOLLOW ? AT_SYMLINK_NOFOLLOW : 0, &entry->status);
 	return lookup;
 }
 

@@ -51,8 +51,10 @@ struct file_system {
 	struct error *(*open)(const struct lookup *lookup, const char *name, int *fd);
 };
 
-/* This host or a directory of it; an image's layers; and what the runtime lays over either. */
-extern const struct file_system host_files, image_files, mounted_files;
+/* This host or a directory of it; and what a container runtime lays over any root. */
+extern const struct file_system host_files, mounted_files;
+
+const struct file_system *file_system_of(const struct sysroot *sysroot);
 
 #define AUTO_LOOKUP CLEANUP(lookup_deinit)
 

@@ -192,7 +192,7 @@ struct location *sysroot_locate_operand(const struct sysroot *sysroot, const cha
 		if (real && !strcmp(real, root) && !after_prefix(slash, "/../"))
 			return location_create(sysroot, slash, path);
 	}
-	return location_create(&sysroot_host, path, path);
+	return location_create(&(struct sysroot){ .stats = sysroot->stats }, path, path);
 }
 
 struct location *location_copy(const struct location *location)

@@ -17,6 +17,7 @@ struct sysroot {
 		*user; /* Whose permissions count in an image or a volume; NULL for root. */
 	const struct mounts *mounts; /* What a runtime lays over the files; NULL for nothing. */
 	const char *machine;	     /* What `uname -m` says there; NULL if that is not known. */
+	struct stat_cache *stats;    /* For the files that this host holds; may be NULL. */
 };
 
 extern const struct sysroot sysroot_host;
