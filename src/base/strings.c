@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "base/buffer.h"
 
 void strings_deinit(struct strings *list)
 {
@@ -198,4 +199,16 @@ char *decode_uri_path(const char *uri)
 	}
 	*out = '\0';
 	return path;
+}
+
+char *shell_quote(const char *text, const char *plain_marks)
+{
+	AUTO_BUFFER struct buffer word = { 0 };
+	bool plain = true;
+
+	for (const char *c = text; *c; c++) {
+		plain &= isalnum((unsigned char)*c) || strchr(plain_marks, *c);
+		buffer_add(&word, *c == '\'' ? "'\\''" : c, *c == '\'' ? 4 : 1);
+	}
+	return plain ? xstrdup(text) : xformat("'%s'", buffer_text(&word));
 }

@@ -80,5 +80,8 @@ const void *find_named(const void *rows, size_t count, size_t size, const char *
 /* Whether they differ, beyond case, by at most one letter that is wrong, added, lost or swapped. */
 bool is_near_miss(const char *typed, const char *meant);
 
+/* One word for a shell: in quotes, unless it has only letters, digits and `plain_marks`. */
+char *shell_quote(const char *text, const char *plain_marks);
+
 /* The path of a URI: without its query, and with each %20 decoded. The caller frees it. */
 char *decode_uri_path(const char *uri);

@@ -142,7 +142,7 @@ static error_t parse_key(int key, char *arg, struct argp_state *state)
 static bool is_featured(const struct command *command, const struct cli_option *option)
 {
 	return !option->shared || !command->featured ||
-	       (option->name && word_is_among(option->name, command->featured));
+	       (option->name && text_matches(option->name, command->featured));
 }
 
 /* The end of --help names the options that it leaves out. */

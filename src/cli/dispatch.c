@@ -14,23 +14,23 @@ static const struct subcommand {
 	const char *featured; /* As in `struct command`. */
 } commands[] = {
 	{ "check", command_check, "Will this launch use its archive, or write one?",
-	  "jdk release cpu pid run-script root workdir image platform pod container setenv "
-	  "env-file memory cores processor grow min-class-space" },
+	  "jdk|release|cpu|pid|run-script|root|workdir|image|platform|pod|container|setenv|"
+	  "env-file|memory|cores|processor|grow|min-class-space" },
 	{ "size", command_size, "Where do its bytes go, what grew, and what is missing?" },
 	{ "inspect", command_inspect, "What is in this archive?" },
 	{ "explain", command_explain, "Why did this JVM die or drop its archive?" },
 	{ "plan", command_plan, "Where will heap, archive and class space land?" },
 	{ "compare", command_compare, "What changes across CPUs, releases and flags?",
-	  "jdk release cpu os archive archive-size split klass-bits memory va-bits page-size "
+	  "jdk|release|cpu|os|archive|archive-size|split|klass-bits|memory|va-bits|page-size|"
 	  "address-limit" },
 	{ "decode", command_decode, "Which address and class is this narrow Klass ID?",
-	  "jdk release cpu pid core archive at klass-bits" },
+	  "jdk|release|cpu|pid|core|archive|at|klass-bits" },
 	{ "encode", command_encode, "Which ID has this address or class?",
-	  "jdk release cpu pid core archive at klass-bits" },
+	  "jdk|release|cpu|pid|core|archive|at|klass-bits" },
 	{ "remap", command_remap, "What do IDs become under another encoding?",
-	  "jdk archive split at klass-bits" },
+	  "jdk|archive|split|at|klass-bits" },
 	{ "policy", command_policy, "Which attempts are made, and whom would a change hurt?",
-	  "jdk release cpu os policy maps va-bits page-size klass-bits" },
+	  "jdk|release|cpu|os|policy|maps|va-bits|page-size|klass-bits" },
 };
 
 struct choice {

@@ -166,17 +166,17 @@ static bool answer_option(const struct scenario *scenario, const struct identity
 	const char *word = word_text(option->word);
 	bool has_jdk = scenario->jdk.home && !scenario->jdk.library_unread;
 
-	if (word_is_among(word, "-version --version"))
+	if (text_matches(word, "-version|--version"))
 		print_version(scenario, identity, word[1] == '-');
 	else if (!strcmp(word, "-fullversion"))
 		fprintf(stderr, "openjdk full version \"%s\"\n", identity->build);
 	else if (!strcmp(word, "--full-version"))
 		printf("openjdk %s\n", identity->build);
-	else if (word_is_among(word, "-XshowSettings -XshowSettings:all -XshowSettings:properties"))
+	else if (text_matches(word, "-XshowSettings|-XshowSettings:all|-XshowSettings:properties"))
 		print_settings(scenario, identity);
 	else if (has_jdk && !strcmp(word, "--list-modules"))
 		print_modules(scenario, identity);
-	else if (has_jdk && word_is_among(word, "-XX:+PrintFlagsFinal -XX:+PrintFlagsInitial"))
+	else if (has_jdk && text_matches(word, "-XX:+PrintFlagsFinal|-XX:+PrintFlagsInitial"))
 		print_flags(scenario);
 	else if (option->rule->id == OPTION_FLAG)
 		return (has_jdk || option_bears_on_layout(option)) &&

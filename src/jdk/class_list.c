@@ -124,7 +124,7 @@ static const char *read_tag(const char *line, bool has_cp_tag)
 	size_t length = strcspn(line, BLANKS);
 	AUTO_FREE char *tag = xstrndup(line, length);
 
-	if (!word_is_among(tag, "@lambda-proxy @lambda-form-invoker") &&
+	if (!text_matches(tag, "@lambda-proxy|@lambda-form-invoker") &&
 	    !(has_cp_tag && !strcmp(tag, "@cp")))
 		return "this release knows no such @ tag";
 	return line[length + strspn(line + length, BLANKS)] ? NULL : "nothing follows the @ tag";

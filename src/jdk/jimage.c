@@ -176,7 +176,7 @@ void jimage_find_modules(struct jimage *image, struct jvm_options *options, bool
 			const char *module = modules.items[m];
 
 			option->modules_found =
-				word_is_among(module, "ALL-DEFAULT ALL-SYSTEM ALL-MODULE-PATH") ||
+				text_matches(module, "ALL-DEFAULT|ALL-SYSTEM|ALL-MODULE-PATH") ||
 				jimage_has_module(image, module);
 			if (!option->modules_found && !has_path)
 				option->absent_module = xstrdup(module);

@@ -37,7 +37,7 @@ static bool is_line(const struct words *args)
 
 	if (is_option(only) || names_java(only))
 		return strstr(only, " -") || strstr(only, " @") || strstr(only, "\n-");
-	if (word_is_among(variable, "JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH"))
+	if (text_matches(variable, "JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS|CLASSPATH"))
 		return strstr(only, "java ") || strstr(only, "java\" ");
 	return strpbrk(only, " \t\n");
 }

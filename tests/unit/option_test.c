@@ -58,7 +58,7 @@ static bool changes(int feature, const char *before, const char *word)
 static char *sample_of(const struct option_rule *rule, const char *spelling)
 {
 	if (rule->values)
-		return xformat("%s%.*s", spelling, (int)strcspn(rule->values, " "), rule->values);
+		return xformat("%s%.*s", spelling, (int)strcspn(rule->values, "|"), rule->values);
 	if (rule->form == FORM_NEXT) {
 		AUTO_ARENA struct arena arena = { 0 };
 

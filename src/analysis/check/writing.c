@@ -139,7 +139,7 @@ static void find_idle_flag(struct check_context *context, const struct dump *dum
 static void find_early_exit(struct check_context *context, const struct dump *dump)
 {
 	for_each_option (option, &context->scenario->command_line.options) {
-		if (word_is_among(option->display, "-fullversion --full-version -Xinternalversion"))
+		if (text_matches(option->display, "-fullversion|--full-version|-Xinternalversion"))
 			finding_set_fix(findings_add(&context->gate->findings, FINDING_NOT_WRITTEN,
 						     "With %s, java exits before it writes %s.",
 						     option->display, dump_name(dump)),

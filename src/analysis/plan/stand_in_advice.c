@@ -3,20 +3,11 @@
 
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
-#include "base/buffer.h"
-
-#define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@"
 
 /* The text comes from the image, and the command will be pasted into a shell. */
 static const char *shell_word(struct arena *arena, const char *text)
 {
-	AUTO_BUFFER struct buffer word = { 0 };
-
-	if (!text[strspn(text, PLAIN_LETTERS)])
-		return text;
-	for (; *text; text++)
-		buffer_add(&word, *text == '\'' ? "'\\''" : text, *text == '\'' ? 4 : 1);
-	return arena_format(arena, "'%s'", buffer_text(&word));
+	return arena_adopt(arena, shell_quote(text, "_-+./:@"));
 }
 
 const char *stand_in_advice(const struct scenario *scenario, struct findings *findings,

@@ -200,7 +200,7 @@ static bool is_part_of_musl(const char *name)
 {
 	AUTO_FREE char *stem = xstrndup(name, strcspn(name, "."));
 
-	return word_is_among(stem, "libc libpthread librt libm libdl libutil libxnet");
+	return text_matches(stem, "libc|libpthread|librt|libm|libdl|libutil|libxnet");
 }
 
 static bool load_needed(struct libraries *libraries, const char *name, const char *user,

@@ -14,14 +14,14 @@ static const enum flag_id aot_flags[] = { FLAG_AOT_CACHE, FLAG_AOT_CACHE_OUTPUT,
 enum aot_mode cds_aot_mode(const struct flags *flags)
 {
 	static const char *const names[] = {
-		[AOT_MODE_ON] = "on required",
+		[AOT_MODE_ON] = "on|required",
 		[AOT_MODE_OFF] = "off",
 		[AOT_MODE_RECORD] = "record",
 		[AOT_MODE_CREATE] = "create",
 	};
 
 	for (enum aot_mode mode = AOT_MODE_ON; mode < ARRAY_LENGTH(names); mode++) {
-		if (word_is_among(flags->of[FLAG_AOT_MODE].text ?: "auto", names[mode]))
+		if (text_matches(flags->of[FLAG_AOT_MODE].text ?: "auto", names[mode]))
 			return mode;
 	}
 	return flags->of[FLAG_AOT_CACHE_OUTPUT].given ? AOT_MODE_RECORD : AOT_MODE_AUTO;

@@ -22,52 +22,52 @@ static const struct usual_values {
 	const char *names;
 	uint64_t least, most;
 } usual_values[] = {
-	{ "MinHeapFreeRatio MaxHeapFreeRatio MaxMetaspaceFreeRatio G1NewSizePercent "
-	  "G1MaxNewSizePercent InitiatingHeapOccupancyPercent G1HeapWastePercent "
-	  "G1MixedGCLiveThresholdPercent G1RSetUpdatingPauseTimePercent "
-	  "G1OldCSetRegionThresholdPercent "
-	  "AdaptiveSizePolicyWeight TargetSurvivorRatio GCTimeRatio GCTimeLimit GCHeapFreeLimit",
+	{ "MinHeapFreeRatio|MaxHeapFreeRatio|MaxMetaspaceFreeRatio|G1NewSizePercent|"
+	  "G1MaxNewSizePercent|InitiatingHeapOccupancyPercent|G1HeapWastePercent|"
+	  "G1MixedGCLiveThresholdPercent|G1RSetUpdatingPauseTimePercent|"
+	  "G1OldCSetRegionThresholdPercent|"
+	  "AdaptiveSizePolicyWeight|TargetSurvivorRatio|GCTimeRatio|GCTimeLimit|GCHeapFreeLimit",
 	  0, 100 },
 	{ "MinMetaspaceFreeRatio", 0, 99 },
 	{ "G1ReservePercent", 0, 50 },
-	{ "NewRatio SurvivorRatio G1MixedGCCountTarget MaxInlineLevel", 1, 32 },
+	{ "NewRatio|SurvivorRatio|G1MixedGCCountTarget|MaxInlineLevel", 1, 32 },
 	{ "MaxTenuringThreshold", 0, 15 },
 	{ "TypeProfileLevel", 0, 2 }, /* Each of its three digits is 0, 1 or 2. */
 	{ "TypeProfileLevel", 110, 112 },
 	{ "TypeProfileLevel", 220, 222 },
 	{ "TypeProfileWidth", 1, 8 },
-	{ "StringDeduplicationAgeThreshold G1ConcRefinementThreads", 1, 15 },
+	{ "StringDeduplicationAgeThreshold|G1ConcRefinementThreads", 1, 15 },
 	{ "HeapDumpGzipLevel", 0, 9 },
-	{ "ZCollectionInterval ZAllocationSpikeTolerance PerMethodRecompilationCutoff "
+	{ "ZCollectionInterval|ZAllocationSpikeTolerance|PerMethodRecompilationCutoff|"
 	  "PerBytecodeRecompilationCutoff",
 	  1, 100000 },
 	{ "UseAVX", 0, 3 },
 	{ "UseSSE", 2, 4 },
 	{ "UseSVE", 0, 0 },
 	{ "MaxVectorSize", 8, 64 },
-	{ "MaxGCPauseMillis CompileThreshold MaxInlineSize FreqInlineSize InlineSmallCode", 1,
+	{ "MaxGCPauseMillis|CompileThreshold|MaxInlineSize|FreqInlineSize|InlineSmallCode", 1,
 	  100000 },
 	{ "AutoBoxCacheMax", 0, 100000 },
 	{ "StringTableSize", 128, 2000000 },
-	{ "SoftRefLRUPolicyMSPerMB MaxJavaStackTraceDepth G1PeriodicGCInterval ZUncommitDelay "
-	  "ShenandoahUncommitDelay ShenandoahGuaranteedGCInterval TrimNativeHeapInterval "
-	  "GuaranteedSafepointInterval SafepointTimeoutDelay",
+	{ "SoftRefLRUPolicyMSPerMB|MaxJavaStackTraceDepth|G1PeriodicGCInterval|ZUncommitDelay|"
+	  "ShenandoahUncommitDelay|ShenandoahGuaranteedGCInterval|TrimNativeHeapInterval|"
+	  "GuaranteedSafepointInterval|SafepointTimeoutDelay",
 	  0, 100000000 },
 	{ "MaxNewSize", MIB(8), TIB(1) },
-	{ "MaxDirectMemorySize MetaspaceSize SoftMaxHeapSize", 0, TIB(1) },
+	{ "MaxDirectMemorySize|MetaspaceSize|SoftMaxHeapSize", 0, TIB(1) },
 };
 
 /* Texts that the JVM takes as they come, and locked switches that do no harm either way. */
 static const char settled_flags[] =
-	"NativeMemoryTracking HeapDumpPath ErrorFile OnError OnOutOfMemoryError LogFile "
-	"DebugNonSafepoints PrintNMTStatistics LogVMOutput DisplayVMOutput ShowHiddenFrames "
-	"TrustFinalNonStaticFields AllowArchivingWithJavaAgent UseSecondarySupersTable "
-	"AOTAdapterCaching AOTStubCaching AOTReplayTraining AbortVMOnAOTCodeFailure";
+	"NativeMemoryTracking|HeapDumpPath|ErrorFile|OnError|OnOutOfMemoryError|LogFile|"
+	"DebugNonSafepoints|PrintNMTStatistics|LogVMOutput|DisplayVMOutput|ShowHiddenFrames|"
+	"TrustFinalNonStaticFields|AllowArchivingWithJavaAgent|UseSecondarySupersTable|"
+	"AOTAdapterCaching|AOTStubCaching|AOTReplayTraining|AbortVMOnAOTCodeFailure";
 
 /* Switches that need no unlocking, and yet depend on the build, the processor or other flags. */
 static const char delicate_switches[] =
-	"DTraceAllocProbes DTraceMethodProbes DTraceMonitorProbes ExtendedDTraceProbes "
-	"UseRTMLocking DumpSharedSpaces SegmentedCodeCache";
+	"DTraceAllocProbes|DTraceMethodProbes|DTraceMonitorProbes|ExtendedDTraceProbes|"
+	"UseRTMLocking|DumpSharedSpaces|SegmentedCodeCache";
 
 /* AOTModeConstraintFunc() and AOTCacheConstraintFunc() in jvmFlagConstraintsRuntime.cpp */
 static char *aot_complaint(const struct target *target, enum flag_id id, const struct flag *flag)
@@ -76,8 +76,7 @@ static char *aot_complaint(const struct target *target, enum flag_id id, const s
 
 	if (!flag->text && flag_is_honoured(target, FLAG_AOT_CACHE_OUTPUT))
 		return xformat("%s cannot be empty", flag->option->flag_name);
-	if (id != FLAG_AOT_MODE ||
-	    word_is_among(flag->option->value, "off record create auto on") ||
+	if (id != FLAG_AOT_MODE || text_matches(flag->option->value, "off|record|create|auto|on") ||
 	    (knows_required && !strcmp(flag->option->value, "required")))
 		return NULL;
 	return xformat("Unrecognized value %s for AOTMode. Must be one of the following: off, "
@@ -156,12 +155,12 @@ void constraints_check_after_ergo(const struct launch *launch, const struct sett
 
 	/* CompilationModeFlag::initialize() */
 	if (mode->text &&
-	    !word_is_among(mode->text,
-			   "default normal quick-only high-only high-only-quick-internal"))
+	    !text_matches(mode->text,
+			  "default|normal|quick-only|high-only|high-only-quick-internal"))
 		refuse(mode->option, "use quick-only or high-only",
 		       "Unsupported compilation mode '%s'", mode->text);
 	/* NMTUtil::parse_tracking_level() */
-	if (tracking && !word_is_among(tracking->value, "off summary detail"))
+	if (tracking && !text_matches(tracking->value, "off|summary|detail"))
 		refuse(tracking, fix_value,
 		       "Syntax error, expecting -XX:NativeMemoryTracking=[off|summary|detail]");
 	/* CICompilerCountConstraintFunc() */
@@ -191,12 +190,12 @@ static bool has_usual_value(const struct jvm_option *option)
 	uint64_t value;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(usual_values); i++) {
-		if (word_is_among(option->flag_name, usual_values[i].names) &&
+		if (text_matches(option->flag_name, usual_values[i].names) &&
 		    size_parse_jvm(option->value, &value) && value >= usual_values[i].least &&
 		    value <= usual_values[i].most)
 			return true;
 	}
-	return word_is_among(option->flag_name, settled_flags);
+	return text_matches(option->flag_name, settled_flags);
 }
 
 static bool doubts_modelled(const struct flags *flags, enum flag_id id)
@@ -262,7 +261,7 @@ static enum doubt doubt_of(const struct launch *launch, const struct jvm_option 
 	bool is_plain_switch = declaration->type == FLAG_TYPE_BOOL &&
 			       (declaration->lock == LOCK_NONE ||
 				(option->sign == '-' && strstr(name, "Intrinsic"))) &&
-			       !word_is_among(name, delicate_switches);
+			       !text_matches(name, delicate_switches);
 
 	return is_plain_switch || has_usual_value(option) ? DOUBT_NONE : DOUBT_VALUE;
 }

@@ -288,7 +288,7 @@ static void apply_option(struct parser *parser)
 
 	if (rule->id == OPTION_NO_LONGER || (rule->fatal_since && feature >= rule->fatal_since))
 		refuse(parser, remove_flag, "%s", rule->says);
-	if (exists && rule->values && !word_is_among(parser->option->value, rule->values))
+	if (exists && rule->values && !text_matches(parser->option->value, rule->values))
 		refuse(parser, fix_value, "%s", rule->says);
 	switch (exists ? rule->id : OPTION_UNKNOWN) {
 	case OPTION_UNKNOWN:

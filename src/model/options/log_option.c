@@ -6,10 +6,10 @@
 
 #include "base/alloc.h"
 
-#define LEVELS "off trace debug info warning error"
+#define LEVELS "off|trace|debug|info|warning|error"
 #define DECORATORS                                                                            \
-	"time t utctime utc uptime u timemillis tm uptimemillis um timenanos tn uptimenanos " \
-	"un hostname hn pid p tid ti level l tags tg"
+	"time|t|utctime|utc|uptime|u|timemillis|tm|uptimemillis|um|timenanos|tn|uptimenanos|" \
+	"un|hostname|hn|pid|p|tid|ti|level|l|tags|tg"
 
 enum { SELECTIONS, OUTPUT, DECORATORS_PART, OUTPUT_OPTIONS, PART_COUNT };
 enum { MOST_TAGS = 5, MOST_FILES = 1000 }; /* LogTag::MaxTags, MaxRotationFileCount */
@@ -35,9 +35,9 @@ static char *check_word(const char *what, char *typed, const char *list)
 {
 	AUTO_STRINGS struct strings choices = { 0 };
 
-	if (word_is_among(lower_case(typed), list))
+	if (text_matches(lower_case(typed), list))
 		return NULL;
-	strings_split(&choices, list, ' ');
+	strings_split(&choices, list, '|');
 	return refuse_word(what, typed, &choices);
 }
 
@@ -77,7 +77,7 @@ static char *check_output_option(struct log_option *log, char *value,
 	uint64_t number;
 
 	if (value && traits->logs_fold_lines && !strcmp(name, "foldmultilines"))
-		return word_is_among(value, "true false")
+		return text_matches(value, "true|false")
 			       ? NULL
 			       : xstrdup("Invalid option: foldmultilines must be 'true' or "
 					 "'false'.");
@@ -100,7 +100,7 @@ static char *take_output(struct log_option *log, const char *output)
 	const char *name = after_prefix(output, "file=") ?: output;
 	bool quoted = *name == '"';
 
-	if (!*output || word_is_among(output, "stdout stderr") || *output == '#')
+	if (!*output || text_matches(output, "stdout|stderr") || *output == '#')
 		return NULL;
 	if (name == output && !quoted && strchr(name, '='))
 		return xstrdup("Unsupported log output type.");

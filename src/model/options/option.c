@@ -121,7 +121,7 @@ static bool lacks_only_file_name(const struct word *word, size_t colons)
 bool option_is_settled(const struct word *word)
 {
 	static const char for_failures[] =
-		"-XX:HeapDumpPath -XX:ErrorFile -XX:OnError -XX:OnOutOfMemoryError";
+		"-XX:HeapDumpPath|-XX:ErrorFile|-XX:OnError|-XX:OnOutOfMemoryError";
 	const char *text = word_text(word);
 	const struct option_rule *rule = option_rule_of(text);
 	AUTO_FREE char *name = xstrndup(text, strcspn(text, "="));
@@ -129,7 +129,7 @@ bool option_is_settled(const struct word *word)
 	if (rule->id == OPTION_LOG || rule->id == OPTION_GC_LOG ||
 	    rule->id == OPTION_FLIGHT_RECORDER)
 		return lacks_only_file_name(word, rule->id == OPTION_LOG ? 2 : 1);
-	bool is_inert = word_is_among(name, for_failures) ||
+	bool is_inert = text_matches(name, for_failures) ||
 			(rule->id == OPTION_PROPERTY && !rule->bans) ||
 			rule->id == OPTION_JAVA_AGENT || rule->id == OPTION_AGENT_PATH;
 

@@ -89,7 +89,7 @@ struct option_rule {
 	const char *says;   /* The JVM's words in refusing it; with FORM_NEXT, what it lacks. */
 	const char *module; /* It implies --add-modules with this one. */
 	enum option_ban bans;
-	const char *values; /* The only ones that it takes, with blanks between them. */
+	const char *values; /* The only ones that it takes, as in "allow|deny". */
 	int fatal_since;    /* From this release the JVM refuses it. */
 	bool unchecked;	    /* The JVM may refuse its value, for reasons that are not modelled. */
 };
