@@ -53,6 +53,7 @@ class Verdicts(ScriptTest):
             '[ "$(id -u)" = 0 ] && echo root; exec java -Xmx3g Main\nfi',
             "jar=$(ls /app/*.jar | head -n 1); java -Xmx3g -jar $jar",
             'eval "java -Dmask=$(umask) -Xmx3g Main"',
+            "adduser -D -h /app app; exec java -Xmx3g -jar /app/app.jar",
         ):
             with self.subTest(text):
                 self.assertEqual(self.follow(text), 3 * G)
@@ -102,6 +103,35 @@ class Verdicts(ScriptTest):
         self.assertIn("interpreter /bin/zsh", self.follow("java Main", head="#!/bin/zsh\n"))
         self.assertIn("may not be run", self.follow("java Main", mode=0o644))
         self.assertEqual(self.follow("java -Xmx3g Main", "sh", mode=0o644), 3 * G)
+
+    def test_eval_names_the_value_that_may_hold_commands(self) -> None:
+        self.assert_says("launch-not-read", [('eval "java -Dmask=$(umask) $(options) Main"', "output of options")])
+
+    def test_ls_of_a_missing_file_fails(self) -> None:
+        self.assert_says("launch-fails", [(f"set -e; ls {words}; java Main", "`/absent.*` .* so ls fails")
+                                          for words in ("/absent", "-l /app /absent/*.jar")])
+        (self.folder / "root/app/dangling").symlink_to("absent")
+        for text in "set -e; ls dangling", "ls /absent", "set -e; touch /absent; ls /absent":
+            self.assertEqual(self.follow(f"{text}; java -Xmx3g Main"), 3 * G, text)
+
+    def test_find_gives_its_only_match(self) -> None:
+        self.write("root/app/lib/3g.size", "")
+        (self.folder / "root/app/2g.size").symlink_to("lib/3g.size")
+        (self.folder / "root/app/again").symlink_to("lib")
+        start = 'java -Xmx$(basename "$(find {})" .size) Main'.format
+        self.assertEqual(self.follow(start("/app -type f -name '*.size'")), 3 * G)
+        self.assertEqual(self.follow(start(". -maxdepth 1 -name '*.size'")), 2 * G)
+        self.assert_says("value-not-known", [
+            (start("/app -name '*.size'"), "order in which find"),
+            ("touch lib/1g.size; " + start("lib -name '*.size'"), "touch may change"),
+            (start("/app -name '3*' -newer app.jar"), "output of find"),
+        ])
+
+    def test_the_names_of_variables_by_their_prefix(self) -> None:
+        text = 'MY_C=1; unset MY_A; set -- "${!MY_@}"; [ "$*" = "MY_B MY_C" ] && java -Xmx3g Main'
+        self.assertEqual(self.follow(text, "MY_A=1", "MY_B=", "MYTH=1", head="#!/bin/bash\n"), 3 * G)
+        self.assert_says("value-not-known", [('probe && MY_A=1; java "${!MY_@}" Main', "which variables are set")],
+                         head="#!/bin/bash\n")
 
     def test_the_link_tells_which_shell_sh_is(self) -> None:
         text = "A=1g; A=3g : ; [[ -f app.jar ]] && java -Xmx$A Main"

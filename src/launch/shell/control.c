@@ -389,8 +389,14 @@ struct outcome run_text(struct shell *shell, const struct word *text)
 
 	shell->now = first;
 	/* An unknown word without blanks is taken to have no quotes or operators either. */
-	if (word_shape(text) > SHAPE_TOKEN && !shell_knows(shell, text))
-		shell_gap_for_doubt(shell, NULL);
+	for (size_t i = word_known_length(text); i < word_length(text) && !shell->now.gap; i++) {
+		const struct place *place = word_place(text, i);
+
+		if (place->unknown && place->shape > SHAPE_TOKEN) {
+			shell->doubt = place;
+			shell_gap_for_doubt(shell, NULL);
+		}
+	}
 	outcome.ok.gap = shell->now.gap;
 	shell_spend(shell, word_length(text) / 16);
 	while (shell->now.live && (line = parse_line(&parser))) {

@@ -52,12 +52,12 @@ struct shell {
 	const struct place *doubt; /* Describes the last thing that turned out to be unknown. */
 
 	struct map names;
-	struct map texts; /* The output of each <(...), by its path. */
-	size_t name_count;
-	struct words unset;	 /* Names that this command expanded without a value. */
-	int substitution_status; /* Of this command's last $(...). */
-	size_t departures;	 /* How often a path has returned, or exited without failing. */
-	struct state endless;	 /* The paths that never leave a loop. */
+	struct map texts;	  /* The output of each <(...), by its path. */
+	struct words known_names; /* Those of `names`, by their numbers. */
+	struct words unset;	  /* Names that this command expanded without a value. */
+	int substitution_status;  /* Of this command's last $(...). */
+	size_t departures;	  /* How often a path has returned, or exited without failing. */
+	struct state endless;	  /* The paths that never leave a loop. */
 	const struct remark *last_program; /* That was not followed, and may have started java. */
 	const struct remark *last_failure; /* To run a script. */
 	const struct place *java_place;	   /* Of the last java command. */
@@ -170,6 +170,9 @@ void variable_export(struct shell *shell, const char *name, const struct word *v
 /* The index of an element, which may be past the end. False, with a doubt, if it is not known. */
 bool variable_index(struct shell *shell, const struct variable *variable,
 		    const struct word *subscript, size_t *index);
+
+/* The names of the variables that are set and begin with `prefix`, in order. May be unknown. */
+struct words variables_named(struct shell *shell, const char *prefix);
 
 /* As `env -i` does. */
 void variables_drop(struct shell *shell);
@@ -334,6 +337,10 @@ void files_note(struct shell *shell, const struct word *path, enum file_use use,
 
 /* Appends the paths that match; false if there is none. */
 bool files_glob(struct shell *shell, const struct word *pattern, struct words *paths);
+
+/* As find does: appends `path`, and what is below it, if its name fits. False with a doubt. */
+bool files_walk(struct shell *shell, const struct word *path, const struct word *pattern,
+		int64_t depth, bool only_regular, struct words *paths);
 
 /* Commands that are worked out here. Each gets all its words, and gives a status. */
 enum { STATUS_NOT_READ = -3 };

@@ -341,3 +341,36 @@ bool files_glob(struct shell *shell, const struct word *pattern, struct words *p
 		words_add(shell->arena, paths, word_derive(pattern, found.items[i]));
 	return found.count;
 }
+
+bool files_walk(struct shell *shell, const struct word *path, const struct word *pattern,
+		int64_t depth, bool only_regular, struct words *paths)
+{
+	struct sysroot sysroot = files_sysroot(shell);
+	AUTO_FREE char *target = sysroot_read_link(&sysroot, word_text(path));
+	AUTO_STRINGS struct strings names = { 0 };
+	struct sysroot_file file;
+
+	/* A walk that is too long must leave steps for the rest of the script. */
+	if (shell->steps > LIMIT_SHELL_STEPS / 2 || !files_find(shell, path, &file) ||
+	    (!target && !file.exists))
+		return false;
+	enum tristate fits = pattern_matches(shell, pattern, program_name(path));
+
+	if (fits == TRI_YES && (!only_regular || (file.is_regular && !target)))
+		words_add(shell->arena, paths, path);
+	if (fits == TRI_UNKNOWN || !file.is_directory || target || !depth)
+		return fits != TRI_UNKNOWN;
+	if (files_permit(shell, path, R_OK) == TRI_NO)
+		return false;
+	sysroot_list(&sysroot, word_text(path), &names);
+	launch_files_list(&shell->launcher->files, &sysroot, word_text(path), &names);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *slash = has_suffix(word_text(path), "/") ? "" : "/";
+		AUTO_FREE char *below = xformat("%s%s%s", word_text(path), slash, names.items[i]);
+
+		if (!files_walk(shell, word_derive(path, below), pattern, depth - 1, only_regular,
+				paths))
+			return false;
+	}
+	return true;
+}

@@ -315,6 +315,8 @@ static enum operation read_operation(struct parser *parser, struct part *part)
 			part->anchor = *parser->at++;
 		return signs[i].operation;
 	}
+	if (part->indirect && after_prefix(parser->at, "@}") && lex_take(parser, "@"))
+		return OPERATION_NAMES;
 	if (take_if(parser, "@", FEATURE_BASH) ||
 	    (part->indirect && take_if(parser, "*", FEATURE_BASH)))
 		part->kind = PART_UNREAD;

@@ -423,6 +423,12 @@ void expand_parameter(struct shell *shell, const struct part *part, struct expan
 					 shell->context.dialect->name));
 		return;
 	}
+	if (operation == OPERATION_NAMES) {
+		struct words names = variables_named(shell, word_text(part->text));
+
+		emit(shell, part, (struct parameter){ .values = names, .list = '@' }, expansion);
+		return;
+	}
 	struct parameter parameter = read_parameter(shell, part);
 
 	if (operation >= OPERATION_DEFAULT && operation <= OPERATION_ALTERNATE) {

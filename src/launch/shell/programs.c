@@ -171,6 +171,7 @@ static void note_files(struct shell *shell, const char *name, enum file_use use,
 {
 	AUTO_FREE char *shown = xformat("%s (%s)", name, place_display(shell->arena, shell->place));
 	struct strings *presumed = &shell->presumed;
+	struct sysroot_file file;
 
 	if (shell->now.started != STARTED_YES && presumed->count < PROGRAMS_NAMED)
 		launcher_note(presumed, "%s", shown);
@@ -179,7 +180,11 @@ static void note_files(struct shell *shell, const char *name, enum file_use use,
 	for (size_t i = 1; i < words.count; i++) {
 		const char *text = text_at(words, i), *sign = strchr(text, '=');
 
-		if (*text != '-')
+		/* Of a home folder that exists, these programs change only the owner. */
+		if (text_matches(name, "adduser|useradd") &&
+		    files_find(shell, words.items[i], &file) && file.is_directory)
+			files_note(shell, words.items[i], FILE_PERMITTED, name);
+		else if (*text != '-')
 			files_note(shell, words.items[i], use, name);
 		if (sign)
 			files_note(shell,

@@ -24,6 +24,7 @@ enum operation {
 	OPERATION_SUBSTRING, /* : */
 	OPERATION_UPPER,     /* ^ */
 	OPERATION_LOWER,     /* , */
+	OPERATION_NAMES,     /* ${!PREFIX@} */
 	OPERATION_BAD,	     /* The shell's "bad substitution". */
 };
 

@@ -48,14 +48,42 @@ static int tool_readlink(struct shell *shell, struct words words)
 	return resolves ? STATUS_NOT_READ : 1;
 }
 
+/* The first operand of ls that is sure to be missing, or NULL. */
+static const struct word *missing_operand(struct shell *shell, struct words words)
+{
+	struct sysroot sysroot = files_sysroot(shell);
+	struct sysroot_file file;
+	struct letters options;
+
+	if (!files_are_targets(shell) || !options_take(&words, "1AFRadhlrt", &options))
+		return NULL;
+	for (size_t i = 0; i < words.count && *text_at(words, i) != '-'; i++) {
+		if (!files_find(shell, words.items[i], &file) || file.exists)
+			continue;
+		AUTO_FREE char *target = sysroot_read_link(&sysroot, text_at(words, i));
+
+		if (!target)
+			return words.items[i];
+	}
+	return NULL;
+}
+
 /* Start scripts find a link's target after the arrow of `ls -ld`, and their jar by `ls app-*.jar`.
  */
 static int tool_ls(struct shell *shell, struct words words)
 {
+	const struct word *missing = missing_operand(shell, words);
 	const struct word *last = words.items[words.count - 1];
 	struct sysroot sysroot = files_sysroot(shell);
 	struct sysroot_file file;
 
+	if (missing) {
+		if (words.count > 2u + (*text_at(words, 1) == '-'))
+			shell_write_unknown(shell, "ls");
+		return shell_fail(shell, STATUS_NOT_ZERO,
+				  shell_remark(shell, missing, "add the file, or correct its path",
+					       "is missing, so ls fails"));
+	}
 	if (words.count == 2u + word_is_among(text_at(words, 1), "-1 -t") &&
 	    *word_text(last) != '-' && files_find(shell, last, &file) && file.is_regular)
 		return answer(shell, last);
@@ -72,6 +100,35 @@ static int tool_ls(struct shell *shell, struct words words)
 					 arena_format(shell->arena,
 						      "lrwxrwxrwx 1 0 0 1 Jan 1 1970 %s -> %s",
 						      text_at(words, 2), target)));
+}
+
+/* find FOLDER [-maxdepth N] [-type f] -name PATTERN, with which scripts look for their jar. */
+static int tool_find_file(struct shell *shell, struct words words)
+{
+	const struct word *pattern = NULL;
+	struct words found = { 0 };
+	int64_t depth = LIMIT_SHELL_DEPTH;
+	bool only_regular = false;
+
+	for (size_t i = 2; i < words.count; i += 2) {
+		const char *test = text_at(words, i), *operand = text_at(words, i + 1);
+
+		if (is_text(test, "-name") && *operand && !pattern)
+			pattern = words.items[i + 1];
+		else if (is_text(test, "-type") && is_text(operand, "f"))
+			only_regular = true;
+		else if (!is_text(test, "-maxdepth") || !integer_parse(operand, &depth) ||
+			 depth < 0)
+			return STATUS_NOT_READ;
+	}
+	if (!pattern || strchr(word_text(pattern), '^') || !files_are_targets(shell) ||
+	    !files_walk(shell, words.items[1], pattern, depth, only_regular, &found))
+		return STATUS_NOT_READ;
+	if (found.count > 1) {
+		shell_doubt(shell, "the order in which find lists files");
+		return STATUS_NOT_READ;
+	}
+	return found.count ? answer(shell, found.items[0]) : 0;
 }
 
 int tool_pwd(struct shell *shell, struct words words)
@@ -277,9 +334,10 @@ static const struct tool tools[] = {
 	{ "awk", tool_awk },
 	{ "xargs", tool_xargs },
 	{ "ls", tool_ls },
+	{ "find", tool_find_file },
 	{ "hostname nproc date mktemp uuidgen getconf", .gives_token = true },
 	{ "echo printf sleep env stat wc sort uniq du df free ps tty getent nc ping jq base64 "
-	  "md5sum sha1sum sha256sum cmp diff seq envsubst logger find tput locale groups" },
+	  "md5sum sha1sum sha256sum cmp diff seq envsubst logger tput locale groups" },
 	{ "mkdir", tool_mkdir, .use = FILE_MADE },
 	{ "chmod chown chgrp", .use = FILE_PERMITTED },
 	{ "cp", tool_copy, .use = FILE_CHANGED },

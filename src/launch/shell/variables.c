@@ -1,4 +1,6 @@
 /* A shell's variables and arrays, over the environment that the launch begins with. */
+#include <unistd.h>
+
 #include "launch/shell/evaluator.h"
 
 enum { MAX_ARG_STRLEN = 128 << 10 };
@@ -12,7 +14,10 @@ const struct name *shell_name(struct shell *shell, const char *text)
 	if (name)
 		return name;
 	name = ARENA_NEW(shell->arena, struct name);
-	*name = (struct name){ arena_copy(shell->arena, text, strlen(text)), ++shell->name_count };
+	const struct word *word = word_of(shell->arena, text, NULL);
+
+	words_add(shell->arena, &shell->known_names, word);
+	*name = (struct name){ word_text(word), shell->known_names.count };
 	map_add(&shell->names, name->text, name);
 	return name;
 }
@@ -311,6 +316,41 @@ struct environment variables_environment(struct shell *shell, const struct proce
 		environment = environment_copy(shell->arena, first);
 	put_entries(shell, process->variables, &environment);
 	return environment;
+}
+
+struct words variables_named(struct shell *shell, const char *prefix)
+{
+	const struct environment *first = &shell->launcher->first.environment;
+	AUTO_STRINGS struct strings names = { 0 };
+	struct words entries = { 0 }, set = { 0 };
+	/* bash has variables of its own, and an envFrom of an unknown ConfigMap may set any. */
+	bool is_known = has_suffix(prefix, "_") && !text_matches(prefix, "_|BASH_*") &&
+			!(first->initial && first->initial->longest_prefix);
+
+	words_add_all(shell->arena, &entries, &first->entries);
+	words_add_all(shell->arena, &entries, &shell->known_names);
+	if (first->initial)
+		words_add_all(shell->arena, &entries, &first->initial->entries);
+	for (char **entry = environ; first->inherits && *entry; entry++)
+		words_add(shell->arena, &entries, word_of(shell->arena, *entry, NULL));
+	for (size_t i = 0; i < entries.count && shell_spend(shell, 1); i++) {
+		const char *text = text_at(entries, i);
+
+		if (after_prefix(text, prefix))
+			strings_add(&names, "%.*s", (int)variable_name_length(text), text);
+	}
+	strings_sort_unique(&names);
+	for (size_t i = 0; i < names.count; i++) {
+		is_known &= !(variable_get(shell, names.items[i])->unsure & ATTRIBUTE_SET);
+		if (variable_value(shell, names.items[i]))
+			words_add(shell->arena, &set, shell_word(shell, "%s", names.items[i]));
+	}
+	if (!is_known) {
+		shell_doubt(shell, "which variables are set");
+		set = (struct words){ 0 };
+		words_add(shell->arena, &set, shell_unknown(shell, SHAPE_WORDS));
+	}
+	return set;
 }
 
 const struct word *setting_get(struct shell *shell, const struct process *process, const char *key)
