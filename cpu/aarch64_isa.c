@@ -85,8 +85,8 @@ static struct instruction decode(const uint8_t *code)
 
 	while ((word & class->mask) != class->value)
 		class ++;
-	return (struct instruction){ class->result == PARTLY ? 0 : INSTRUCTION_BYTES, class->needs,
-				     class->result == TRAPS };
+	return (struct instruction){ class->result == PARTLY ? 0 : INSTRUCTION_BYTES,
+				     .needs = class->needs, .traps = class->result == TRAPS };
 }
 
 /* Other makers' cores, and newer ones, have rules of their own in VM_Version::initialize(). */

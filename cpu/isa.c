@@ -6,6 +6,8 @@
 #include "base/strings.h"
 #include "cpu/cpu.h"
 
+enum { RUN_BYTES = 32 };
+
 struct processor isa_level_processor(const struct isa *isa, unsigned level)
 {
 	struct processor processor = { isa, isa->levels[level].name, .lacks = isa->beyond_levels };
@@ -96,19 +98,47 @@ struct instruction isa_decode(const struct isa *isa, const uint8_t *code, size_t
 	return instruction.length <= size ? instruction : (struct instruction){ 0 };
 }
 
-size_t isa_scan(const struct isa *isa, const uint8_t *code, size_t size, uint64_t *needs)
+/* Decodes whole instructions, of at least RUN_BYTES if `size` allows. Returns 0 if that fails. */
+static size_t decode_run(struct isa_scan *scan, const uint8_t *code, size_t size)
 {
 	size_t at = 0;
 
-	while (at < size) {
-		struct instruction instruction = size - at < ISA_READ_AHEAD
-							 ? isa_decode(isa, code + at, size - at)
-							 : isa->decode(code + at);
+	while (at < size && at < RUN_BYTES) {
+		struct instruction instruction =
+			size - at < ISA_READ_AHEAD ? isa_decode(scan->isa, code + at, size - at)
+						   : scan->isa->decode(code + at);
 
-		*needs |= instruction.needs;
+		scan->needs |= instruction.needs;
 		if (!instruction.length)
-			break;
+			return 0;
 		at += instruction.length;
 	}
 	return at;
+}
+
+/* Where the scan keeps the run that begins as `code` does. Fibonacci hashing picks the place. */
+static struct decoded_run *run_like(struct isa_scan *scan, const uint8_t *code, size_t size)
+{
+	uint64_t word, hash = 0;
+
+	for (size_t at = 0; at < RUN_BYTES && at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, code + at, sizeof(word));
+		hash = (hash + word) * 0x9e3779b97f4a7c15;
+	}
+	return &scan->runs[hash >> (64 - ISA_RUN_HASH_BITS)];
+}
+
+bool isa_scan(struct isa_scan *scan, const uint8_t *code, size_t size)
+{
+	while (size) {
+		struct decoded_run *run = run_like(scan, code, size);
+
+		if (!run->length || run->length > size || memcmp(run->code, code, run->length) != 0)
+			*run = (struct decoded_run){ code, decode_run(scan, code, size) };
+		if (!run->length)
+			return false;
+		code += run->length;
+		size -= run->length;
+	}
+	return true;
 }

@@ -12,8 +12,9 @@ enum {
 	ISA_FEATURES_MOST = 64,
 	ISA_FLAGS_MOST = 48,
 	ISA_COLLECTOR_AT = 108, /* In the Config for which the offsets of `flags` hold. */
-	ISA_READ_AHEAD =
-		32, /* decode() may read so many bytes, whatever the instruction's length. */
+	/* decode() may read so many bytes, whatever the instruction's length. */
+	ISA_READ_AHEAD = 32,
+	ISA_RUN_HASH_BITS = 10,
 };
 
 struct isa_feature {
@@ -64,8 +65,8 @@ struct isa_level {
 
 struct instruction {
 	unsigned length; /* 0 if it was not decoded. It then needs at least `needs`. */
-	uint64_t needs;	 /* Beyond what every such processor has. */
 	bool traps;	 /* It is meant to raise SIGILL. */
+	uint64_t needs;	 /* Beyond what every such processor has. */
 };
 
 struct isa {
@@ -128,8 +129,21 @@ char *isa_options_against(const struct isa *isa, uint64_t features);
 /* Like isa->decode(), for `size` bytes. */
 struct instruction isa_decode(const struct isa *isa, const uint8_t *code, size_t size);
 
-/* Adds what the code needs to `*needs`. Returns `size`, or the offset of what was not decoded. */
-size_t isa_scan(const struct isa *isa, const uint8_t *code, size_t size, uint64_t *needs);
+/*
+ * What pieces of code need in all. Most of an adapter saves and restores registers as the other
+ * adapters do, so a run of instructions that was decoded before is only compared.
+ */
+struct isa_scan {
+	const struct isa *isa;
+	uint64_t needs;
+	struct decoded_run {
+		const uint8_t *code;
+		size_t length;
+	} runs[1 << ISA_RUN_HASH_BITS];
+};
+
+/* Adds to `scan->needs`, and returns whether all was decoded. `code` must outlive the scan. */
+bool isa_scan(struct isa_scan *scan, const uint8_t *code, size_t size);
 
 #define for_each_feature(bit, mask)                                                       \
 	for (uint64_t left_ = (mask), bit; left_ && (bit = __builtin_ctzll(left_), true); \

@@ -66,7 +66,7 @@ struct prefixes {
 };
 
 /* With its SIB byte and its displacement. */
-static unsigned modrm_length(const uint8_t *modrm)
+static inline unsigned modrm_length(const uint8_t *modrm)
 {
 	unsigned mod = *modrm >> 6, rm = *modrm & 7;
 
@@ -119,7 +119,7 @@ static inline unsigned opcode_length(char form, const uint8_t *opcode, struct pr
 /* `lead` bytes came before an opcode of that length. */
 static struct instruction instruction_of(unsigned lead, unsigned length, uint64_t needs)
 {
-	return (struct instruction){ length ? lead + length : 0, needs };
+	return (struct instruction){ length ? lead + length : 0, .needs = needs };
 }
 
 static struct instruction decode_map_1(unsigned lead, const uint8_t *opcode,
@@ -130,14 +130,14 @@ static struct instruction decode_map_1(unsigned lead, const uint8_t *opcode,
 
 	switch (*opcode) {
 	case UD2:
-		return (struct instruction){ lead + 1, needs, .traps = true };
+		return (struct instruction){ lead + 1, .traps = true, .needs = needs };
 	case 0x12: /* movddup, movsldup and movshdup */
 	case 0x16:
 		needs |= simd >= PREFIX_F3 ? SSE3 : 0;
 		break;
 	case 0x2b: /* With these prefixes it is AMD's SSE4a. */
 		if (simd >= PREFIX_F3)
-			return (struct instruction){ 0, needs };
+			return (struct instruction){ .needs = needs };
 		break;
 	case 0x7c: /* hadd, hsub, addsub and lddqu */
 	case 0x7d:
@@ -148,7 +148,7 @@ static struct instruction decode_map_1(unsigned lead, const uint8_t *opcode,
 	case 0xae: /* Only fxsave, fxrstor, ldmxcsr, stmxcsr and the fences are in every processor.
 		    */
 		if (simd || (opcode[1] >= 0xc0 ? extension < 5 : extension > 3))
-			return (struct instruction){ 0, needs };
+			return (struct instruction){ .needs = needs };
 		break;
 	case 0xb8:
 		needs |= POPCNT;
@@ -185,15 +185,16 @@ static struct instruction decode_vex(const uint8_t *vex)
 
 	/* BMI has a VEX prefix, but needs no AVX. */
 	if (map != 1)
-		return (struct instruction){ 0,
-					     (map == 2 || map == 3) && *opcode < 0xf0 ? AVX : 0 };
+		return (struct instruction){ .needs = (map == 2 || map == 3) && *opcode < 0xf0
+							      ? AVX
+							      : 0 };
 	if (*opcode == VZEROUPPER)
 		return instruction_of(lead, 1, AVX);
 	/* The instructions for AVX-512's mask registers. */
 	if ((*opcode >= 0x41 && *opcode <= 0x4b) || (*opcode >= 0x90 && *opcode <= 0x99))
 		return instruction_of(lead, 1 + modrm_length(opcode + 1), AVX512F);
 	if (!is_vector(*opcode) && *opcode != 0xae)
-		return (struct instruction){ 0, AVX };
+		return (struct instruction){ .needs = AVX };
 	return instruction_of(lead, opcode_length(map_1[*opcode], opcode, (struct prefixes){ 0 }),
 			      is_ymm && is_packed_integer(*opcode, opcode[-1] & 3) ? AVX2 : AVX);
 }
@@ -215,9 +216,9 @@ static struct instruction decode_evex(const uint8_t *evex)
 			 *opcode == 0x83 || *opcode == 0x8f || *opcode == 0xff))
 		return instruction_of(LEAD, opcode_length(map_0[*opcode], opcode, prefixes), APX);
 	if (map == 4)
-		return (struct instruction){ 0, APX };
+		return (struct instruction){ .needs = APX };
 	if (map != 1 || !is_vector(*opcode))
-		return (struct instruction){ 0, map ? AVX512F | registers : 0 };
+		return (struct instruction){ .needs = map ? AVX512F | registers : 0 };
 	return instruction_of(LEAD, opcode_length(map_1[*opcode], opcode, prefixes),
 			      AVX512F | registers);
 }
@@ -250,6 +251,8 @@ struct instruction x86_64_decode(const uint8_t *code)
 		prefixes.wide = code[lead++] & REX_W;
 	const uint8_t *opcode = code + lead;
 
+	if (map_0[*opcode] == 'm') /* Most are; this spares them the switch. */
+		return instruction_of(lead, 1 + modrm_length(opcode + 1), 0);
 	if (map_0[*opcode] != 'e')
 		return instruction_of(lead, opcode_length(map_0[*opcode], opcode, prefixes), 0);
 	if (*opcode == 0x0f)

@@ -86,8 +86,7 @@ static void read_recorded_processor(struct reader *region, const struct isa *isa
 }
 
 /* Returns whether all of the entry's code was decoded. `*room` is what no other entry has taken. */
-static bool scan_entry(struct reader *region, uint64_t entry, const struct isa *isa, uint64_t *room,
-		       uint64_t *needs)
+static bool scan_entry(struct reader *region, uint64_t entry, struct isa_scan *scan, uint64_t *room)
 {
 	uint64_t size = reader_u32(region, entry + AT_ENTRY_SIZE);
 	uint64_t offset = reader_u32(region, entry + AT_ENTRY_BLOB);
@@ -100,19 +99,20 @@ static bool scan_entry(struct reader *region, uint64_t entry, const struct isa *
 	const uint8_t *bytes = reader_bytes(region, blob + start, end - start);
 
 	*room -= size;
-	return bytes && isa_scan(isa, bytes, end - start, needs) == end - start;
+	return bytes && isa_scan(scan, bytes, end - start);
 }
 
 static void scan_entries(struct reader *region, const struct isa *isa, struct aot_code *code)
 {
 	uint64_t count = reader_u32(region, AT_ENTRY_COUNT), room = region->size;
 	uint64_t entries = reader_u32(region, AT_TABLE) + count * INDEX_BYTES;
+	struct isa_scan scan = { isa };
 
 	if (!code->counted || !reader_bytes(region, entries, count * ENTRY_BYTES))
 		return;
 	for (uint64_t i = 0; i < count; i++)
-		code->undecoded +=
-			!scan_entry(region, entries + i * ENTRY_BYTES, isa, &room, &code->needs);
+		code->undecoded += !scan_entry(region, entries + i * ENTRY_BYTES, &scan, &room);
+	code->needs = scan.needs;
 	code->needs_known = !code->undecoded;
 }
 
