@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -46,6 +45,20 @@ void parallel_run(unsigned threads, size_t count, parallel_job *job, void *conte
 	work(&workers[0]);
 	while (--running)
 		pthread_join(workers[running].thread, NULL);
+}
+
+void background_start(struct background *background, void *job(void *), void *context)
+{
+	background->running = !pthread_create(&background->thread, NULL, job, context);
+	if (!background->running)
+		job(context);
+}
+
+void background_wait(struct background *background)
+{
+	if (background->running)
+		pthread_join(background->thread, NULL);
+	background->running = false;
 }
 
 unsigned parallel_cores(void)

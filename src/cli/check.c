@@ -127,6 +127,7 @@ static struct error *check_archive(const struct deployment *deployment,
 		   !gate_run_damaged(&gate, scenario)) {
 		return error_copy(error);
 	}
+	TRY(gate_options.contents.loaded ? load_log_wait(gate_options.contents.loaded) : NULL);
 	TRY(error_copy(gate.bad_input));
 	output_emit(output, report_check(scenario, &gate));
 	return NULL;
@@ -146,7 +147,6 @@ void command_check(struct command *command)
 {
 	CLEANUP(release_options) struct gate_options gate = { 0 };
 	struct content_limits *contents = &gate.contents;
-	AUTO_STRINGS struct strings load_paths = { 0 };
 	AUTO_LOAD_LOG struct load_log loaded = { 0 };
 	const struct cli_option options[] = {
 		{ .help = "The gate:" },
@@ -171,7 +171,7 @@ void command_check(struct command *command)
 		{ "max-shrink", "SIZE|N%", "Fail if it has shrunk by more than this",
 		  .parse = parse_part, &contents->max_shrink },
 		{ "loaded", "FILE", "A run's -Xlog:class+load log; may be repeated",
-		  .list = &load_paths },
+		  .list = &loaded.paths },
 		{ "min-hit-rate", "N%",
 		  "Fail unless it holds this share of the application's classes in --loaded or "
 		  "--pid",
@@ -207,13 +207,11 @@ void command_check(struct command *command)
 		command_refuse(command, "--max-growth needs --baseline");
 	if (contents->max_shrink.set && !contents->baseline)
 		command_refuse(command, "--max-shrink needs --baseline");
-	if (contents->has_hit_rate && !load_paths.count && !command->request.pid.set &&
+	if (contents->has_hit_rate && !loaded.paths.count && !command->request.pid.set &&
 	    !command->request.core)
 		command_refuse(command, "--min-hit-rate needs --loaded, --pid or --core");
-	if (output_fail(&command->output, "--loaded",
-			error_at(load_log_read(&loaded, &load_paths), "--loaded")))
-		return;
-	contents->loaded = load_paths.count ? &loaded : NULL;
+	load_log_start(&loaded);
+	contents->loaded = loaded.paths.count ? &loaded : NULL;
 	command->row_count = command->operands.count + (command->request.archive != NULL);
 	command->request_of_row = request_of_archive;
 	for_each_deployment (deployment, command)

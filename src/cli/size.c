@@ -75,7 +75,7 @@ void command_size(struct command *command)
 	struct output *output = &command->output;
 	struct arguments arguments = { 0 };
 	struct sizing_request *request = &arguments.request;
-	AUTO_STRINGS struct strings load_paths = { 0 }, dump_paths = { 0 };
+	AUTO_STRINGS struct strings dump_paths = { 0 };
 	AUTO_LOAD_LOG struct load_log loaded = { 0 };
 	AUTO_DUMP_LOG struct dump_log dump_log = { 0 };
 	const struct cli_option options[] = {
@@ -93,7 +93,7 @@ void command_size(struct command *command)
 		  .list = &dump_paths },
 		{ "loaded", "FILE",
 		  "Show which classes in this -Xlog:class+load log are archived; may be repeated",
-		  .list = &load_paths },
+		  .list = &loaded.paths },
 		{ .help = "Where the jars are, and the base of a dynamic archive:" },
 		{ "jars", "PATHS",
 		  "Jars that custom loaders read, or directories of them, as in a:b",
@@ -114,12 +114,11 @@ void command_size(struct command *command)
 	command_parse(command, formats, "[BASE:]ARCHIVE...",
 		      "Say where every byte of a CDS archive or AOT cache goes, what grew since an "
 		      "older one, and which classes it lacks. No JVM is started.");
-	if (output_fail(output, "--loaded",
-			error_at(load_log_read(&loaded, &load_paths), "--loaded")) ||
-	    output_fail(output, "--dump-log",
+	if (output_fail(output, "--dump-log",
 			error_at(dump_log_read(&dump_log, &dump_paths), "--dump-log")))
 		return;
-	request->loaded = load_paths.count ? &loaded : NULL;
+	load_log_start(&loaded);
+	request->loaded = loaded.paths.count ? &loaded : NULL;
 	request->dump_log = dump_paths.count ? &dump_log : NULL;
 	request->coverage |= dump_paths.count > 0;
 	if (!request->keys[0]) {

@@ -34,7 +34,7 @@ struct content_limits {
 	struct strings classes;
 	struct least_share *shares;
 	size_t share_count;
-	const struct load_log *loaded; /* NULL for the classes of the running JVM. */
+	struct load_log *loaded; /* NULL for the classes of the running JVM. */
 	bool has_hit_rate;
 	double hit_rate; /* In percent. */
 };

@@ -157,8 +157,9 @@ static struct error *list_running(struct live_jvm *jvm, struct load_log *log)
 static struct error *match_loads(struct sizing *sizing, struct source_finder *finder,
 				 const struct sizing_request *request)
 {
-	const struct load_log *log = request->loaded ?: &sizing->of_running;
+	struct load_log *log = request->loaded ?: &sizing->of_running;
 
+	TRY(load_log_wait(log));
 	if (request->running)
 		TRY(list_running(request->running, &sizing->of_running));
 	sizing->of_running.used_this_archive = request->runs_on_archive;

@@ -11,7 +11,7 @@ struct sizing_request {
 	const char *baseline; /* An archive or a saved report; NULL if there is none. */
 	bool coverage;
 	const struct dump_log *dump_log; /* For the coverage; may be NULL. */
-	const struct load_log *loaded;	 /* May be NULL. The sizing borrows from it. */
+	struct load_log *loaded;	 /* May be NULL. The sizing borrows from it. */
 	struct live_jvm *running;	 /* Its classes stand in for `loaded`; may be NULL. */
 	bool runs_on_archive;		 /* That JVM has mapped this very archive. */
 	const char *custom_jars;      /* Jars and directories of them, as in "a:b"; may be NULL. */

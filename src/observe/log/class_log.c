@@ -240,21 +240,46 @@ static struct error *read_rotated(struct load_log *log, const char *path)
 	return NULL;
 }
 
-struct error *load_log_read(struct load_log *log, const struct strings *paths)
+static struct error *read_paths(struct load_log *log)
 {
+	const struct strings *paths = &log->paths;
+
 	for (size_t i = 0; i < paths->count; i++)
 		TRY(read_loads(log, paths->items[i]));
 	if (paths->count == 1 && !log->runs)
 		TRY(read_rotated(log, *paths->items));
-	if (paths->count && !log->first)
+	if (!log->first)
 		return error_input("%s: no line names a class and its source; write the log with "
 				   "-Xlog:class+load:file=FILE",
 				   file_display_name(*paths->items));
 	return NULL;
 }
 
+static void *read_in_background(void *context)
+{
+	struct load_log *log = context;
+
+	log->error = error_at(read_paths(log), "--loaded");
+	return NULL;
+}
+
+void load_log_start(struct load_log *log)
+{
+	if (log->paths.count)
+		background_start(&log->reading, read_in_background, log);
+}
+
+struct error *load_log_wait(struct load_log *log)
+{
+	background_wait(&log->reading);
+	return error_copy(log->error);
+}
+
 void load_log_deinit(struct load_log *log)
 {
+	background_wait(&log->reading);
+	error_destroy(log->error);
+	strings_deinit(&log->paths);
 	strings_deinit(&log->notes);
 	map_deinit(&log->by_name[false]);
 	map_deinit(&log->by_name[true]);

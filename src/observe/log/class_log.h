@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "base/parallel.h"
 #include "base/strings.h"
 
 /* The loads of one name. Each loader and each run may load it again. */
@@ -24,6 +25,11 @@ struct class_load {
 
 /* A zeroed one is empty. */
 struct load_log {
+	struct strings paths; /* The files of -Xlog:class+load. */
+	struct background reading;
+	struct error *error;
+
+	/* Of a log with paths, these are complete after load_log_wait(). */
 	struct class_load *first, *last;
 	uint32_t count;
 	uint64_t runs;		/* How often java.lang.Object was loaded. */
@@ -38,10 +44,13 @@ struct load_log {
 #define AUTO_LOAD_LOG CLEANUP(load_log_deinit)
 
 /*
- * Reads the files of -Xlog:class+load. If they lack the start of the run, also reads the files that
- * the JVM rotated out of the first. Fails if no line names a class.
+ * Starts to read the paths on a thread of its own, so that the archive can be read meanwhile. If
+ * they lack the start of the run, it also reads the files that the JVM rotated out of the first.
  */
-MUST_USE struct error *load_log_read(struct load_log *log, const struct strings *paths);
+void load_log_start(struct load_log *log);
+
+/* Fails if a file could not be read, or if no line names a class. */
+MUST_USE struct error *load_log_wait(struct load_log *log);
 void load_log_deinit(struct load_log *log);
 
 /* Counts one load of the class `name`, which this cuts short if the class is hidden. */
