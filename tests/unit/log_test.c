@@ -55,28 +55,28 @@ END_TEST
 /* The gaps between keys grow, so they come to lie at every phase of stride and buffer. */
 START_TEST(keyword_scanner_finds_every_key_and_its_line)
 {
-	static const char *const keys[] = { "shortest:", "a somewhat longer key" };
+	static char keys[][SCANNER_KEY_MOST] = { "shortest:", "a somewhat longer key" };
 	enum { KEYS = 3000 };
 	AUTO_FREE char *text = xcalloc(KEYS, KEYS);
 	CLEANUP(stream_close) struct stream stream;
 	CLEANUP(keyword_scanner_close) struct keyword_scanner scanner;
 	char *end = text;
-	size_t key;
 
 	for (size_t i = 0; i < KEYS; i++) {
 		end = (char *)memset(end, i % 3 ? 's' : '\0', i) + i;
 		end = stpcpy(stpcpy(end, "\n"), keys[i % 2]);
 	}
 	assert_success(stream_open(&stream, temporary_file(text, (size_t)(end - text))));
-	keyword_scanner_open(&scanner, &stream, keys, 2);
+	keyword_scanner_open(&scanner, &stream);
+	for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+		keyword_scanner_add(&scanner, keys[i], strlen(keys[i]), keys[i]);
 	for (size_t i = 0; i < KEYS; i++) {
-		assert_success(keyword_scanner_find(&scanner, &key));
-		ck_assert_uint_eq(key, i % 2);
+		ck_assert_ptr_eq(keyword_scanner_find(&scanner), keys[i % 2]);
 		ck_assert_uint_eq(keyword_scanner_line(&scanner), i + 2);
-		assert_success(keyword_scanner_skip(&scanner, 1));
+		keyword_scanner_skip(&scanner, 1);
 	}
-	assert_success(keyword_scanner_find(&scanner, &key));
-	ck_assert_uint_eq(key, 2);
+	ck_assert_ptr_null(keyword_scanner_find(&scanner));
+	assert_success(scanner.error);
 }
 END_TEST
 

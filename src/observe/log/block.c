@@ -1,7 +1,4 @@
 /* The lines about heap, archive, class space and encoding. */
-#include <string.h>
-
-#include "base/alloc.h"
 #include "model/encoding.h"
 #include "observe/log/log.h"
 
@@ -161,7 +158,7 @@ static bool begins_another_block(const struct log *log, enum line_kind kind)
 	       (kind <= LINE_CLASS_SPACE && log->block_kinds & BIT(LINE_BASE));
 }
 
-struct error *log_read_block_line(struct log *log, const char *text)
+void log_read_block_line(struct log *log, const char *text)
 {
 	struct log_pattern pattern;
 	const struct form *form = match_form(text, &pattern);
@@ -169,7 +166,7 @@ struct error *log_read_block_line(struct log *log, const char *text)
 	if (!form) {
 		if (log_pattern_match(text, "Narrow klass base: %p", &pattern))
 			log->file->cut_base_line = keyword_scanner_line(&log->file->scanner);
-		return NULL;
+		return;
 	}
 	if (!take_reprint(log, form->kind, pattern.clean)) {
 		if (begins_another_block(log, form->kind))
@@ -178,16 +175,16 @@ struct error *log_read_block_line(struct log *log, const char *text)
 		strings_add(&log->start.block_lines, "%s", pattern.clean);
 		log->block_kinds |= BIT(form->kind);
 	}
-	return keyword_scanner_skip(&log->file->scanner, pattern.length - 1);
+	keyword_scanner_skip(&log->file->scanner, pattern.length - 1);
 }
 
-struct error *log_read_heap(struct log *log, const char *text)
+void log_read_heap(struct log *log, const char *text)
 {
 	struct log_pattern pattern;
 
 	if (!log_pattern_match(text + strlen("Heap"), "address: %p, size: %d MB", &pattern) ||
 	    pattern.figures[1] > UINT64_MAX / MIB(1))
-		return NULL;
+		return;
 	if (log->start.heap.address.set || log_is_past_heading(log))
 		log_next_start(log);
 	struct seen_heap *heap = &log_claim(log)->heap;
@@ -203,11 +200,10 @@ struct error *log_read_heap(struct log *log, const char *text)
 		}
 	}
 	heap->oop_shift = log_pattern_figure(line, "Oop shift amount", ": %d");
-	return NULL;
 }
 
 /* "Heap Max Capacity: 6028M" is all that -Xlog:gc* says of the heap at level info. */
-struct error *log_read_heap_capacity(struct log *log, const char *text)
+void log_read_heap_capacity(struct log *log, const char *text)
 {
 	const char *figures = text + strlen("Max Capacity: ");
 	struct label size = label_format("%.*s", (int)strspn(figures, "0123456789KMGT"), figures);
@@ -216,7 +212,6 @@ struct error *log_read_heap_capacity(struct log *log, const char *text)
 	if (!log->start.heap.size.set && !log_is_past_heading(log) &&
 	    size_parse_jvm(size.text, &bytes))
 		log_claim(log)->heap.size = optional_of(bytes);
-	return NULL;
 }
 
 /*
@@ -310,9 +305,9 @@ void log_settle_block(struct log *log)
 
 	if (block->base.set)
 		start->initialized = encoding_is_set(log);
-	else if (log_shows_layout(log) || start->failures[FAILURE_CLASS_SPACE_FULL].seen)
+	else if (observation_shows_layout(start) || start->failures[FAILURE_CLASS_SPACE_FULL].seen)
 		start->initialized = tristate_of(!ranges_are_unset(block));
-	else if (log->failed_at_start || (log->unfinished && log->block_kinds))
+	else if (log->start.gave_up || (log->unfinished && log->block_kinds))
 		start->initialized = TRI_NO;
 	if (start->initialized == TRI_YES) {
 		forget_unfinished_lines(log);

@@ -1,10 +1,6 @@
 /* What a JVM says against its CDS archive or AOT cache, when it loads one and when it dumps one. */
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "io/limits.h"
 #include "observe/log/log.h"
 
 enum {
@@ -236,28 +232,17 @@ static const char *const tags[] = {
 	"[info ][aot",	 "[info   ][aot", "UseSharedSpaces: ",
 };
 
-const char *log_complaint_key(size_t index)
-{
-	if (index < ARRAY_LENGTH(tags))
-		return tags[index];
-	index -= ARRAY_LENGTH(tags);
-	if (index >= ARRAY_LENGTH(forms))
-		return NULL;
-	return forms[index].traits & TAGGED ? "" : forms[index].words;
-}
-
 static const struct complaint_form *classify(const char *message, bool tagged)
 {
 	/* An exception's message may be the application's, and have any of the common words. */
 	bool is_exception = after_prefix(message, "java.");
 
-	for (const struct complaint_form *form = forms; form < forms + ARRAY_LENGTH(forms);
-	     form++) {
-		bool applies = !(form->traits & TAGGED) ||
-			       (tagged && (!is_exception || strstr(form->words, "Exception")));
+	for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
+		bool applies = !(forms[i].traits & TAGGED) ||
+			       (tagged && (!is_exception || strstr(forms[i].words, "Exception")));
 
-		if (applies && strstr(message, form->words))
-			return form;
+		if (applies && strstr(message, forms[i].words))
+			return &forms[i];
 	}
 	return NULL;
 }
@@ -265,9 +250,10 @@ static const struct complaint_form *classify(const char *message, bool tagged)
 /* The JDK's lib/modules is the first entry of every recorded class path. */
 static bool names_modules_file(const char *message)
 {
-	const char *name = strstr(message, "lib/modules") ?: strstr(message, "lib\\modules");
+	const char *rest =
+		after_part(message, "lib/modules") ?: after_part(message, "lib\\modules");
 
-	return name && strchr(" ',", name[strlen("lib/modules")]);
+	return rest && strchr(" ',", *rest);
 }
 
 static bool is_from_next_start(const struct log *log, const struct complaint_form *form,
@@ -275,7 +261,7 @@ static bool is_from_next_start(const struct log *log, const struct complaint_for
 {
 	const char *last_words = log->start.failures[FAILURE_ARCHIVE].text;
 
-	if (log->failed_at_start || log->exited)
+	if (log->start.gave_up || log->exited)
 		return !last_words || !has_suffix(last_words, message);
 	return log->block_kinds && !(form->traits & LATE);
 }
@@ -311,8 +297,7 @@ place_complaint(struct observation *start, const struct complaint_form *form, co
 			return form == &unknown ? other : NULL;
 		}
 	}
-	return memset(APPEND(start->complaints, start->complaint_count), 0,
-		      sizeof(*start->complaints));
+	return APPEND(start->complaints, start->complaint_count);
 }
 
 static void add_complaint(struct log *log, const struct complaint_form *form, const char *message,
@@ -347,7 +332,7 @@ static void add_complaint(struct log *log, const struct complaint_form *form, co
 	};
 }
 
-struct error *log_read_complaint(struct log *log, const char *text)
+static void read_complaint(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_rest(text);
 	const char *decorations_end = *text == '[' ? strstr(line, "] ") : NULL;
@@ -355,20 +340,19 @@ struct error *log_read_complaint(struct log *log, const char *text)
 	bool is_warning = decorations_end && !after_prefix(text, "[info");
 	AUTO_FREE char *message =
 		log_pattern_message(decorations_end ? text + (decorations_end + 2 - line) : text);
-	const struct complaint_form *form = classify(message, tagged)
-						    ?: is_warning ? &unknown
-								  : NULL;
+	const struct complaint_form *form = classify(message, tagged);
 
+	if (!form && is_warning)
+		form = &unknown;
 	/* At level info, a dump tells of each class that it does not even try. */
 	if (!form || form->topic == TEST_NONE ||
 	    (tagged && !is_warning && form->topic == TEST_SKIPPED_CLASS))
-		return NULL;
+		return;
 	/* Without a tag, what stands before the JVM's sentence may be the application's. */
-	add_complaint(log, form,
-		      !tagged && isupper((unsigned char)*text) && !strstr(line, " setting (")
-			      ? line
-			      : message,
-		      after_prefix(text, "[error"));
+	bool starts_at_key =
+		!tagged && isupper((unsigned char)*text) && !strstr(line, " setting (");
+
+	add_complaint(log, form, starts_at_key ? line : message, after_prefix(text, "[error"));
 	if (form == forms && !tagged) {
 		/* fail_exit() in JDK 17's filemap.cpp gives its reason on the next line. */
 		AUTO_FREE char *reason = log_pattern_next_message(text);
@@ -378,5 +362,16 @@ struct error *log_read_complaint(struct log *log, const char *text)
 			add_complaint(log, form, reason, true);
 	}
 	/* The line may hold another of the keys. */
-	return keyword_scanner_skip(&log->file->scanner, strlen(line) - 1);
+	keyword_scanner_skip(&log->file->scanner, strlen(line) - 1);
+}
+
+void log_add_complaint_keys(struct keyword_scanner *scanner)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(tags); i++)
+		keyword_scanner_add(scanner, tags[i], strlen(tags[i]), read_complaint);
+	for (size_t i = 0; i < ARRAY_LENGTH(forms); i++) {
+		if (!(forms[i].traits & TAGGED))
+			keyword_scanner_add(scanner, forms[i].words, strlen(forms[i].words),
+					    read_complaint);
+	}
 }

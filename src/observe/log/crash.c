@@ -1,10 +1,6 @@
 /* What only a report has: the signal or error, the registers and the memory map. */
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-#include "base/alloc.h"
 #include "observe/log/log.h"
 
 enum {
@@ -15,7 +11,7 @@ enum {
 
 static const char hex_digits[] = "0123456789abcdef";
 
-struct error *log_read_banner(struct log *log, const char *text)
+void log_read_banner(struct log *log, const char *text)
 {
 	log_next_start(log);
 	log_claim(log)->source = SOURCE_HS_ERR;
@@ -23,15 +19,13 @@ struct error *log_read_banner(struct log *log, const char *text)
 		log_note_native_failure(log, text);
 	else
 		log->start.crash.seen = true;
-	return NULL;
 }
 
 /* The console gets only the top of a report, and then the name of its file. */
-struct error *log_read_summary_end(struct log *log, const char *text)
+void log_read_summary_end(struct log *log, const char *text)
 {
 	(void)text;
 	log->exited |= log->start.source == SOURCE_HS_ERR;
-	return NULL;
 }
 
 /* Errors during the report itself are worded alike, but only the crash has a pid. */
@@ -59,7 +53,7 @@ static struct label signal_name(const char *line)
 }
 
 /* "SIGSEGV (0xb) at pc=0x00007f0000001000 (sent by kill), pid=7, tid=8" */
-struct error *log_read_signal(struct log *log, const char *text)
+void log_read_signal(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_message(text);
 	struct seen_crash *crash = claim_crash(log, line);
@@ -68,16 +62,14 @@ struct error *log_read_signal(struct log *log, const char *text)
 		crash->signal = signal_name(line);
 		crash->sent_by_kill = strstr(line, "sent by kill");
 	}
-	return NULL;
 }
 
 /* report_vm_error() prints a condition from HotSpot's source, and then a text with arguments. */
 static char *error_display(const char *message)
 {
 	const char *failed = strstr(message, ") failed");
-	bool has_condition =
-		failed && (after_prefix(message, "guarantee(") || after_prefix(message, "assert("));
-	const char *rest = has_condition ? failed + 2 : message;
+	const char *rest =
+		failed && text_matches(message, "guarantee(*|assert(*") ? failed + 2 : message;
 
 	rest = after_prefix(rest, "failed: ") ?: after_prefix(rest, "fatal error: ") ?: rest;
 	AUTO_FREE char *display = log_display(
@@ -87,7 +79,7 @@ static char *error_display(const char *message)
 }
 
 /* "Internal Error (debug.cpp:289), pid=7, tid=8", and its message on the next line. */
-struct error *log_read_internal_error(struct log *log, const char *text)
+void log_read_internal_error(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_rest(text);
 	AUTO_FREE char *next = log_pattern_next_message(text);
@@ -97,7 +89,6 @@ struct error *log_read_internal_error(struct log *log, const char *text)
 	if (crash && !crash->error)
 		crash->error = xformat("%.*s%s%s", (int)strcspn(line, ","), line,
 				       *message ? ": " : "", message);
-	return NULL;
 }
 
 /* An excerpt may have the signal without its pid, as in "SIGILL (0x4)", just above the frame. */
@@ -117,7 +108,7 @@ static void read_bare_signal(struct log *log, const char *text)
 	}
 }
 
-struct error *log_read_frame(struct log *log, const char *text)
+void log_read_frame(struct log *log, const char *text)
 {
 	AUTO_FREE char *frame = log_pattern_next_message(text);
 
@@ -125,35 +116,31 @@ struct error *log_read_frame(struct log *log, const char *text)
 		read_bare_signal(log, text);
 	if (!log->start.crash.frame && *frame && frame[1] == ' ')
 		log->start.crash.frame = xstrdup(frame);
-	return NULL;
 }
 
 /* `Current thread (0x7f00):  WorkerThread "GC Thread#0"`. An application names its own threads. */
-struct error *log_read_current_thread(struct log *log, const char *text)
+void log_read_current_thread(struct log *log, const char *text)
 {
-	static const char *const names[] = { "GCTaskThread", "ConcurrentGCThread", "\"GC Thread#",
-					     "\"G1 ",	     "\"ZWorker",	   "\"XWorker",
-					     "\"Shenandoah " };
 	AUTO_FREE char *line = log_pattern_rest(text);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(names) && !strstr(line, "JavaThread"); i++)
-		log->start.crash.in_gc_thread |= strstr(line, names[i]) != NULL;
-	return NULL;
+	if (!strstr(line, "JavaThread") &&
+	    text_matches(line, "*GCTaskThread*|*ConcurrentGCThread*|*\"GC Thread#*|*\"G1 *|"
+			       "*\"ZWorker*|*\"XWorker*|*\"Shenandoah *"))
+		log->start.crash.in_gc_thread = true;
 }
 
-struct error *log_read_heap_hint(struct log *log, const char *text)
+void log_read_heap_hint(struct log *log, const char *text)
 {
 	(void)text;
 	log->start.blames_heap = true;
-	return NULL;
 }
 
-struct error *log_read_vm_state(struct log *log, const char *text)
+void log_read_vm_state(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_line(text);
 
 	if (!strstr(line, "safepoint") && !strstr(line, "synchronizing"))
-		return NULL;
+		return;
 	if (log->block_kinds)
 		log_next_start(log);
 	log_claim(log)->source = SOURCE_HS_ERR;
@@ -161,11 +148,10 @@ struct error *log_read_vm_state(struct log *log, const char *text)
 		log->unfinished = true;
 		log->start.initialized = TRI_NO; /* Unless a valid block follows. */
 	}
-	return NULL;
 }
 
 /* "siginfo: si_signo: 11 (SIGSEGV), ..., si_addr: 0x10", or "..., reading address 0x10". */
-struct error *log_read_siginfo(struct log *log, const char *text)
+void log_read_siginfo(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_line(text);
 	struct label signal = signal_name(line);
@@ -183,7 +169,6 @@ struct error *log_read_siginfo(struct log *log, const char *text)
 		start->crash.fault_address = optional_of(pattern.figures[0]);
 	if (!log->block_kinds)
 		start->source = SOURCE_HS_ERR;
-	return NULL;
 }
 
 /*
@@ -192,17 +177,9 @@ struct error *log_read_siginfo(struct log *log, const char *text)
  */
 static bool is_general_register(const char *name)
 {
-	static const char *const named[] = { "AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP" };
-	static const char *const others[] = {
-		"pc", "lr", "sp", "fp", "ip", "ra", "gp", "tp", "ctr"
-	};
-
-	for (size_t i = 0; i < ARRAY_LENGTH(named); i++) {
-		if (((*name == 'R' || *name == 'E') && !strcmp(name + 1, named[i])) ||
-		    !strcasecmp(name, others[i]))
-			return true;
-	}
-	return *name && strchr("RXrxast", *name) && isdigit((unsigned char)name[1]);
+	return (strspn(name, "RE") && text_matches(name + 1, "AX|BX|CX|DX|SI|DI|BP|SP|IP")) ||
+	       strcasestr(" pc lr sp fp ip ra gp tp ctr ", label_format(" %s ", name).text) ||
+	       (strspn(name, "RXrxast") && isdigit((unsigned char)name[1]));
 }
 
 /* The register named before `equals`, as in "R8 =" or "x1(ra)  ="; NULL if that is no name. */
@@ -262,31 +239,26 @@ static char *take_line(const struct log *log, const char **text, bool quoted)
 }
 
 /* Only looks ahead, so that no key is lost where an excerpt breaks off. */
-struct error *log_read_registers(struct log *log, const char *text)
+void log_read_registers(struct log *log, const char *text)
 {
-	static const char *const ends[] = { "Top of Stack", "Instructions:", "Float Registers",
-					    "Stack: [",	    "Stack slot",    "---------------" };
+	static const char ends[] = "*Top of Stack*|*Instructions:*|*Float Registers*|*Stack: \\[*|"
+				   "*Stack slot*|*---------------*";
 	bool quoted = log_pattern_is_quoted(text);
 	bool is_dump = after_prefix(text, "Registers:");
 
 	if (log->start.crash.register_count)
-		return NULL;
+		return;
 	for (unsigned others = 0; text && others <= OTHER_LINES_MOST;) {
 		AUTO_FREE char *line = take_line(log, &text, quoted);
 
-		for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
-			if (strstr(line, ends[i]))
-				return NULL;
-		}
-		if (is_dump && strstr(line, "Register to memory"))
+		if (text_matches(line, ends) || (is_dump && strstr(line, "Register to memory")))
 			break;
 		others = read_register_line(&log->start.crash, line) ? 0 : others + 1;
 	}
-	return NULL;
 }
 
 /* "Top of Stack: (sp=0x1000)", then lines such as "0x1000:   00007f0000001000 0000000000000000". */
-struct error *log_read_stack(struct log *log, const char *text)
+void log_read_stack(struct log *log, const char *text)
 {
 	struct optional sp = log_pattern_figure(text, "", "Top of Stack: (sp=%p)");
 	bool quoted = log_pattern_is_quoted(text);
@@ -301,7 +273,6 @@ struct error *log_read_stack(struct log *log, const char *text)
 		     i++)
 			log->start.crash.stack[slot++] = strtoull(word + 1, &word, 16);
 	}
-	return NULL;
 }
 
 /* "0x1000:   c5 fb 11 44", or on aarch64 "0x1000:   2518e3e7 d5033fdf". */
@@ -326,37 +297,35 @@ static void read_code_line(struct seen_crash *crash, uint64_t pc, const char *li
 }
 
 /* os::print_instructions() dumps the 256 bytes on either side of the program counter. */
-struct error *log_read_instructions(struct log *log, const char *text)
+void log_read_instructions(struct log *log, const char *text)
 {
 	struct optional pc = log_pattern_figure(text, "", "Instructions: (pc=%p)");
 	bool quoted = log_pattern_is_quoted(text);
 
 	if (!crash_is_illegal_instruction(&log->start.crash))
-		return NULL;
+		return;
 	for (unsigned lines = 0; pc.set && text && lines <= 4 * OTHER_LINES_MOST; lines++) {
 		AUTO_FREE char *line = take_line(log, &text, quoted);
 
 		read_code_line(&log->start.crash, pc.value, line);
 	}
-	return NULL;
 }
 
 /* "R8 =1872 is a compressed pointer to class: 0x00000004001d4000" */
-struct error *log_read_klass_register(struct log *log, const char *text)
+void log_read_klass_register(struct log *log, const char *text)
 {
 	const char *floor = text - SCANNER_BEHIND, *equals = memrchr(floor, '=', SCANNER_BEHIND);
 	struct log_pattern pattern;
 
 	if (!equals ||
 	    !log_pattern_match(equals, "=%d is a compressed pointer to class: %p", &pattern))
-		return NULL;
+		return;
 	struct seen_register *found = register_before(&log->start.crash, floor, equals);
 
 	if (found) {
 		found->value = pattern.figures[0];
 		found->klass = optional_of(pattern.figures[1]);
 	}
-	return NULL;
 }
 
 /* A line of /proc/self/maps behind any prefix, which is found by the dash of START-END. */
@@ -377,7 +346,7 @@ static bool add_mapping(struct maps *maps, char *line)
 }
 
 /* Passes over a program's lines, but ends at one that another reader wants. */
-struct error *log_read_map(struct log *log, const char *text)
+void log_read_map(struct log *log, const char *text)
 {
 	struct keyword_scanner *scanner = &log->file->scanner;
 	struct maps *maps = &log_claim(log)->maps;
@@ -386,9 +355,9 @@ struct error *log_read_map(struct log *log, const char *text)
 
 	/* A map after a map is another JVM's, whose block is missing. */
 	if (maps->count)
-		return NULL;
+		return;
 	log_pattern_line_length(text, quoted, &next);
-	for (unsigned others = 0; next && others <= OTHER_LINES_MOST;) {
+	for (unsigned others = 0; next && others <= OTHER_LINES_MOST && !scanner->error;) {
 		const char *begin = next;
 		AUTO_FREE char *line = take_line(log, &next, quoted);
 
@@ -399,13 +368,12 @@ struct error *log_read_map(struct log *log, const char *text)
 			continue;
 		}
 		others = 0;
-		TRY(maps_check_limit(maps, scanner->name));
+		scanner->error = maps_check_limit(maps, scanner->text.stream->name);
 		/* With a pid the scanner stays, for another JVM's keys may stand in between. */
 		if (log->pid && begin - keyword_scanner_text(scanner) < SCANNER_AHEAD / 2)
 			continue;
-		TRY(keyword_scanner_skip(scanner, (size_t)(begin - keyword_scanner_text(scanner))));
+		keyword_scanner_skip(scanner, (size_t)(begin - keyword_scanner_text(scanner)));
 		log_pattern_line_length(keyword_scanner_text(scanner), quoted, &next);
 	}
 	maps_sort(maps);
-	return NULL;
 }

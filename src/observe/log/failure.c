@@ -1,9 +1,6 @@
 /* The messages of a JVM that could not start, or ran out of something. */
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "observe/log/log.h"
 
 enum { REASON_REACH = 512 }; /* A program's own lines may come before a reason. */
@@ -156,11 +153,6 @@ static const struct {
 	{ FAILURE_OTHER, "" },
 };
 
-const char *log_failure_form(size_t index)
-{
-	return index < ARRAY_LENGTH(forms) ? forms[index].text : NULL;
-}
-
 static const struct failure_form *match_form(const char *text, struct log_pattern *pattern)
 {
 	for (const struct failure_form *form = forms; form < forms + ARRAY_LENGTH(forms); form++) {
@@ -168,15 +160,6 @@ static const struct failure_form *match_form(const char *text, struct log_patter
 			return form;
 	}
 	return NULL;
-}
-
-/* Takes over both texts. */
-static void set_message(struct seen_failure *failure, char *text, char *display)
-{
-	free(failure->text);
-	free(failure->display);
-	failure->text = text;
-	failure->display = display;
 }
 
 /* `message` may be NULL. The first one is kept. */
@@ -189,9 +172,11 @@ static struct seen_failure *note_failure(struct log *log, enum failure_kind kind
 	failure->only_counted = gravity == COUNTED && (failure->only_counted || !failure->seen);
 	failure->seen = true;
 	failure->fatal |= gravity >= FATAL;
-	log->failed_at_start |= gravity == AT_START;
-	if (message && !failure->text)
-		set_message(failure, xstrdup(message), log_display(message, origin));
+	log->start.gave_up |= gravity == AT_START;
+	if (message && !failure->text) {
+		failure->text = xstrdup(message);
+		text_replace(&failure->display, log_display(message, origin));
+	}
 	return failure;
 }
 
@@ -202,7 +187,7 @@ static bool is_from_next_start(const struct log *log, const struct failure_form 
 
 	if (log->start.source != SOURCE_LOG)
 		return form->gravity == AT_START && (log->block_kinds || log->exited);
-	if (log->failed_at_start)
+	if (log->start.gave_up)
 		return log->exited || !several || !log->start.failures[form->kind].seen;
 	return form->gravity == AT_START && log->block_kinds;
 }
@@ -224,26 +209,24 @@ static void add_option_detail(struct seen_failure *failure, const char *text)
 {
 	AUTO_FREE char *before = log_pattern_previous_message(text);
 	AUTO_FREE char *after = log_pattern_next_message(text);
-	const char *quote = strchr(failure->text, '\'');
-	AUTO_FREE char *name =
-		xstrndup(quote ? quote + 1 : "", quote ? strcspn(quote + 1, "='") : 0);
-	bool has_hint =
-		after_prefix(after, "Did you mean") || after_prefix(after, "The specified size");
+	const char *flag = after_part(failure->text, "'") ?: "";
+	AUTO_FREE char *name = xstrndup(flag, strcspn(flag, "='"));
+	const char *detail = after, *stop = ".";
 
-	if (!has_hint && (!*name || !strstr(before, name) || strstr(before, "-XX:") ||
-			  strstr(before, "VM option")))
-		return;
 	if (strchr(after, '?'))
 		strchr(after, '?')[1] = '\0';
-	const char *detail = has_hint ? after : strstr(before, "outside the allowed range") ?: strstr(before, name);
+	if (!text_matches(after, "Did you mean*|The specified size*")) {
+		if (!*name || !strstr(before, name) || text_matches(before, "*-XX:*|*VM option*"))
+			return;
+		detail = strstr(before, "outside the allowed range") ?: strstr(before, name);
+		stop = ":";
+	}
 	AUTO_FREE char *display = log_display(detail, LINE_KNOWN);
 
-	set_message(failure, xformat("%s %s", failure->text, detail),
-		    xformat("%s%s %s", failure->display,
-			    has_suffix(failure->display, ".") ? ""
-			    : has_hint			      ? "."
-							      : ":",
-			    display));
+	if (has_suffix(failure->display, "."))
+		stop = "";
+	text_replace(&failure->text, xformat("%s %s", failure->text, detail));
+	text_replace(&failure->display, xformat("%s%s %s", failure->display, stop, display));
 }
 
 /* `line` begins with the form. What stands around the JVM's words may be the application's. */
@@ -254,37 +237,34 @@ static char *display_form(const struct failure_form *form, const char *line, siz
 	return text_display(line, length);
 }
 
-struct error *log_read_failure(struct log *log, const char *text)
+static void read_failure(struct log *log, const char *text)
 {
 	struct log_pattern pattern;
 	const struct failure_form *form = match_form(text, &pattern);
-
-	if (!form)
-		return NULL;
 	AUTO_FREE char *line = log_pattern_rest(text);
-	uint64_t errno_seen = log_pattern_figure(line, "' (errno=", "%d").value;
 
 	/* Up to JDK 11, os::Linux::commit_memory_impl() says this and then takes small pages. */
-	if (strstr(line, "falling back to regular pages"))
-		return NULL;
+	if (!form || strstr(line, "falling back to regular pages"))
+		return;
 	if (is_from_next_start(log, form))
 		log_next_start(log);
-	bool is_first = !log->start.failures[form->kind].text;
-	AUTO_FREE char *message = log_pattern_message(text);
 	struct seen_failure *failure =
 		note_failure(log, form->kind, form->gravity, NULL, LINE_KNOWN);
-	const uint64_t *size = &pattern.figures[strstr(form->text, "%p") != NULL];
-
-	failure->forbidden |= errno_seen == EPERM || errno_seen == EACCES;
+	uint64_t errno_seen = log_pattern_figure(line, "' (errno=", "%d").value;
+	bool is_first = !failure->text, has_address = strstr(form->text, "%p");
+	const uint64_t *size = &pattern.figures[has_address];
 	bool has_size = form->unit && size[0] <= UINT64_MAX / form->unit;
 
+	failure->forbidden |= errno_seen == EPERM || errno_seen == EACCES;
 	if (has_size)
 		failure->number = optional_of(size[0] * form->unit);
-	if (is_first || has_size)
-		set_message(failure, xstrdup(message), display_form(form, line, pattern.length));
+	if (is_first || has_size) {
+		text_replace(&failure->text, log_pattern_message(text));
+		text_replace(&failure->display, display_form(form, line, pattern.length));
+	}
 	if (is_first && form->kind == FAILURE_OPTION)
 		add_option_detail(failure, text);
-	if (strstr(form->text, "%p"))
+	if (has_address)
 		failure->address = optional_of(pattern.figures[0]);
 	else if (form->kind == FAILURE_NATIVE && !failure->address.set)
 		failure->address = log_pattern_figure(line, "commit area from ", "%p");
@@ -294,7 +274,12 @@ struct error *log_read_failure(struct log *log, const char *text)
 		read_refused_base(text, failure);
 	if (form->kind == FAILURE_INVALID_BASE)
 		failure->number = log_pattern_figure(strstr(failure->text, "0x") ?: "", "", "%p");
-	return NULL;
+}
+
+void log_add_failure_keys(struct keyword_scanner *scanner)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(forms); i++)
+		log_add_form_key(scanner, forms[i].text, read_failure);
 }
 
 void log_note_native_failure(struct log *log, const char *banner)
@@ -317,12 +302,12 @@ static bool has_known_form(const char *text)
 static char *init_error_reason(const char *text)
 {
 	AUTO_FREE char *line = log_pattern_rest(text);
-	const char *joined =
-		after_prefix(line, "Error occurred during initialization of VM ")
-			?: after_prefix(line,
-					"Error occurred during initialization of boot layer ");
+	const char *rest = line;
 
-	return joined ? xstrdup(joined) : log_pattern_next_message(text);
+	if (skip_prefix(&rest, "Error occurred during initialization of ") &&
+	    (skip_prefix(&rest, "VM ") || skip_prefix(&rest, "boot layer ")))
+		return xstrdup(rest);
+	return log_pattern_next_message(text);
 }
 
 static enum failure_kind kind_of_reason(const char *reason)
@@ -335,7 +320,7 @@ static enum failure_kind kind_of_reason(const char *reason)
 }
 
 /* vm_exit_during_initialization() and vm_exit_during_cds_dumping() print their reason next. */
-struct error *log_read_init_error(struct log *log, const char *text)
+void log_read_init_error(struct log *log, const char *text)
 {
 	AUTO_FREE char *reason = init_error_reason(text);
 	AUTO_FREE char *ahead = xstrndup(text + 1, REASON_REACH);
@@ -346,12 +331,11 @@ struct error *log_read_init_error(struct log *log, const char *text)
 
 	*(strstr(ahead, "Error occurred") ?: strchr(ahead, '\0')) = '\0';
 	if (has_known_form(kind == FAILURE_OTHER ? ahead : reason))
-		return NULL;
-	if (log->failed_at_start || log->exited)
+		return;
+	if (log->start.gave_up || log->exited)
 		log_next_start(log);
 	note_failure(log, kind, AT_START, *reason ? reason : NULL,
 		     is_known ? LINE_KNOWN : LINE_UNKNOWN);
-	return NULL;
 }
 
 /* Whether the reason stands after the launcher's words, as where stderr is shown before stdout. */
@@ -367,22 +351,15 @@ static bool reason_follows(const char *text)
 /* Whether a line that only stands before the launcher's words reads like one from Arguments. */
 static bool is_jvms_line(const char *line)
 {
-	static const char *const openings[] = { "Invalid ",   "Unrecognized ", "Error: ", "Bad ",
-						"Could not ", "Cannot ",       "Option ", "Use",
-						"Max",	      "Min",	       "-X",	  "JVMJ9" };
-
-	for (size_t i = 0; i < ARRAY_LENGTH(openings); i++) {
-		if (after_prefix(line, openings[i]))
-			return true;
-	}
-	return strstr(line, " must be ") || strstr(line, "-XX:");
+	return text_matches(line, "Invalid *|Unrecognized *|Error: *|Bad *|Could not *|Cannot *|"
+				  "Option *|Use*|Max*|Min*|-X*|JVMJ9*|* must be *|*-XX:*");
 }
 
 /*
  * The launcher's last word when JNI_CreateJavaVM() fails, mostly in Arguments::parse(). OpenJ9 has
  * the same launcher.
  */
-struct error *log_read_launcher_error(struct log *log, const char *text)
+void log_read_launcher_error(struct log *log, const char *text)
 {
 	AUTO_FREE char *reason = log_pattern_previous_message(text);
 
@@ -390,24 +367,21 @@ struct error *log_read_launcher_error(struct log *log, const char *text)
 		log_next_start(log);
 	if (!observation_has_failure(&log->start)) {
 		bool is_shown = *reason && !strstr(reason, "Picked up ");
+		bool is_option = is_shown && !after_prefix(reason, "JVMJ9");
 
 		if ((!is_shown || kind_of_reason(reason) == FAILURE_OTHER) && reason_follows(text))
-			return NULL;
-		note_failure(log,
-			     is_shown && !after_prefix(reason, "JVMJ9") ? FAILURE_OPTION
-									: FAILURE_OTHER,
-			     AT_START, is_shown ? reason : NULL,
+			return;
+		note_failure(log, is_option ? FAILURE_OPTION : FAILURE_OTHER, AT_START,
+			     is_shown ? reason : NULL,
 			     is_jvms_line(reason) ? LINE_UNKNOWN : LINE_FOREIGN);
 	}
 	log->exited = true;
-	return NULL;
 }
 
 /* LauncherHelper.loadMainClass(). On its own this is no matter for a report. */
-struct error *log_read_no_main_class(struct log *log, const char *text)
+void log_read_no_main_class(struct log *log, const char *text)
 {
 	(void)text;
 	log->start.lacks_main_class = log->start.complaint_count;
 	log->exited |= log->start.lacks_main_class;
-	return NULL;
 }

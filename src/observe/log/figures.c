@@ -1,7 +1,4 @@
 /* The figures that tell why a JVM ran short: the system's memory and limits, and Metaspace. */
-#include <string.h>
-
-#include "base/alloc.h"
 #include "observe/log/log.h"
 
 /* The first form that fits is taken. */
@@ -80,11 +77,6 @@ static const struct figure_form {
 	{ "(classes #%d)", 1, { FIGURE_CLASSES } },
 };
 
-const char *log_figure_form(size_t index)
-{
-	return index < ARRAY_LENGTH(forms) ? forms[index].text : NULL;
-}
-
 /* "-1" and figures near it mean that there is no limit. */
 static struct optional scaled(struct optional number, uint64_t unit)
 {
@@ -100,7 +92,7 @@ static void store(struct observation *start, enum figure figure, struct optional
 		start->figures[figure] = value;
 }
 
-struct error *log_read_figures(struct log *log, const char *text)
+static void read_figures(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_rest(text);
 	struct log_pattern pattern;
@@ -118,11 +110,16 @@ struct error *log_read_figures(struct log *log, const char *text)
 			      scaled(optional_of(pattern.figures[nth]), forms[i].unit));
 		break;
 	}
-	return NULL;
+}
+
+void log_add_figure_keys(struct keyword_scanner *scanner)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(forms); i++)
+		log_add_form_key(scanner, forms[i].text, read_figures);
 }
 
 /* "rlimit (soft/hard): STACK 8192k/infinity , ..., NPROC 4096/4096 , ..., AS 4194304k/..." */
-struct error *log_read_rlimits(struct log *log, const char *text)
+void log_read_rlimits(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_rest(text);
 	struct observation *start = &log->start;
@@ -131,14 +128,12 @@ struct error *log_read_rlimits(struct log *log, const char *text)
 	start->shows_rlimits = true;
 	store(start, FIGURE_DATA_LIMIT, scaled(log_pattern_figure(line, " DATA ", "%dk"), KIB(1)));
 	store(start, FIGURE_PROCESS_LIMIT, log_pattern_figure(line, " NPROC ", "%d"));
-	return NULL;
 }
 
 /* Every collection logs this line, so it is only kept, and the last one is read. */
-struct error *log_keep_gc_usage(struct log *log, const char *text)
+void log_keep_gc_usage(struct log *log, const char *text)
 {
 	memccpy(log->gc_usage, text, '\n', sizeof(log->gc_usage) - 1);
-	return NULL;
 }
 
 /* MetaspaceUtils::print_metaspace_change() has used(committed), before and after a collection. */

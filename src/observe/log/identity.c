@@ -1,8 +1,6 @@
 /* The lines that tell which JVM it was, and how it was started. */
 #include <ctype.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "observe/log/log.h"
 
 enum {
@@ -79,11 +77,10 @@ static void take_vm_name(struct observation *start, const char *line)
 }
 
 /* "Java HotSpot(TM) Client VM warning: ...", where a 64-bit one has "64-Bit" in its name. */
-struct error *log_read_32_bit_name(struct log *log, const char *text)
+void log_read_32_bit_name(struct log *log, const char *text)
 {
 	(void)text;
 	log->start.named_32_bit = true;
-	return NULL;
 }
 
 /* A report without its banner counts as VM.info until something shows the crash. */
@@ -97,12 +94,12 @@ static struct observation *claim_heading(struct log *log, bool repeated)
 }
 
 /* "JRE version: OpenJDK Runtime Environment (Vendor-1.2) (25.0.1+8) (build 25.0.1+8-LTS)" */
-struct error *log_read_jre_version(struct log *log, const char *text)
+void log_read_jre_version(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_line(text);
 
 	if (!strstr(line, "build "))
-		return NULL;
+		return;
 	struct observation *start = claim_heading(log, *log->start.version.text);
 	const char *group = line;
 
@@ -110,18 +107,17 @@ struct error *log_read_jre_version(struct log *log, const char *text)
 		take_version(start, group);
 	/* The build's name comes from Java code, so it is empty until that has run. */
 	log->unfinished |= strstr(line, "(build )") != NULL;
-	return NULL;
 }
 
 /* "Java VM: NAME (VERSION, mixed mode, sharing, ..., linux-amd64)"; JDK 8 has fewer commas. */
-struct error *log_read_java_vm(struct log *log, const char *text)
+void log_read_java_vm(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_line(text);
 	char *features = strstr(line, " mode");
 	const char *group = features ? memrchr(line, '(', (size_t)(features - line)) : NULL;
 
 	if (!group)
-		return NULL;
+		return;
 	struct observation *start = claim_heading(log, *log->start.platform.text);
 
 	features[strcspn(features, ")")] = '\0';
@@ -140,18 +136,17 @@ struct error *log_read_java_vm(struct log *log, const char *text)
 		start->compact_headers = TRI_YES;
 	else if (strstr(features, "compressed class ptrs"))
 		start->compact_headers = TRI_NO;
-	return NULL;
 }
 
 /* "vm_info: NAME (VERSION) for linux-amd64 JRE (...)" is the last line of a report. */
-struct error *log_read_vm_info(struct log *log, const char *text)
+void log_read_vm_info(struct log *log, const char *text)
 {
 	AUTO_FREE char *line = log_pattern_line(text);
 	const char *platform = strstr(line, ") for ");
 	const char *group = platform ? memrchr(line, '(', (size_t)(platform - line)) : NULL;
 
 	if (!group)
-		return NULL;
+		return;
 	struct observation *start = log_claim(log);
 
 	log->file->had_report_end |= start->source != SOURCE_LOG;
@@ -162,11 +157,10 @@ struct error *log_read_vm_info(struct log *log, const char *text)
 	}
 	if (log->block_kinds || observation_has_failure(start) || start->source != SOURCE_LOG)
 		log_next_start(log);
-	return NULL;
 }
 
 /* "Version: 25.0.1+8-LTS (release)". Programs log their own versions in much the same words. */
-struct error *log_read_gc_version(struct log *log, const char *text)
+void log_read_gc_version(struct log *log, const char *text)
 {
 	const char *version = text + strlen("Version: ");
 	const char *level = version + strcspn(version, " \r\n");
@@ -175,26 +169,24 @@ struct error *log_read_gc_version(struct log *log, const char *text)
 
 	if (!isdigit((unsigned char)*version) || !(debug || after_prefix(level, " (release)")) ||
 	    !take_version(&found, version) || found.target.release.feature < FIRST_UNIFIED_LOG)
-		return NULL;
+		return;
 	if (*log->start.version.text || log->exited || log_is_past_heading(log))
 		log_next_start(log);
 	take_version(log_claim(log), version);
 	log->start.debug_build = debug;
-	return NULL;
 }
 
 /* `java -Xlog:gc+metaspace -version` prints its version after the block. */
-struct error *log_read_launcher_version(struct log *log, const char *text)
+void log_read_launcher_version(struct log *log, const char *text)
 {
 	if (!log->block_kinds || *log->start.version.text)
-		return NULL;
+		return;
 	AUTO_FREE char *line = log_pattern_line(text);
 	const char *build = strstr(line, "build ");
 
 	if (build && take_version(&log->start, build))
 		strings_add(&log->start.notes,
 			    "The release is from the `java -version` text that follows the block.");
-	return NULL;
 }
 
 /*
@@ -220,15 +212,13 @@ static void take_options(struct observation *start, const char *text, bool has_p
 	}
 }
 
-struct error *log_read_command_line(struct log *log, const char *text)
+void log_read_command_line(struct log *log, const char *text)
 {
 	if (!log_is_past_heading(log))
 		take_options(log_claim(log), text, true);
-	return NULL;
 }
 
-struct error *log_read_jvm_args(struct log *log, const char *text)
+void log_read_jvm_args(struct log *log, const char *text)
 {
 	take_options(log_claim(log), text, false);
-	return NULL;
 }

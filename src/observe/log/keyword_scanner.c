@@ -6,8 +6,6 @@
 
 #include <assert.h>
 #include <endian.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/strings.h"
@@ -41,38 +39,39 @@ static inline size_t opening_hash(const char *text)
 	return hash_bytes(text, sizeof(uint64_t));
 }
 
-void keyword_scanner_open(struct keyword_scanner *scanner, struct stream *stream,
-			  const char *const *keys, size_t key_count)
+void keyword_scanner_open(struct keyword_scanner *scanner, struct stream *stream)
 {
 	*scanner = (struct keyword_scanner){
-		.name = stream->name,
 		.text.stream = stream,
-		.keys = keys,
-		.key_count = key_count,
 		.samples = xcalloc(BIT(HASH_BITS), 1),
 		.openings = xcalloc(BIT(HASH_BITS), sizeof(*scanner->openings)),
 		.buffer = xcalloc(CAPACITY + PADDING, 1),
 		.at = SCANNER_BEHIND,
 		.filled = SCANNER_BEHIND,
 	};
-	assert(key_count < UINT16_MAX);
-	for (size_t i = key_count; i--;) {
-		char padded[SCANNER_KEY_MOST + 1] = ""; /* A sample is loaded as a whole word. */
-
-		assert(strlen(keys[i]) >= SCANNER_KEY_LEAST && strlen(keys[i]) <= SCANNER_KEY_MOST);
-		stpcpy(padded, keys[i]);
-		for (unsigned offset = 0; offset < STRIDE; offset++)
-			scanner->samples[sample_hash(padded + offset)] |= BIT(offset);
-		scanner->openings[opening_hash(padded)] = (uint16_t)(i + 1);
-	}
 }
 
 void keyword_scanner_close(struct keyword_scanner *scanner)
 {
+	free(scanner->keys);
 	free(scanner->openings);
 	free(scanner->samples);
 	free(scanner->buffer);
-	*scanner = (struct keyword_scanner){ 0 };
+}
+
+void keyword_scanner_add(struct keyword_scanner *scanner, const char *key, size_t length,
+			 void *meaning)
+{
+	struct keyword *added = APPEND(scanner->keys, scanner->key_count);
+
+	assert(scanner->key_count < UINT16_MAX);
+	assert(length >= SCANNER_KEY_LEAST && length <= SCANNER_KEY_MOST);
+	memcpy(added->text, key, length);
+	added->meaning = meaning;
+	for (unsigned offset = 0; offset < STRIDE; offset++)
+		scanner->samples[sample_hash(added->text + offset)] |= BIT(offset);
+	if (!scanner->openings[opening_hash(added->text)])
+		scanner->openings[opening_hash(added->text)] = (uint16_t)scanner->key_count;
 }
 
 /* Blocks of a fixed length with a one-byte sum are what a compiler turns into vector code. */
@@ -100,44 +99,44 @@ uint64_t keyword_scanner_line(struct keyword_scanner *scanner)
 	return scanner->line_ends + 1;
 }
 
-static struct error *fill_ahead(struct keyword_scanner *scanner)
+static void fill_ahead(struct keyword_scanner *scanner)
 {
-	if (scanner->ended || scanner->filled - scanner->at >= SCANNER_AHEAD)
-		return NULL;
+	if (scanner->text.ended || scanner->filled - scanner->at >= SCANNER_AHEAD)
+		return;
 	size_t dropped = scanner->at - SCANNER_BEHIND;
 
 	keyword_scanner_line(scanner);
 	scanner->filled -= dropped;
 	scanner->counted = scanner->at = SCANNER_BEHIND;
 	memmove(scanner->buffer, scanner->buffer + dropped, scanner->filled);
-	while (!scanner->ended && scanner->filled - scanner->at < 2 * (size_t)SCANNER_AHEAD) {
+	while (!scanner->text.ended && !scanner->error &&
+	       scanner->filled - scanner->at < 2 * (size_t)SCANNER_AHEAD) {
 		size_t count = CAPACITY - scanner->filled;
 
-		TRY(log_text_read(&scanner->text, scanner->buffer + scanner->filled, &count));
-		scanner->filled += count;
-		scanner->ended = scanner->text.ended;
+		scanner->error =
+			log_text_read(&scanner->text, scanner->buffer + scanner->filled, &count);
+		scanner->filled += scanner->error ? 0 : count;
 	}
 	memset(scanner->buffer + scanner->filled, 0, PADDING);
-	return NULL;
 }
 
-struct error *keyword_scanner_skip(struct keyword_scanner *scanner, size_t count)
+void keyword_scanner_skip(struct keyword_scanner *scanner, size_t count)
 {
 	scanner->at = min_u64(scanner->at + count, scanner->filled);
-	return fill_ahead(scanner);
+	fill_ahead(scanner);
 }
 
 bool keyword_scanner_has_key(const struct keyword_scanner *scanner, const char *line)
 {
 	for (size_t i = 0; i < scanner->key_count; i++) {
-		if (strstr(line, scanner->keys[i]))
+		if (strstr(line, scanner->keys[i].text))
 			return true;
 	}
 	return false;
 }
 
 /* Tests the keys that could hold the sample at the end of this stride, the earliest first. */
-static bool find_in_stride(struct keyword_scanner *scanner, size_t from, size_t *key)
+static void *find_in_stride(struct keyword_scanner *scanner, size_t from)
 {
 	unsigned offsets = scanner->samples[sample_hash(scanner->buffer + from + STRIDE - 1)];
 
@@ -147,19 +146,20 @@ static bool find_in_stride(struct keyword_scanner *scanner, size_t from, size_t 
 				       ? scanner->openings[opening_hash(text)]
 				       : 0;
 
-		for (*key = first - 1; first && *key < scanner->key_count; ++*key) {
-			if (*text == *scanner->keys[*key] &&
-			    after_prefix(text, scanner->keys[*key])) {
+		for (size_t i = first - 1; first && i < scanner->key_count; i++) {
+			const struct keyword *key = &scanner->keys[i];
+
+			if (*text == *key->text && after_prefix(text, key->text)) {
 				scanner->at = from + step;
-				return true;
+				return key->meaning;
 			}
 		}
 	}
-	return false;
+	return NULL;
 }
 
 /* Looks at the keys that begin below `limit`, and perhaps a few strides further. */
-static bool find_below(struct keyword_scanner *scanner, size_t limit, size_t *key)
+static void *find_below(struct keyword_scanner *scanner, size_t limit)
 {
 	const uint8_t *samples = scanner->samples;
 	const char *first = scanner->buffer + STRIDE - 1;
@@ -173,21 +173,25 @@ static bool find_below(struct keyword_scanner *scanner, size_t limit, size_t *ke
 		      samples[sample_hash(text + 3 * STRIDE)]))
 			continue;
 		for (size_t i = 0; i < 4; i++) {
-			if (find_in_stride(scanner, from + i * STRIDE, key))
-				return true;
+			void *meaning = find_in_stride(scanner, from + i * STRIDE);
+
+			if (meaning)
+				return meaning;
 		}
 	}
 	scanner->at = min_u64(from, scanner->filled);
-	return false;
+	return NULL;
 }
 
-struct error *keyword_scanner_find(struct keyword_scanner *scanner, size_t *key)
+void *keyword_scanner_find(struct keyword_scanner *scanner)
 {
-	do {
-		TRY(fill_ahead(scanner));
-		if (find_below(scanner, scanner->filled - (scanner->ended ? 0 : PADDING), key))
-			return fill_ahead(scanner);
-	} while (!scanner->ended);
-	*key = scanner->key_count;
+	for (fill_ahead(scanner); !scanner->error;) {
+		bool ended = scanner->text.ended;
+		void *meaning = find_below(scanner, scanner->filled - (ended ? 0 : PADDING));
+
+		fill_ahead(scanner);
+		if (!scanner->error && (meaning || ended))
+			return meaning;
+	}
 	return NULL;
 }

@@ -2,10 +2,7 @@
 #include "observe/log/log.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "io/lines.h"
 
 enum {
@@ -85,71 +82,36 @@ static const struct {
 	{ "Dynamic libraries:", log_read_map },
 };
 
-struct keys {
-	struct strings texts;
-	log_reader **readers;
-	size_t reader_count;
-};
-
-static void keys_deinit(struct keys *keys)
-{
-	strings_deinit(&keys->texts);
-	free(keys->readers);
-}
-
-static void add_key(struct keys *keys, const char *text, size_t length, log_reader *read)
-{
-	if (!length)
-		return;
-	strings_add(&keys->texts, "%.*s", (int)length, text);
-	*APPEND(keys->readers, keys->reader_count) = read;
-}
-
-/* A form's key ends before its first figure, or with a run of blanks, whose length varies. */
-static size_t form_key_length(const char *form)
+/* The key ends before the first figure, or with a run of blanks, whose length varies. */
+void log_add_form_key(struct keyword_scanner *scanner, const char *form, log_reader *read)
 {
 	const char *blanks = strstr(form, "  ");
+	size_t length = blanks ? (size_t)(blanks + 2 - form) : strcspn(form, "%");
 
-	return clamp_u64(blanks ? (size_t)(blanks + 2 - form) : strcspn(form, "%"),
-			 SCANNER_KEY_LEAST, FORM_KEY_MOST);
+	keyword_scanner_add(scanner, form, clamp_u64(length, SCANNER_KEY_LEAST, FORM_KEY_MOST),
+			    read);
 }
 
-/* Where several keys stand at one place, the first counts. */
-static void keys_init(struct keys *keys)
+static void log_destroy(struct log *log)
 {
-	const char *text;
-
-	*keys = (struct keys){ 0 };
-	for (size_t i = 0; (text = log_complaint_key(i)); i++)
-		add_key(keys, text, strlen(text), log_read_complaint);
-	for (size_t i = 0; i < ARRAY_LENGTH(readers); i++)
-		add_key(keys, readers[i].key, strlen(readers[i].key), readers[i].read);
-	for (size_t i = 0; (text = log_failure_form(i)); i++)
-		add_key(keys, text, form_key_length(text), log_read_failure);
-	for (size_t i = 0; (text = log_figure_form(i)); i++)
-		add_key(keys, text, form_key_length(text), log_read_figures);
-}
-
-static void drop_oldest_log(struct log_file *file)
-{
-	struct log *log = file->logs[0];
-
-	for (size_t i = 1; i < file->log_count; i++)
-		file->logs[i - 1] = file->logs[i];
-	file->log_count--;
-	if (file->current == log)
-		file->current = file->logs[0];
 	observation_deinit(&log->start);
 	observation_deinit(&log->previous);
 	free(log);
 }
 
-static void log_file_deinit(struct log_file *file)
+static void close_oldest_log(struct log_file *file)
 {
-	while (file->log_count)
-		drop_oldest_log(file);
-	keyword_scanner_close(&file->scanner);
-	free(file->closed_pids);
+	struct log *log = file->logs[0];
+
+	file->closed_pids = file->closed_pids ?: xcalloc(PID_COUNT / 8, 1);
+	file->closed_pids[log->pid % PID_COUNT / 8] |= BIT(log->pid % 8);
+	log_finish(log, false);
+	for (size_t i = 1; i < file->log_count; i++)
+		file->logs[i - 1] = file->logs[i];
+	file->log_count--;
+	if (file->current == log)
+		file->current = file->logs[0];
+	log_destroy(log);
 }
 
 static struct log *log_of(struct log_file *file, uint64_t pid)
@@ -160,14 +122,8 @@ static struct log *log_of(struct log_file *file, uint64_t pid)
 		if (file->logs[i]->pid == pid)
 			return file->logs[i];
 	}
-	if (file->log_count == LIMIT_OPEN_JVMS) {
-		uint64_t closed = file->logs[0]->pid % PID_COUNT;
-
-		file->closed_pids = file->closed_pids ?: xcalloc(PID_COUNT / 8, 1);
-		file->closed_pids[closed / 8] |= BIT(closed % 8);
-		log_finish(file->logs[0]);
-		drop_oldest_log(file);
-	}
+	if (file->log_count == LIMIT_OPEN_JVMS)
+		close_oldest_log(file);
 	struct log *log = xcalloc(1, sizeof(*log));
 
 	log->file = file;
@@ -209,16 +165,15 @@ static bool is_in_archive_map(const char *line, const char *text)
 	return false;
 }
 
-static struct error *read_key(struct log_file *file, log_reader *read)
+static void read_key(struct log_file *file, log_reader *read)
 {
 	const char *text = keyword_scanner_text(&file->scanner);
 	const char *line = log_pattern_line_start(text);
 	uint64_t pid = log_pattern_pid(line, text);
 
-	if (read != log_keep_gc_usage &&
-	    (is_in_archive_map(line, text) || is_first_copy(file, text, pid)))
-		return NULL;
-	return read(log_of(file, pid), text);
+	if (read == log_keep_gc_usage ||
+	    (!is_in_archive_map(line, text) && !is_first_copy(file, text, pid)))
+		read(log_of(file, pid), text);
 }
 
 static const char *advice(const struct log_file *file)
@@ -233,42 +188,49 @@ static const char *advice(const struct log_file *file)
 	       "VM.info` and in hs_err files";
 }
 
-static struct error *nothing_found(const struct log_file *file)
+static struct error *nothing_found(const struct log_file *file, const struct stream *stream)
 {
-	if (file->scanner.text.stream->cut)
+	if (stream->cut)
 		return error_input("%s: it is compressed and cut short, and what comes before the "
 				   "cut shows no layout, crash or failed start",
-				   file->scanner.name);
+				   stream->name);
 	if (file->cut_base_line)
-		return error_input("%s: line %" PRIu64
-				   ": 'Narrow klass base:' is cut short: the JVM "
-				   "goes on with ', Narrow klass shift:', and both are needed",
-				   file->scanner.name, file->cut_base_line);
-	return error_input(
-		"%s: no class space layout: looked for 'Narrow klass "
-		"base:', 'Compressed class space', 'CDS archive(s) mapped at:' and the messages of "
-		"a crash, a failed start and a rejected archive. %s",
-		file->scanner.name, advice(file));
+		return error_input("%s: line %" PRIu64 ": 'Narrow klass base:' is cut short: the "
+				   "JVM goes on with ', Narrow klass shift:', and both are needed",
+				   stream->name, file->cut_base_line);
+	return error_input("%s: no class space layout: looked for 'Narrow klass base:', "
+			   "'Compressed class space', 'CDS archive(s) mapped at:' and the messages "
+			   "of a crash, a failed start and a rejected archive. %s",
+			   stream->name, advice(file));
 }
 
 struct error *observation_read_log(struct stream *stream, observation_visitor *visit, void *context)
 {
-	CLEANUP(keys_deinit) struct keys keys;
-	CLEANUP(log_file_deinit) struct log_file file = { .visit = visit, .context = context };
-	struct error *error = NULL;
-	size_t found;
+	struct log_file file = { .visit = visit, .context = context };
+	struct keyword_scanner *scanner = &file.scanner;
 
 	stream->may_be_cut = true;
-	keys_init(&keys);
-	keyword_scanner_open(&file.scanner, stream, (const char *const *)keys.texts.items,
-			     keys.texts.count);
-	while (!error && !(error = keyword_scanner_find(&file.scanner, &found)) &&
-	       found < keys.texts.count)
-		error = read_key(&file, keys.readers[found])
-				?: keyword_scanner_skip(&file.scanner, 1);
-	file.ended = true;
+	keyword_scanner_open(scanner, stream);
+	log_add_complaint_keys(scanner);
+	for (size_t i = 0; i < ARRAY_LENGTH(readers); i++)
+		keyword_scanner_add(scanner, readers[i].key, strlen(readers[i].key),
+				    readers[i].read);
+	log_add_failure_keys(scanner);
+	log_add_figure_keys(scanner);
+
+	for (log_reader *read; (read = keyword_scanner_find(scanner));) {
+		read_key(&file, read);
+		keyword_scanner_skip(scanner, 1);
+	}
 	/* What came before an error is still reported, unless its checksum is wrong. */
-	for (size_t i = 0; !stream->damaged && i < file.log_count; i++)
-		log_finish(file.logs[i]);
-	return error ?: file.visited ? NULL : nothing_found(&file);
+	for (size_t i = 0; i < file.log_count; i++) {
+		if (!stream->damaged)
+			log_finish(file.logs[i], stream->cut);
+		log_destroy(file.logs[i]);
+	}
+	keyword_scanner_close(scanner);
+	free(file.closed_pids);
+	if (scanner->error || file.visited)
+		return scanner->error;
+	return nothing_found(&file, stream);
 }

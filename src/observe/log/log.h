@@ -1,6 +1,7 @@
 /* The parts of observation_read_log(). For this folder only. */
 #pragma once
 
+#include "base/alloc.h"
 #include "io/limits.h"
 #include "observe/log/keyword_scanner.h"
 #include "observe/log/log_display.h"
@@ -17,14 +18,13 @@ struct log {
 	struct observation start;
 	uint64_t block_kinds; /* A bit for each kind of line that its block has had. */
 	uint64_t reprinted_kinds;
-	bool unfinished;      /* Its report says that it had not finished starting. */
-	bool failed_at_start; /* It has said why it cannot start. */
-	bool exited;	      /* The console has had its last line. */
-	char gc_usage[160];   /* See log_keep_gc_usage(). */
+	bool unfinished;    /* Its report says that it had not finished starting. */
+	bool exited;	    /* The console has had its last line. */
+	char gc_usage[160]; /* See log_keep_gc_usage(). */
 
 	/* The one before, which is held back since a crash report may complete it. */
 	struct observation previous;
-	bool previous_failed, previous_exited;
+	bool previous_exited;
 };
 
 struct log_file {
@@ -32,7 +32,6 @@ struct log_file {
 	observation_visitor *visit;
 	void *context;
 	uint64_t visited;
-	bool ended;		/* The whole text has been read. */
 	uint64_t cut_base_line; /* Where a base stood without its shift; else 0. */
 	bool had_report;	/* Some hs_err file or VM.info output went by. */
 	bool had_report_end;	/* ...from its heading to its last line. */
@@ -47,10 +46,10 @@ struct log_file {
 /* starts.c: ends the current start, and begins the next. */
 void log_next_start(struct log *log);
 
-/* Ends the current start, and visits what is held back. */
-void log_finish(struct log *log);
+/* Ends the current start, and visits what is held back. `cut` goes into its last observation. */
+void log_finish(struct log *log, bool cut);
 
-bool log_shows_layout(const struct log *log);
+bool observation_shows_layout(const struct observation *start);
 
 /* Whether the current start is past the lines that come before a block. */
 bool log_is_past_heading(const struct log *log);
@@ -62,7 +61,7 @@ struct observation *log_claim(struct log *log);
  * A reader takes what stands at a key; `text` begins with the key. One that moves the scanner
  * leaves it on the last byte that it has read.
  */
-typedef struct error *log_reader(struct log *log, const char *text);
+typedef void log_reader(struct log *log, const char *text);
 
 /* block.c */
 log_reader log_read_block_line, log_read_heap, log_read_heap_capacity;
@@ -80,18 +79,18 @@ log_reader log_read_banner, log_read_summary_end, log_read_signal, log_read_inte
 	log_read_stack, log_read_instructions, log_read_current_thread, log_read_klass_register,
 	log_read_map;
 
-/* The rest have tables. Their rows give the keys, until a NULL; "" is a row without one. */
+/* log.c: makes a key of the first words of a form of log_pattern_match(). */
+void log_add_form_key(struct keyword_scanner *scanner, const char *form, log_reader *read);
 
 /* failure.c */
-log_reader log_read_failure, log_read_init_error, log_read_launcher_error, log_read_no_main_class;
-const char *log_failure_form(size_t index);
+log_reader log_read_init_error, log_read_launcher_error, log_read_no_main_class;
+void log_add_failure_keys(struct keyword_scanner *scanner);
 void log_note_native_failure(struct log *log, const char *banner);
 
 /* figures.c */
-log_reader log_read_figures, log_read_rlimits, log_keep_gc_usage;
-const char *log_figure_form(size_t index);
+log_reader log_read_rlimits, log_keep_gc_usage;
+void log_add_figure_keys(struct keyword_scanner *scanner);
 void log_settle_figures(struct log *log);
 
 /* complaint.c */
-log_reader log_read_complaint;
-const char *log_complaint_key(size_t index);
+void log_add_complaint_keys(struct keyword_scanner *scanner);

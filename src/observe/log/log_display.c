@@ -1,8 +1,6 @@
 #include "observe/log/log_display.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "model/options/option.h"
@@ -25,9 +23,8 @@ static bool is_name_in_jdk(const char *word)
 /* The module system and the class loader word these themselves, from names and paths. */
 static bool has_known_message(const char *exception)
 {
-	return after_prefix(exception, "java.lang.module.") ||
-	       has_suffix(exception, "LayerInstantiationException") ||
-	       has_suffix(exception, "NoClassDefFoundError");
+	return text_matches(
+		exception, "java.lang.module.*|*LayerInstantiationException|*NoClassDefFoundError");
 }
 
 /* "12", "-1", "0x7f00" or "512KB" */
@@ -41,13 +38,9 @@ static bool is_number(const char *word)
 
 static bool is_path(const char *word)
 {
-	static const char *const suffixes[] = { ".jar", ".jsa", ".aot", ".aotconf", ".so", ".zip" };
-	bool has_file_suffix = false;
-
-	for (size_t i = 0; i < ARRAY_LENGTH(suffixes); i++)
-		has_file_suffix |= has_suffix(word, suffixes[i]);
-	return (has_file_suffix || strpbrk(word, "/\\")) && !strpbrk(word, "=@") &&
-	       !strstr(word, "://");
+	return (strpbrk(word, "/\\") ||
+		text_matches(word, "*.jar|*.jsa|*.aot|*.aotconf|*.so|*.zip")) &&
+	       !strpbrk(word, "=@") && !strstr(word, "://");
 }
 
 static bool is_processor_feature(const char *word)
@@ -64,10 +57,11 @@ static bool is_processor_feature(const char *word)
 /* Such as "aot-linked", "CompressedOops::shift", "G1", "UseSHA256Intrinsics" and module names. */
 static bool is_hotspot_word(const char *word)
 {
-	return consists_of(word, LETTERS "-_:.,'()=+") ? !strchr(word, '=') || !word[1]
-	       : after_prefix(word, "Use")
-		       ? consists_of(word, LETTERS DIGITS)
-		       : word_is_among(word, "G1 C1 C2 ZGC.") || is_processor_feature(word);
+	if (consists_of(word, LETTERS "-_:.,'()=+"))
+		return !strchr(word, '=') || !word[1];
+	if (after_prefix(word, "Use"))
+		return consists_of(word, LETTERS DIGITS);
+	return word_is_among(word, "G1 C1 C2 ZGC.") || is_processor_feature(word);
 }
 
 /* The JVM quotes a flag without its "-XX:". */
@@ -125,7 +119,7 @@ static size_t shown_length(const char *line, enum line_origin origin)
 		struct line_word place = word_at(line, at);
 		AUTO_FREE char *word = xstrndup(line + place.start, place.end - place.start);
 		bool is_exception = is_name_in_jdk(word) && place.has_colon &&
-				    (has_suffix(word, "Exception") || has_suffix(word, "Error"));
+				    text_matches(word, "*Exception|*Error");
 
 		if (is_option(word, place.is_quoted && strstr(line, "VM option '"))) {
 			if (shown_of_option(word) < strlen(word))

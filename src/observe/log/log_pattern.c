@@ -3,8 +3,6 @@
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/strings.h"
@@ -92,10 +90,10 @@ bool log_pattern_match(const char *text, const char *form, struct log_pattern *p
 
 struct optional log_pattern_figure(const char *line, const char *words, const char *form)
 {
-	const char *found = strstr(line, words);
+	const char *rest = after_part(line, words);
 	struct log_pattern pattern;
 
-	if (!found || !log_pattern_match(found + strlen(words), form, &pattern))
+	if (!rest || !log_pattern_match(rest, form, &pattern))
 		return (struct optional){ 0 };
 	return optional_of(pattern.figures[0]);
 }
@@ -229,7 +227,7 @@ static const char *after_like_prefix(const char *text, const char *line)
 	if (*own != *line && !(isdigit((unsigned char)*own) && isdigit((unsigned char)*line)))
 		return line;
 	for (; rest && (own = memchr(own, ' ', (size_t)(text - own))); own++)
-		rest = strchr(rest, ' ') ? strchr(rest, ' ') + 1 : NULL;
+		rest = after_part(rest, " ");
 	return rest ?: "";
 }
 
@@ -240,8 +238,9 @@ static char *neighbour_message(const char *text, const char *start, bool quoted)
 	const char *message = after_like_prefix(text, line);
 
 	message += strspn(message, " \t>#");
-	return xstrdup(*message == '[' && strstr(message, "] ") ? strstr(message, "] ") + 2
-								: message);
+	if (*message == '[')
+		message = after_part(message, "] ") ?: message;
+	return xstrdup(message);
 }
 
 char *log_pattern_next_message(const char *text)

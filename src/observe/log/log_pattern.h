@@ -29,8 +29,7 @@ struct optional log_pattern_figure(const char *line, const char *words, const ch
  */
 bool log_pattern_is_quoted(const char *text);
 
-/* The length of the line at `text`. `*next` gets the start of the next, or NULL if there is none.
- */
+/* The length of the line at `text`. `*next` gets the start of the next line, or NULL. */
 size_t log_pattern_line_length(const char *text, bool quoted, const char **next);
 
 /*
@@ -53,7 +52,6 @@ uint64_t log_pattern_pid(const char *start, const char *text);
 /* The line that holds `text`, without the decorations and quote marks before that. */
 char *log_pattern_message(const char *text);
 
-/* The line after or before the one whose message begins at `text`, likewise; "" if there is none.
- */
+/* Likewise the line after or before the message that begins at `text`; "" if there is none. */
 char *log_pattern_next_message(const char *text);
 char *log_pattern_previous_message(const char *text);

@@ -1,7 +1,4 @@
 /* Where one start in a text ends and the next begins, and which parts are from the same one. */
-#include <string.h>
-
-#include "base/alloc.h"
 #include "observe/log/log.h"
 
 #define SWAP(a, b)                       \
@@ -11,7 +8,7 @@
 		(b) = swapped;           \
 	} while (0)
 
-static bool shows_layout(const struct observation *start)
+bool observation_shows_layout(const struct observation *start)
 {
 	const struct seen_block *block = &start->block;
 
@@ -19,15 +16,11 @@ static bool shows_layout(const struct observation *start)
 	       !range_is_empty(block->archive.range) || start->class_pointers == TRI_NO;
 }
 
-bool log_shows_layout(const struct log *log)
-{
-	return shows_layout(&log->start);
-}
-
 static bool shows_anything(const struct observation *start)
 {
-	return shows_layout(start) || observation_has_failure(start) || start->complaint_count ||
-	       start->initialized == TRI_NO || *start->crash.signal.text || start->crash.error;
+	return observation_shows_layout(start) || observation_has_failure(start) ||
+	       start->complaint_count || start->initialized == TRI_NO ||
+	       *start->crash.signal.text || start->crash.error;
 }
 
 static bool agree(uint64_t one, uint64_t other)
@@ -44,10 +37,11 @@ static bool continues_previous(const struct log *log)
 	    !agree(previous->crash.pid ?: log->pid, start->crash.pid) ||
 	    !agree((uint64_t)previous->target.release.feature,
 		   (uint64_t)start->target.release.feature) ||
-	    (shows_layout(previous) && start->initialized == TRI_NO))
+	    (observation_shows_layout(previous) && start->initialized == TRI_NO))
 		return false;
 	if (previous->source == SOURCE_LOG)
-		return !log->previous_failed && !(shows_layout(previous) && log->block_kinds);
+		return !previous->gave_up &&
+		       !(observation_shows_layout(previous) && log->block_kinds);
 	return log->previous_exited && !log->exited && previous->crash.seen == start->crash.seen &&
 	       !strcmp(previous->crash.signal.text, start->crash.signal.text);
 }
@@ -74,7 +68,10 @@ static void take_layout(struct observation *start, struct observation *previous)
 /* Moves what `start` lacks into it. */
 static void absorb(struct observation *start, struct observation *previous)
 {
-	if (shows_layout(previous) && !shows_layout(start))
+	struct seen_failure *native = &start->failures[FAILURE_NATIVE];
+	const struct seen_failure *warning = &previous->failures[FAILURE_NATIVE];
+
+	if (observation_shows_layout(previous) && !observation_shows_layout(start))
 		take_layout(start, previous);
 	for (size_t i = 0; i < FIGURE_COUNT; i++) {
 		if (!start->figures[i].set)
@@ -85,10 +82,9 @@ static void absorb(struct observation *start, struct observation *previous)
 			SWAP(start->failures[i], previous->failures[i]);
 	}
 	/* Only the warning before the report has the error of mmap() or pthread_create(). */
-	start->failures[FAILURE_NATIVE].forbidden |= previous->failures[FAILURE_NATIVE].forbidden;
-	if (previous->failures[FAILURE_NATIVE].address.set)
-		start->failures[FAILURE_NATIVE].address =
-			previous->failures[FAILURE_NATIVE].address;
+	native->forbidden |= warning->forbidden;
+	if (warning->address.set)
+		native->address = warning->address;
 	if (previous->failures[FAILURE_THREAD].text)
 		SWAP(start->failures[FAILURE_THREAD].text, previous->failures[FAILURE_THREAD].text);
 	for (size_t i = 0; i < start->complaint_count; i++)
@@ -112,7 +108,6 @@ static void visit_previous(struct log *log)
 void log_next_start(struct log *log)
 {
 	log->file->had_report |= log->start.source != SOURCE_LOG;
-	log->start.gave_up = log->failed_at_start;
 	log_settle_block(log);
 	log_settle_figures(log);
 	if (shows_anything(&log->start)) {
@@ -122,19 +117,18 @@ void log_next_start(struct log *log)
 		}
 		visit_previous(log);
 		SWAP(log->previous, log->start);
-		log->previous_failed = log->failed_at_start;
 		log->previous_exited = log->exited;
 	}
 	observation_deinit(&log->start);
 	log->block_kinds = log->reprinted_kinds = 0;
-	log->unfinished = log->failed_at_start = log->exited = false;
+	log->unfinished = log->exited = false;
 	*log->gc_usage = '\0';
 }
 
-void log_finish(struct log *log)
+void log_finish(struct log *log, bool cut)
 {
 	log_next_start(log);
-	log->previous.cut = log->file->ended && log->file->scanner.text.stream->cut;
+	log->previous.cut = cut;
 	visit_previous(log);
 }
 
