@@ -1,15 +1,11 @@
 /* From a death under `ulimit -v` to the address budget, and to flags that fit it. */
-#include <inttypes.h>
-
 #include "analysis/explain/cause.h"
-#include "analysis/plan/budget_advice.h"
-#include "base/alloc.h"
 
 /* The flags that are shown. Those that name files are left out, since the files are not here. */
 static void describe_launch(struct explanation *explanation, struct strings *args)
 {
 	const struct observation *observation = explanation->observation;
-	struct optional arenas = figure_of(explanation, FIGURE_ARENA_MAX);
+	struct optional arenas = observation->figures[FIGURE_ARENA_MAX];
 	struct optional heap = observation->failures[FAILURE_HEAP].number;
 	struct optional class_space = observation->failures[FAILURE_CLASS_SPACE].number;
 
@@ -51,21 +47,21 @@ static void describe_launch(struct explanation *explanation, struct strings *arg
 
 static void plan_under_limit(struct explanation *explanation)
 {
+	const struct observation *observation = explanation->observation;
 	const struct target *target = &explanation->target;
 	struct request *request = &explanation->budget_host.request;
-	struct optional container = figure_of(explanation, FIGURE_CONTAINER_LIMIT);
+	struct optional container = observation->figures[FIGURE_CONTAINER_LIMIT];
 	bool has_rules = target->release.feature >= release_oldest();
+	const char *oldest = arena_format(&explanation->findings.arena, "%d", release_oldest());
 
-	explanation->budget_release =
-		has_rules ? target->release.name : label_format("%d", release_oldest());
 	*request = (struct request){
-		.release = explanation->budget_release.text,
+		.release = has_rules ? target->release.name.text : oldest,
 		.cpu = (target->cpu ?: cpus[0])->name,
 		.os = system_linux.name,
 		.variant = target->variant ? target->variant->name : NULL,
-		.memory = container.set ? container : figure_of(explanation, FIGURE_RAM),
-		.cores = figure_of(explanation, FIGURE_CORES),
-		.address_limit = explanation->observation->address_limit,
+		.memory = container.set ? container : observation->figures[FIGURE_RAM],
+		.cores = observation->figures[FIGURE_CORES],
+		.address_limit = observation->address_limit,
 		.environment = ENVIRONMENT_NEVER,
 		.has_args = true,
 	};
@@ -83,8 +79,8 @@ static void plan_under_limit(struct explanation *explanation)
 	advice_init(&explanation->advice, explanation->budget);
 	strings_add(&explanation->assumptions,
 		    "The budget is that of %s, with %s of RAM and %u cores%s.",
-		    target_label(scenario_target(explanation->budget)).text,
-		    size_label(machine->memory).text, machine->cores,
+		    target_label(scenario_target(explanation->budget)).text, SIZE(machine->memory),
+		    machine->cores,
 		    has_rules && target->cpu && request->memory.set
 			    ? ""
 			    : "; `klassplan plan --address-limit` takes others");
@@ -112,11 +108,6 @@ static void advise(const struct explanation *explanation, struct finding *findin
 		finding_set_fix(finding, "%s", flags);
 }
 
-static bool is_limited_by_ulimit(const struct explanation *explanation)
-{
-	return explanation->observation->address_limit.set && may_have_address_limit(explanation);
-}
-
 /* Plans the start on the first call. */
 static bool has_budget(struct explanation *explanation)
 {
@@ -127,7 +118,7 @@ static bool has_budget(struct explanation *explanation)
 
 bool acquit_address_limit(struct explanation *explanation, struct finding *finding)
 {
-	if (!is_limited_by_ulimit(explanation) || !has_budget(explanation))
+	if (!has_budget(explanation))
 		return false;
 	struct budget_input input = start_budget_input(&explanation->budget->start);
 	uint64_t limit = explanation->observation->address_limit.value;
@@ -138,20 +129,20 @@ bool acquit_address_limit(struct explanation *explanation, struct finding *findi
 	finding_append(finding,
 		       ". `ulimit -v` allows %s and these flags need about %s, so it is the cause "
 		       "only if other flags, or a leak of threads or native memory, took the rest",
-		       size_label(limit).text, need_label(need).text);
+		       SIZE(limit), need_label(need).text);
 	return true;
 }
 
-char *blame_address_limit(struct explanation *explanation, struct finding *finding,
-			  const char *denied)
+struct diagnosis blame_address_limit(struct explanation *explanation, struct finding *finding,
+				     const char *denied)
 {
-	if (!is_limited_by_ulimit(explanation))
-		return NULL;
 	finding_set_fix(finding,
 			"raise `ulimit -v`; or leave more room under it with a lower -Xmx, "
 			"fewer threads and " ONE_ARENA);
 	if (has_budget(explanation))
 		advise(explanation, finding);
-	return xformat("ran out of address space: `ulimit -v` allows %s, which left no room for %s",
-		       size_label(explanation->observation->address_limit.value).text, denied);
+	return diagnose(
+		CAUSE_ADDRESS_LIMIT,
+		"ran out of address space: `ulimit -v` allows %s, which left no room for %s",
+		SIZE(explanation->observation->address_limit.value), denied);
 }

@@ -1,7 +1,14 @@
 /* Why a JVM died: the judges of its failures, and what they share. For this folder only. */
 #pragma once
 
+#include <inttypes.h>
+
 #include "analysis/explain/explanation.h"
+#include "base/alloc.h"
+
+#define DEFAULT_CLASS_SPACE GIB(1)
+
+#define SIZE(bytes) size_label(bytes).text
 
 /* What one failure amounts to. */
 struct diagnosis {
@@ -15,20 +22,21 @@ struct diagnosis {
 typedef struct diagnosis failure_judge(struct explanation *explanation,
 				       const struct seen_failure *failure);
 
+/* shortage.c */
+failure_judge judge_native_memory, judge_thread;
+
 /* memory_findings.c */
-failure_judge judge_native_memory, judge_thread, judge_direct_memory, judge_full_heap;
+failure_judge judge_direct_memory, judge_full_heap;
+void answer_heap_hint(struct explanation *explanation);
 
 /*
- * If the JVM ran under `ulimit -v`, plans its start under that limit, adds what the flags need to
- * `finding`, makes flags that fit its fix, and returns the clause that says so. Else NULL.
+ * address_limit.c, for a JVM that is_under_ulimit(): plans its start under that limit, adds what
+ * the flags need to `finding`, and makes flags that fit the finding's fix.
  */
-char *blame_address_limit(struct explanation *explanation, struct finding *finding,
-			  const char *denied);
+struct diagnosis blame_address_limit(struct explanation *explanation, struct finding *finding,
+				     const char *denied);
 
-/*
- * Whether there is a `ulimit -v` that by the budget leaves room for an application. If so, adds to
- * `finding` that it is not to blame.
- */
+/* Whether by the budget that limit leaves room for an application. If so, `finding` says that. */
 bool acquit_address_limit(struct explanation *explanation, struct finding *finding);
 
 /* metaspace_findings.c */
@@ -43,9 +51,15 @@ struct diagnosis judge_crash(struct explanation *explanation);
 /* code_findings.c: no cause, unless the crash is an illegal instruction in cached code. */
 struct diagnosis judge_cached_code(struct explanation *explanation);
 
-static inline struct optional figure_of(const struct explanation *explanation, enum figure figure)
+static inline bool failure_says(const struct seen_failure *failure, const char *words)
 {
-	return explanation->observation->figures[figure];
+	return failure->text && strstr(failure->text, words);
+}
+
+/* " of 1G", or "". */
+static inline struct label of_size(struct optional size)
+{
+	return label_if(size.set, " of %s", SIZE(size.value));
 }
 
 static inline bool runs_on(const struct explanation *explanation, const char *system)
@@ -56,8 +70,8 @@ static inline bool runs_on(const struct explanation *explanation, const char *sy
 static inline bool runs_on_windows(const struct explanation *explanation)
 {
 	return runs_on(explanation, "windows") ||
-	       figure_of(explanation, FIGURE_WINDOWS_ERROR).set ||
-	       figure_of(explanation, FIGURE_COMMIT_FREE).set;
+	       explanation->observation->figures[FIGURE_WINDOWS_ERROR].set ||
+	       explanation->observation->figures[FIGURE_COMMIT_FREE].set;
 }
 
 /* True also if the input shows neither its system nor its limits. */
@@ -69,6 +83,11 @@ static inline bool may_have_address_limit(const struct explanation *explanation)
 	if (observation->shows_rlimits && !observation->address_limit.set)
 		return false;
 	return !runs_on_windows(explanation) && !(system && system->lacks_address_limit);
+}
+
+static inline bool is_under_ulimit(const struct explanation *explanation)
+{
+	return explanation->observation->address_limit.set && may_have_address_limit(explanation);
 }
 
 static inline bool is_32_bit(const struct explanation *explanation)

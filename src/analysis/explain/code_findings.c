@@ -1,8 +1,5 @@
 /* An illegal instruction in the machine code that a JVM took from its AOT cache. */
-#include <string.h>
-
 #include "analysis/explain/cause.h"
-#include "base/alloc.h"
 
 /* frame::print_on_error() marks with `v` the code that the JVM generates for itself. */
 static const char *generated_blob(const struct seen_crash *crash)

@@ -1,10 +1,6 @@
 /* What the JVM's complaints about CDS and AOT mean, whether they matter, and what it did next. */
-#include <inttypes.h>
-#include <string.h>
-
 #include "analysis/cds_tests.h"
 #include "analysis/explain/cause.h"
-#include "base/alloc.h"
 
 static const struct {
 	const char *name, *consequence;
@@ -95,8 +91,7 @@ char *summarise_complaints(const struct observation *observation, bool always)
 	return NULL;
 }
 
-/* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() exits if RequireSharedSpaces is on.
- */
+/* MetaspaceShared::initialize_runtime_shared_and_meta_spaces() exits under RequireSharedSpaces. */
 static const char *after_rejection(const struct observation *observation)
 {
 	if (observation->sharing == TRI_NO)
@@ -160,14 +155,14 @@ static void judge_topic(struct explanation *explanation, const struct seen_compl
 	/* AOTCodeCache's report_load_failure() exits if the cache is required. */
 	if (effect == EFFECT_NO_CODE && observation->failures[FAILURE_ARCHIVE].seen)
 		effect = EFFECT_REJECTED;
-	AUTO_FREE char *quoted = strings_join(&quotes, ", ");
+	const char *quoted = strings_joined(&quotes, ", ");
 	struct label others =
 		label_if(lines > quotes.count, " (%zu of %" PRIu64 " lines)", quotes.count, lines);
 	struct finding *finding = findings_add(
 		&explanation->findings,
 		matters(observation, effect) ? FINDING_CDS_COMPLAINT : FINDING_HARMLESS_COMPLAINT,
-		"%s%s: %s%s%s%s. %s", quoted, others.text, topic->reason,
-		topic->check ? " (the check " : "", topic->check ?: "", topic->check ? ")" : "",
+		"%s%s: %s%s. %s", quoted, others.text, topic->reason,
+		label_if(topic->check, " (the check %s)", topic->check).text,
 		consequence_of(observation, effect));
 
 	if (first->topic == TEST_UNKNOWN && strstr(quoted, "...\""))

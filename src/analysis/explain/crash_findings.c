@@ -1,10 +1,6 @@
 /* What a crash was, and what its faulting address and registers mean to the Klass encoding. */
-#include <inttypes.h>
-#include <string.h>
-
 #include "analysis/explain/cause.h"
 #include "analysis/lookup/klass_lookup.h"
-#include "base/alloc.h"
 #include "model/encoding.h"
 
 /* A field that is read through a null pointer lies within a page of it. */
@@ -156,17 +152,14 @@ static char *zero_id_evidence(const struct explanation *explanation)
 	const struct layout *layout = &explanation->layout;
 	const char *frame = crash->frame ?: "";
 
-	if (!crash->fault_address.set || crash->sent_by_kill || (*frame != 'V' && *frame != 'v') ||
+	if (!crash->fault_address.set || crash->sent_by_kill || !strspn(frame, "Vv") ||
 	    strstr(frame, "Unsafe"))
 		return NULL;
-	if (!layout->encoding.base)
-		return crash->fault_address.value < NULL_REACH && (strstr(frame, " Klass::") ||
-								   strstr(frame, " oopDesc::size"))
-			       ? xstrdup("The JVM followed a null Klass pointer, and the base is "
-					 "0, "
-					 "so probably")
-			       : NULL;
-	if (!range_is_empty(layout->protection_zone) ||
+	if (!layout->encoding.base && crash->fault_address.value < NULL_REACH &&
+	    text_matches(frame, "* Klass::*|* oopDesc::size*"))
+		return xstrdup(
+			"The JVM followed a null Klass pointer, and the base is 0, so probably");
+	if (!layout->encoding.base || !range_is_empty(layout->protection_zone) ||
 	    layout->archive.start != layout->encoding.base)
 		return NULL;
 	AUTO_FREE char *holders = holders_of_base(explanation, "R10");
@@ -238,14 +231,9 @@ static const char *judge_fault(struct explanation *explanation)
 /* These functions trust an object's Klass. A wrong ID need not leave any other trace. */
 static const char *judge_frame(const char *frame)
 {
-	static const char *const functions[] = { " Klass::", " oopDesc::size", " oopDesc::klass",
-						 " LinkResolver::resolve_invoke" };
-
-	for (size_t i = 0; *frame == 'V' && i < ARRAY_LENGTH(functions); i++) {
-		if (strstr(frame, functions[i]))
-			return "it was using an object's Klass, whose ID may be zero or "
-			       "overwritten";
-	}
+	if (*frame == 'V' && text_matches(frame, "* Klass::*|* oopDesc::size*|* oopDesc::klass*|"
+						 "* LinkResolver::resolve_invoke*"))
+		return "it was using an object's Klass, whose ID may be zero or overwritten";
 	return NULL;
 }
 
@@ -257,8 +245,7 @@ static const char *unreadable_file(const struct explanation *explanation)
 		maps_find(&explanation->observation->maps, crash->fault_address.value);
 
 	if (!crash->fault_address.set || crash->sent_by_kill || crash->misaligned ||
-	    (strcmp(crash->signal.text, "SIGBUS") != 0 &&
-	     strcmp(crash->signal.text, "EXCEPTION_IN_PAGE_ERROR") != 0))
+	    !text_matches(crash->signal.text, "SIGBUS|EXCEPTION_IN_PAGE_ERROR"))
 		return NULL;
 	return mapping && *mapping->path == '/' ? mapping->path : "";
 }
@@ -294,13 +281,11 @@ static struct diagnosis judge_lost_archive(struct explanation *explanation, cons
 }
 
 /* frame::print_on_error() marks a frame with a letter. */
-static char *describe_frame(const char *frame)
+static const char *kind_of_frame(const char *frame)
 {
-	const char *kind = *frame == 'C'		    ? "native code"
-			   : *frame == 'V' || *frame == 'v' ? "the JVM"
-							    : "Java code";
-
-	return xformat(" in %s, at %s", kind, frame + 1 + strspn(frame + 1, " "));
+	if (*frame == 'C')
+		return "native code";
+	return strspn(frame, "Vv") ? "the JVM" : "Java code";
 }
 
 static bool is_in_collector(const struct seen_crash *crash)
@@ -349,7 +334,6 @@ struct diagnosis judge_crash(struct explanation *explanation)
 				crash->error ? " with an " : "",
 				crash->error ?: ", but the line that says how is not here");
 	const char *meaning = judge_fault(explanation) ?: judge_frame(crash->frame ?: "");
-	AUTO_FREE char *place = crash->frame ? describe_frame(crash->frame) : xstrdup("");
 
 	explanation->death_involves_layout |= meaning != NULL;
 	if (meaning)
@@ -363,5 +347,9 @@ struct diagnosis judge_crash(struct explanation *explanation)
 			"crashed with %s in the mapped file %s, which was cut short or whose "
 			"disk is full",
 			crash->signal.text, file);
-	return diagnose(CAUSE_SIGNAL, "crashed with %s%s", crash->signal.text, place);
+	if (!crash->frame)
+		return diagnose(CAUSE_SIGNAL, "crashed with %s", crash->signal.text);
+	return diagnose(CAUSE_SIGNAL, "crashed with %s in %s, at %s", crash->signal.text,
+			kind_of_frame(crash->frame),
+			crash->frame + 1 + strspn(crash->frame + 1, " "));
 }

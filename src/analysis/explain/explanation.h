@@ -70,7 +70,6 @@ struct explanation {
 	struct inputs budget_inputs;
 	struct deployment budget_host;
 	struct advice advice;
-	struct label budget_release;
 
 	char *verdict;
 	struct findings findings;

@@ -1,12 +1,6 @@
 /* The cause of a death, and the messages of a start that failed. */
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/explain/cause.h"
-#include "base/alloc.h"
 
-#define DEFAULT_CLASS_SPACE GIB(1)
 #define MODEST_CLASS_SPACE MIB(128)
 #define LEAST_CLASS_SPACE MIB(16)
 
@@ -14,17 +8,14 @@
 static struct diagnosis no_room_for(struct explanation *explanation, struct finding *finding,
 				    enum cause cause, const char *what, struct optional size)
 {
-	AUTO_FREE char *denied = xformat("%s%s%s", what, size.set ? " of " : "",
-					 size.set ? size_label(size.value).text : "");
+	struct label denied = label_format("%s%s", what, of_size(size).text);
 	/* Only of a heap does the message show the flag that decides whether the limit is ample. */
 	bool is_heap = finding->id == FINDING_NO_ROOM_FOR_HEAP && size.set;
-	char *clause = is_heap && acquit_address_limit(explanation, finding)
-			       ? NULL
-			       : blame_address_limit(explanation, finding, denied);
 
-	if (clause)
-		return (struct diagnosis){ CAUSE_ADDRESS_LIMIT, clause };
-	return diagnose(cause, "did not start: there was no room for %s%s", denied,
+	if (is_under_ulimit(explanation) &&
+	    !(is_heap && acquit_address_limit(explanation, finding)))
+		return blame_address_limit(explanation, finding, denied.text);
+	return diagnose(cause, "did not start: there was no room for %s%s", denied.text,
 			is_32_bit(explanation) ? " in the address space of a 32-bit JVM" : "");
 }
 
@@ -46,15 +37,17 @@ static struct diagnosis judge_no_class_space(struct explanation *explanation,
 					     const struct seen_failure *failure)
 {
 	uint64_t size = optional_or(failure->number, DEFAULT_CLASS_SPACE);
-	struct label subject = failure->number.set ? label_format("%" PRIu64 " bytes (%s)", size,
-								  size_label(size).text)
-						   : label_format("What could not be had");
+	struct label subject = failure->number.set
+				       ? label_format("%" PRIu64 " bytes (%s)", size, SIZE(size))
+				       : label_format("What could not be had");
 	struct finding *finding = findings_add(
 		&explanation->findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
 		"%s is the compressed class space, not the heap: address space that the JVM "
 		"reserves for class metadata on top of -Xmx, and that takes no memory until it is "
 		"used. The usual cause is %s",
 		subject.text, usual_obstacle(explanation));
+	uint64_t smaller = clamp_u64(align_down(size / 2, LEAST_CLASS_SPACE), LEAST_CLASS_SPACE,
+				     MODEST_CLASS_SPACE);
 
 	if (size <= LEAST_CLASS_SPACE)
 		finding_set_fix(finding,
@@ -66,10 +59,7 @@ static struct diagnosis judge_no_class_space(struct explanation *explanation,
 			finding,
 			"try -XX:CompressedClassSpaceSize=%s, or -XX:MaxMetaspaceSize, which caps "
 			"it; or %s. A larger -Xmx makes it worse",
-			size_flag_label(clamp_u64(align_down(size / 2, LEAST_CLASS_SPACE),
-						  LEAST_CLASS_SPACE, MODEST_CLASS_SPACE))
-				.text,
-			usual_remedy(explanation));
+			size_flag_label(smaller).text, usual_remedy(explanation));
 	return no_room_for(explanation, finding, CAUSE_CLASS_SPACE, "its class space",
 			   failure->number);
 }
@@ -99,31 +89,25 @@ static struct diagnosis judge_undecodable(struct explanation *explanation,
 }
 
 /* What to do when the heap, or a table that grows with it, finds no addresses. */
-static void advise_on_denied_heap(const struct explanation *explanation, struct finding *finding)
+static const char *fix_for_denied_heap(const struct explanation *explanation)
 {
 	uint64_t size = explanation->observation->failures[FAILURE_HEAP].number.value;
 
 	if (is_32_bit(explanation))
-		finding_set_fix(finding,
-				"use a 64-bit JVM, or lower -Xmx: a 32-bit one has room for "
-				"about 1200m on Windows, and 2G to 3G on Linux");
-	else if (runs_on_windows(explanation) && explanation->target.cpu)
-		finding_set_fix(finding, "lower -Xmx, or enlarge the page file");
-	else if (runs_on_windows(explanation))
-		finding_set_fix(finding,
-				"use a 64-bit JVM if this is not one (`java -version` says "
-				"so); else lower -Xmx, or enlarge the page file");
-	else if (!may_have_address_limit(explanation))
-		finding_set_fix(finding, "lower -Xmx");
-	else if (!explanation->target.system && size >= GIB(1) && size < GIB(4))
-		finding_set_fix(
-			finding,
-			"if `java -version` does not say 64-Bit, which is the usual cause "
-			"on Windows, use a 64-bit JVM; else lower -Xmx, or raise `ulimit -v` "
-			"(--address-limit gives flags that fit it)");
-	else
-		finding_set_fix(finding, "lower -Xmx, or raise `ulimit -v` (--address-limit gives "
-					 "flags that fit it)");
+		return "use a 64-bit JVM, or lower -Xmx: a 32-bit one has room for about 1200m on "
+		       "Windows, and 2G to 3G on Linux";
+	if (runs_on_windows(explanation) && explanation->target.cpu)
+		return "lower -Xmx, or enlarge the page file";
+	if (runs_on_windows(explanation))
+		return "use a 64-bit JVM if this is not one (`java -version` says so); else lower "
+		       "-Xmx, or enlarge the page file";
+	if (!may_have_address_limit(explanation))
+		return "lower -Xmx";
+	if (!explanation->target.system && size >= GIB(1) && size < GIB(4))
+		return "if `java -version` does not say 64-Bit, which is the usual cause on "
+		       "Windows, use a 64-bit JVM; else lower -Xmx, or raise `ulimit -v` "
+		       "(--address-limit gives flags that fit it)";
+	return "lower -Xmx, or raise `ulimit -v` (--address-limit gives flags that fit it)";
 }
 
 static struct diagnosis judge_no_heap(struct explanation *explanation,
@@ -139,7 +123,7 @@ static struct diagnosis judge_no_heap(struct explanation *explanation,
 		is_z ? "several times its size in address space with ZGC"
 		     : "that much address space in one piece");
 
-	advise_on_denied_heap(explanation, finding);
+	finding_set_fix(finding, "%s", fix_for_denied_heap(explanation));
 	return no_room_for(explanation, finding, CAUSE_HEAP_RESERVATION, "its heap",
 			   failure->number);
 }
@@ -153,7 +137,7 @@ static struct diagnosis judge_no_gc_table(struct explanation *explanation,
 		"collector keeps beside it, and that grows with -Xmx",
 		failure->display);
 
-	advise_on_denied_heap(explanation, finding);
+	finding_set_fix(finding, "%s", fix_for_denied_heap(explanation));
 	return no_room_for(explanation, finding, CAUSE_HEAP_RESERVATION, "a table of its collector",
 			   failure->number);
 }
@@ -162,7 +146,7 @@ static struct diagnosis judge_no_gc_table(struct explanation *explanation,
 static struct diagnosis judge_no_reservation(struct explanation *explanation,
 					     const struct seen_failure *failure)
 {
-	bool is_library = strstr(failure->text, "libjvm.so");
+	bool is_library = failure_says(failure, "libjvm.so");
 	struct finding *finding = findings_add(
 		&explanation->findings, FINDING_RESERVATION_DENIED,
 		"\"%s\": this is not the heap, which comes later. The usual cause is %s%s",
@@ -227,7 +211,6 @@ static struct diagnosis judge_other(struct explanation *explanation,
 				    const struct seen_failure *failure)
 {
 	const char *message = reason_of(failure);
-
 	struct finding *finding = findings_add(
 		&explanation->findings, FINDING_START_FAILED,
 		"The JVM gave up while it started, for a reason that klassplan has no rule for: %s",

@@ -1,9 +1,5 @@
-/* The findings for a JVM that was denied memory or a thread, or filled its heap. */
-#include <inttypes.h>
-#include <string.h>
-
-#include "analysis/explain/shortage.h"
-#include "base/alloc.h"
+/* The findings for a full Java heap and full direct buffers, and a hint that blames the heap. */
+#include "analysis/explain/cause.h"
 
 #define AMPLE_ROOM MIB(256)
 
@@ -19,151 +15,43 @@ static struct range room_above_break(const struct maps *maps)
 }
 
 /* print_oom_reasons() gives this hint whenever oops are compressed, without looking. */
-static void answer_heap_hint(struct explanation *explanation)
+void answer_heap_hint(struct explanation *explanation)
 {
-	static const char hint[] =
-		"The report says that the Java heap may be blocking the growth of "
-		"the native heap, as it does whenever oops are compressed.";
-	const struct observation *observation = explanation->observation;
-	struct range room = room_above_break(&observation->maps);
-	struct range heap = observed_heap_reservation(&observation->heap);
-	struct findings *findings = &explanation->findings;
-
-	if (runs_on_windows(explanation) || runs_on(explanation, "macos"))
-		findings_add(findings, FINDING_HEAP_HINT,
-			     "%s It is not: on this system malloc has no program break to grow",
-			     hint);
-	else if (room.start &&
-		 (range_size(room) >= AMPLE_ROOM || (heap.end && heap.start != room.end)))
-		findings_add(findings, FINDING_HEAP_HINT,
-			     "%s It is not: the program break is at 0x%" PRIx64
-			     ", with %s of free addresses above it",
-			     hint, room.start, SIZE(range_size(room)));
-	else if (room.start)
-		finding_set_fix(findings_add(findings, FINDING_HEAP_HINT,
-					     "%s Here only %s is left between the program break at "
-					     "0x%" PRIx64
-					     " and the next mapping. glibc then goes on "
-					     "with mmap, but another malloc may not",
-					     hint, SIZE(range_size(room)), room.start),
-				"-XX:HeapBaseMinAddress=32g moves the Java heap out of the way");
-	else if (runs_on(explanation, "linux"))
-		findings_add(findings, FINDING_HEAP_HINT,
-			     "%s No map shows the program break here, but that is not the cause on "
-			     "Linux: malloc goes on with mmap when the break cannot grow",
-			     hint);
-	else
-		finding_set_fix(
-			findings_add(findings, FINDING_HEAP_HINT,
-				     "%s No map shows the program break here. It is a cause "
-				     "where malloc has only the break, as on Solaris",
-				     hint),
-			"there, -XX:HeapBaseMinAddress=32g moves the Java heap out of the way");
-}
-
-/* Whether the memory that the JVM could not commit or map was for its heap. */
-static enum tristate was_for_heap(const struct explanation *explanation)
-{
-	const struct seen_failure *failure = &explanation->observation->failures[FAILURE_NATIVE];
+	struct range room = room_above_break(&explanation->observation->maps);
 	struct range heap = observed_heap_reservation(&explanation->observation->heap);
-	const char *text = failure->text ?: "";
-
-	if (strstr(text, "Java heap") || strstr(text, "Failed to map memory"))
-		return TRI_YES;
-	if (failure->address.set && !range_is_empty(heap))
-		return tristate_of(range_contains(heap, failure->address.value));
-	return strstr(text, "(malloc)") || strstr(text, "(mprotect)") ||
-			       strcasestr(text, "metaspace")
-		       ? TRI_NO
-		       : TRI_UNKNOWN;
-}
-
-/* Makes the finding for `denied`, which the JVM asked for. */
-static struct diagnosis report_shortage(struct explanation *explanation, enum cause cause,
-					const char *denied, uint64_t size,
-					const struct shortage *shortage)
-{
-	static const char *const places[] = {
-		[TRI_UNKNOWN] = "The limit was the system's and not the heap's",
-		[TRI_NO] = "That is outside the Java heap",
-		[TRI_YES] = "That was for the Java heap, within the size that it may have",
-	};
-	bool is_thread = cause == CAUSE_THREAD_CREATION;
 	struct finding *finding =
-		findings_add(&explanation->findings,
-			     is_thread ? FINDING_THREAD_NOT_CREATED : FINDING_NATIVE_MEMORY,
-			     "The system denied the JVM %s. %s, so a larger -Xmx does not help",
-			     denied, places[is_thread ? TRI_NO : was_for_heap(explanation)]);
-	uint64_t used = virtual_size(explanation);
+		findings_add(&explanation->findings, FINDING_HEAP_HINT,
+			     "The report says that the Java heap may be blocking the growth of the "
+			     "native heap, as it does whenever oops are compressed. ");
 
-	if (!shortage->is_refusal && is_at_address_limit(explanation, size) &&
-	    (used || !acquit_address_limit(explanation, finding))) {
-		AUTO_FREE char *what =
-			xformat("%s%s%s", denied, used ? " beside the process's " : "",
-				used ? SIZE(used) : "");
-		char *clause = blame_address_limit(explanation, finding, what);
-
-		if (clause)
-			return (struct diagnosis){ CAUSE_ADDRESS_LIMIT, clause };
+	if (runs_on_windows(explanation) || runs_on(explanation, "macos")) {
+		finding_append(finding,
+			       "It is not: on this system malloc has no program break to grow");
+	} else if (room.start &&
+		   (range_size(room) >= AMPLE_ROOM || (heap.end && heap.start != room.end))) {
+		finding_append(finding,
+			       "It is not: the program break is at 0x%" PRIx64
+			       ", with %s of free addresses above it",
+			       room.start, SIZE(range_size(room)));
+	} else if (room.start) {
+		finding_append(finding,
+			       "Here only %s is left between the program break at 0x%" PRIx64
+			       " and the next mapping. glibc then goes on with mmap, but another "
+			       "malloc may not",
+			       SIZE(range_size(room)), room.start);
+		finding_set_fix(finding,
+				"-XX:HeapBaseMinAddress=32g moves the Java heap out of the way");
+	} else if (runs_on(explanation, "linux")) {
+		finding_append(finding,
+			       "No map shows the program break here, but that is not the cause on "
+			       "Linux: malloc goes on with mmap when the break cannot grow");
+	} else {
+		finding_append(finding, "No map shows the program break here. It is a cause where "
+					"malloc has only the break, as on Solaris");
+		finding_set_fix(
+			finding,
+			"there, -XX:HeapBaseMinAddress=32g moves the Java heap out of the way");
 	}
-	finding_append(finding, ". %s: %s",
-		       shortage->is_unknown ? "The reason is open" : "The likely reason",
-		       shortage->fact);
-	finding_set_fix(finding, "%s", shortage->fix);
-	if (is_thread || shortage->is_refusal)
-		return diagnose(cause, "was denied %s: %s", denied, shortage->fact);
-	return diagnose(cause, "ran out of native memory when it asked for %s: %s", denied,
-			shortage->fact);
-}
-
-/* "malloc for Chunk::new", from "(malloc) failed ... bytes for X" or "bytes. Error detail: X". */
-static char *describe_request(const struct seen_failure *failure)
-{
-	const char *message = failure->display ?: "", *detail = "";
-
-	if (!failure->number.set)
-		return strstr(message, "Out of swap") ? xstrdup("more swap space")
-						      : xstrdup("more memory");
-	if (strstr(message, "Error detail: "))
-		detail = strstr(message, "Error detail: ") + strlen("Error detail: ");
-	else if (strstr(message, " bytes for "))
-		detail = strstr(message, " bytes for ") + strlen(" bytes for ");
-	if (after_prefix(detail, "Failed to commit area"))
-		detail = "";
-	return xformat("%s (%s%s%.*s)", SIZE(failure->number.value),
-		       strstr(message, "(malloc)")	      ? "malloc"
-		       : strstr(message, "(mprotect)")	      ? "mprotect"
-		       : strstr(message, "Failed to reserve") ? "mmap"
-							      : "commit",
-		       *detail ? ", " : "", (int)strcspn(detail, "."), detail);
-}
-
-struct diagnosis judge_native_memory(struct explanation *explanation,
-				     const struct seen_failure *failure)
-{
-	uint64_t size = failure->number.value;
-	struct shortage shortage = memory_shortage(explanation, size);
-	AUTO_FREE char *request = describe_request(failure);
-
-	struct diagnosis diagnosis =
-		report_shortage(explanation, CAUSE_NATIVE_MEMORY, request, size, &shortage);
-
-	if (explanation->observation->blames_heap)
-		answer_heap_hint(explanation);
-	return diagnosis;
-}
-
-struct diagnosis judge_thread(struct explanation *explanation, const struct seen_failure *failure)
-{
-	uint64_t stack = figure_of(explanation, FIGURE_THREAD_STACK).value;
-	struct optional threads = figure_of(explanation, FIGURE_THREADS);
-	struct shortage shortage = thread_shortage(explanation, stack);
-	AUTO_FREE char *denied = threads.value
-					 ? xformat("a thread beside its %" PRIu64, threads.value)
-					 : xstrdup("a new thread");
-
-	(void)failure;
-	return report_shortage(explanation, CAUSE_THREAD_CREATION, denied, stack, &shortage);
 }
 
 /* java.nio.Bits.reserveMemory() */
@@ -187,8 +75,8 @@ struct diagnosis judge_full_heap(struct explanation *explanation,
 {
 	const struct observation *observation = explanation->observation;
 	struct optional heap = observation->heap.size,
-			used = figure_of(explanation, FIGURE_HEAP_USED);
-	struct label size = label_if(heap.set, " of %s", SIZE(heap.value));
+			used = observation->figures[FIGURE_HEAP_USED];
+	struct label size = of_size(heap);
 	bool is_nearly_empty =
 		observation->source != SOURCE_LOG && used.set && used.value < heap.value / 4;
 	struct finding *finding =

@@ -1,10 +1,6 @@
 /* How full the class space and Metaspace are, and what to do when one of them runs out. */
-#include <inttypes.h>
-
 #include "analysis/explain/cause.h"
-#include "base/alloc.h"
 
-#define DEFAULT_CLASS_SPACE GIB(1)
 #define LARGEST_CLASS_SPACE GIB(3) /* That every release allows. */
 
 static const char capping_flag[] = "-XX:MaxMetaspaceSize";
@@ -64,15 +60,9 @@ static char *describe_use(const struct metaspace_use *use, const struct space_us
 
 	if (!space->committed.set)
 		return xstrdup("");
-	return xformat(": %s%s%s committed%s%s",
-		       space->used.set ? size_label(space->used.value).text : "",
-		       space->used.set ? " used of " : "", size_label(space->committed.value).text,
-		       loaders.text, classes.text);
-}
-
-static struct label of_size(struct optional size)
-{
-	return label_if(size.set, " of %s", size_label(size.value).text);
+	return xformat(": %s%s committed%s%s",
+		       label_if(space->used.set, "%s used of ", SIZE(space->used.value)).text,
+		       SIZE(space->committed.value), loaders.text, classes.text);
 }
 
 static const char *usual_cause(const struct space_use *space)
@@ -83,24 +73,26 @@ static const char *usual_cause(const struct space_use *space)
 		       : "Classes that never unload are the usual cause";
 }
 
-static void advise_on_small_loaders(struct finding *finding)
+/* `space` is one of the two in `use`. */
+static void advise(const struct metaspace_use *use, const struct space_use *space,
+		   struct finding *finding)
 {
-	finding_set_fix(finding,
-			"%s, and load more classes with each loader. While the loaders pile up, "
-			"more space only puts the failure off",
-			find_leak);
-}
+	uint64_t size = optional_or(space->limit, DEFAULT_CLASS_SPACE);
+	uint64_t doubled_cap = multiply_saturated(use->all.limit.value, 2);
+	bool is_class_space = space == &use->class_space;
 
-static void advise_on_class_space(const struct metaspace_use *use, struct finding *finding)
-{
-	uint64_t size = optional_or(use->class_space.limit, DEFAULT_CLASS_SPACE);
-
-	if (has_small_loaders(&use->class_space))
-		advise_on_small_loaders(finding);
-	else if (use->sized_by == capping_flag)
-		finding_set_fix(finding, "try %s=%s, or drop the flag; %s", capping_flag,
-				size_flag_label(multiply_saturated(use->all.limit.value, 2)).text,
+	if (has_small_loaders(space))
+		finding_set_fix(finding,
+				"%s, and load more classes with each loader. While the loaders "
+				"pile up, more space only puts the failure off",
 				find_leak);
+	else if (is_class_space ? use->sized_by == capping_flag : space->limit.set)
+		finding_set_fix(
+			finding, "try %s=%s, or drop the flag; %s", capping_flag,
+			size_flag_label(max_u64(doubled_cap, is_class_space ? 0 : MIB(32))).text,
+			find_leak);
+	else if (!is_class_space)
+		finding_set_fix(finding, "raise or drop -XX:MaxMetaspaceSize; %s", find_leak);
 	else if (size >= LARGEST_CLASS_SPACE)
 		finding_set_fix(finding, "it can hardly be larger, so %s", find_leak);
 	else
@@ -111,20 +103,6 @@ static void advise_on_class_space(const struct metaspace_use *use, struct findin
 				find_leak);
 }
 
-static void advise_on_metaspace(const struct metaspace_use *use, struct finding *finding)
-{
-	if (has_small_loaders(&use->all))
-		advise_on_small_loaders(finding);
-	else if (use->all.limit.set)
-		finding_set_fix(finding, "try -XX:MaxMetaspaceSize=%s, or drop the flag; %s",
-				size_flag_label(max_u64(multiply_saturated(use->all.limit.value, 2),
-							MIB(32)))
-					.text,
-				find_leak);
-	else
-		finding_set_fix(finding, "raise or drop -XX:MaxMetaspaceSize; %s", find_leak);
-}
-
 /* Metaspace::report_metadata_oome() */
 struct diagnosis judge_full_class_space(struct explanation *explanation,
 					const struct seen_failure *failure)
@@ -132,15 +110,15 @@ struct diagnosis judge_full_class_space(struct explanation *explanation,
 	const struct metaspace_use *use = &explanation->metaspace;
 	struct label size = of_size(use->class_space.limit);
 	AUTO_FREE char *figures = describe_use(use, &use->class_space);
+	struct finding *finding = findings_add(
+		&explanation->findings, FINDING_CLASS_SPACE_EXHAUSTED,
+		"The compressed class space%s %s%s. %sIt holds a Klass for each loaded class, and "
+		"is not the heap, so -Xmx does not help. %s",
+		size.text, failure->only_counted ? "has been full before" : "is full", figures,
+		label_if(use->sized_by, "Its size is from %s. ", use->sized_by).text,
+		usual_cause(&use->class_space));
 
-	advise_on_class_space(
-		use,
-		findings_add(&explanation->findings, FINDING_CLASS_SPACE_EXHAUSTED,
-			     "The compressed class space%s %s%s. %s%s%sIt holds a Klass for "
-			     "each loaded class, and is not the heap, so -Xmx does not help. %s",
-			     size.text, failure->only_counted ? "has been full before" : "is full",
-			     figures, use->sized_by ? "Its size is from " : "", use->sized_by ?: "",
-			     use->sized_by ? ". " : "", usual_cause(&use->class_space)));
+	advise(use, &use->class_space, finding);
 	return diagnose(CAUSE_CLASS_SPACE, "ran out of class space%s%s", size.text, figures);
 }
 
@@ -164,7 +142,7 @@ struct diagnosis judge_full_metaspace(struct explanation *explanation,
 	if (has_no_limit)
 		finding_set_fix(finding, "%s", find_leak);
 	else
-		advise_on_metaspace(use, finding);
+		advise(use, &use->all, finding);
 	return diagnose(CAUSE_METASPACE, "ran out of Metaspace%s%s", size.text, figures);
 }
 
@@ -191,5 +169,5 @@ void judge_metaspace_room(struct explanation *explanation)
 		is_class_space ? "The compressed class space" : "Metaspace",
 		of_size(space->limit).text, figures, usual_cause(space));
 
-	(is_class_space ? advise_on_class_space : advise_on_metaspace)(use, finding);
+	advise(use, space, finding);
 }

@@ -61,7 +61,7 @@ static bool is_hotspot_word(const char *word)
 		return !strchr(word, '=') || !word[1];
 	if (after_prefix(word, "Use"))
 		return consists_of(word, LETTERS DIGITS);
-	return word_is_among(word, "G1 C1 C2 ZGC.") || is_processor_feature(word);
+	return text_matches(word, "G1|C1|C2|ZGC.") || is_processor_feature(word);
 }
 
 /* The JVM quotes a flag without its "-XX:". */
