@@ -584,8 +584,13 @@ struct error *command_line_extend(struct command_line *line, const struct string
 	TRY(command_line_parse(&launcher, sysroot, &(struct launch_jdk){ jdk->comment_ends_word },
 			       &more));
 	options_add_all(&line->options, &more.options);
+	if ((more.class_path || more.class_path_unknown) && !line->names_jar) {
+		set_class_path(line, more.class_path);
+		line->expands_wildcards = more.expands_wildcards;
+	}
 	split_paths(line, sysroot_separator(sysroot));
 	strings_add_all(&line->variables, &more.variables);
+	strings_add_all(&line->hidden, &more.hidden);
 	strings_add_all(&line->unread, &more.unread);
 	strings_add_all(&line->unread_paths, &more.unread_paths);
 	strings_add_all(&line->stray, &more.stray);
@@ -594,6 +599,8 @@ struct error *command_line_extend(struct command_line *line, const struct string
 	if (line->program_word || !more.program_word)
 		return NULL;
 	set_program(line, more.program_word);
+	line->names_class = more.names_class;
+	line->names_jar = more.names_jar;
 	for (size_t i = 0; i < more.arguments.count; i++)
 		words_add(line->arena, &line->arguments,
 			  word_copy(line->arena, more.arguments.items[i]));

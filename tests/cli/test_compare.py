@@ -1,6 +1,8 @@
 import csv
 import io
 
+from tests.classfiles import MAIN
+from tests.dumps import dumped
 from tests.support import CommandTest, finding_ids
 
 CPUS = ("x86_64", "aarch64", "riscv64", "ppc64le", "s390x")
@@ -53,6 +55,16 @@ class Compare(CommandTest):
         common = ("--", "java", "-Xmx1g", "-jar", "app.jar")
         result = self.run_ok(*X25, "--get", "heap.size", "--flags", "", "--flags", "-Xmx2g", *common)
         self.assertEqual(result.out.split(), [str(1 << 30), str(2 << 30)])
+
+    def test_a_set_of_flags_brings_its_class_path(self) -> None:
+        use = ("java", f"-XX:SharedArchiveFile={dumped()}/app.jsa")
+        right, wrong = f"{dumped()}/a.jar:{dumped()}/b.jar", f"{dumped()}/b.jar"
+        plans = [finding_ids(self.report("plan", "--", *use, "-cp", path, MAIN)) for path in (right, wrong)]
+        self.assertNotEqual(*plans)
+        for words in (("--flags", f"-cp {right}", "--flags", f"-cp {wrong}", "--", *use, "-cp", right, MAIN),
+                      ("--", *use, "-cp", right, MAIN, "--", *use, "-cp", wrong, MAIN)):
+            rows = self.run_ok("compare", "-f", "json", *words).reports
+            self.assertEqual([finding_ids(row) for row in rows], plans)
 
     def test_repeated_options_and_repeated_dashes_add_rows(self) -> None:
         words = ("--va-bits", "39", "--va-bits", "47", "--get", "row", "--", "-Xmx1g", "--", "-Xmx2g")
