@@ -126,6 +126,9 @@ static void look_up(struct command *command, struct lookup_batch empty,
 	const char *input = request->log ?: command->request.core ?: command->request.archive;
 	struct lookup_report report;
 
+	if (strings_count(&command->operands, "-") &&
+	    output_fail(output, input, inputs_rewind_stdin(&command->inputs)))
+		return;
 	if (output_fail(output, input, lookup_batch_open(&batch, request)))
 		return;
 	batch.complaints = (struct complaints){ complain, output };

@@ -45,16 +45,22 @@ static struct error *parse_system(const char *text, void *context)
 	return target->system ? NULL : error_usage("'%s' is no known system", text);
 }
 
-static void explain(struct observation *observation, void *context)
+/* The options go into a copy, since the next platform may get the same start of a log. */
+static void explain(struct observation *seen, void *context)
 {
 	struct arguments *arguments = context;
-	CLEANUP(explanation_deinit) struct explanation explanation;
+	struct observation observation = *seen;
+	struct explanation explanation;
 
-	observation_supply_target(observation, &arguments->named);
-	observation->hints_ignored = arguments->hints == HINTS_IGNORED;
-	observation_supply_address_limit(observation, arguments->address_limit);
-	explanation_init(&explanation, observation);
+	observation.notes = (struct strings){ 0 };
+	strings_add_all(&observation.notes, &seen->notes);
+	observation_supply_target(&observation, &arguments->named);
+	observation.hints_ignored = arguments->hints == HINTS_IGNORED;
+	observation_supply_address_limit(&observation, arguments->address_limit);
+	explanation_init(&explanation, &observation);
 	output_emit(arguments->output, report_explain(arguments->input, &explanation));
+	explanation_deinit(&explanation);
+	strings_deinit(&observation.notes);
 }
 
 static void explain_live(struct arguments *arguments, const char *input, struct live_source source)
@@ -82,12 +88,12 @@ static struct error *name_target_by_jdk(struct arguments *arguments)
 	return NULL;
 }
 
-static void explain_file(struct arguments *arguments, const char *path)
+static void explain_file(struct arguments *arguments, struct inputs *inputs, const char *path)
 {
 	CLEANUP(stream_close) struct stream stream;
 
 	arguments->input = path;
-	if (output_fail(arguments->output, path, stream_open(&stream, path)))
+	if (output_fail(arguments->output, path, inputs_open_log(inputs, path, &stream)))
 		return;
 	if (live_is_core(&stream))
 		explain_live(arguments, path,
@@ -98,7 +104,7 @@ static void explain_file(struct arguments *arguments, const char *path)
 	else
 		output_fail(arguments->output, path,
 			    name_target_by_jdk(arguments)
-				    ?: observation_read_log(&stream, explain, arguments));
+				    ?: inputs_visit_log(inputs, path, &stream, explain, arguments));
 }
 
 void command_explain(struct command *command)
@@ -160,8 +166,8 @@ void command_explain(struct command *command)
 		else if (live->core)
 			explain_live(&arguments, live->core, *live);
 		else if (!paths->count)
-			explain_file(&arguments, "-");
+			explain_file(&arguments, deployment->inputs, "-");
 		for (size_t i = 0; i < paths->count; i++)
-			explain_file(&arguments, paths->items[i]);
+			explain_file(&arguments, deployment->inputs, paths->items[i]);
 	}
 }

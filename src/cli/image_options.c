@@ -39,6 +39,26 @@ static const char *name_input(const struct request *request)
 	return request->image ?: files->count ? files->items[0] : NULL;
 }
 
+static struct error *enter_row(struct command *command)
+{
+	const struct request *request = &command->request;
+	struct request row =
+		command->row_count ? command->request_of_row(command, command->row) : *request;
+	struct progress_bar bar;
+
+	if (command->row && deployment_take_row(&command->deployment, &row))
+		return NULL;
+	deployment_deinit(&command->deployment);
+	progress_bar_init(&bar, file_display_name(request->image ?: ""));
+	struct error *error =
+		command->row ? NULL : inputs_advance(&command->inputs, request, &bar.progress);
+
+	progress_bar_clear(&bar);
+	return error
+		       ?: deployment_init(&command->deployment, &row, &command->inputs,
+					  command->describes_start);
+}
+
 const struct deployment *command_next(struct command *command)
 {
 	const struct request *request = &command->request;
@@ -48,24 +68,14 @@ const struct deployment *command_next(struct command *command)
 	do {
 		bool has_row = command->deployment.inputs && ++command->row < command->row_count;
 
-		deployment_deinit(&command->deployment);
 		input_cache_trim(&inputs->files, NULL);
 		command->output.inputs = has_row || inputs_have_more(inputs) ? inputs : NULL;
-		if (!command->output.inputs)
+		if (!command->output.inputs) {
+			deployment_deinit(&command->deployment);
 			return NULL;
+		}
 		command->row = has_row ? command->row : 0;
-		struct request row = command->row_count
-					     ? command->request_of_row(command, command->row)
-					     : *request;
-
-		struct progress_bar bar;
-
-		progress_bar_init(&bar, file_display_name(request->image ?: ""));
-		error = has_row ? NULL : inputs_advance(inputs, request, &bar.progress);
-		progress_bar_clear(&bar);
-		error = error
-				?: deployment_init(&command->deployment, &row, inputs,
-						   command->describes_start);
+		error = enter_row(command);
 		if (error && error->kind == ERROR_USAGE)
 			command_require(command, error);
 		if (error)

@@ -91,6 +91,8 @@ static struct error *run(struct command *command, const struct remap_request *re
 	bool whole_archive = !command->operands.count && !request->from.bits;
 	FILE *rows = output_is(output, "tsv") ? stdout : NULL;
 
+	if (!whole_archive && (!command->operands.count || strings_count(&command->operands, "-")))
+		TRY(inputs_rewind_stdin(&command->inputs));
 	progress_bar_init(&bar, command->request.archive ?: "the start's archive");
 	TRY(remap_input_init(&input, request, &bar.progress));
 	if (whole_archive && input.has_remapping)

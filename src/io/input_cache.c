@@ -42,8 +42,17 @@ void *input_cache_get(struct input_cache *cache, const struct input_kind *kind,
 	}
 	input->older = cache->newest;
 	cache->newest = input;
-	*error = error_copy(input->error);
+	if (error)
+		*error = error_copy(input->error);
 	return input->value;
+}
+
+void *input_cache_get_ours(struct input_cache *cache, const struct input_kind *kind,
+			   const char *path, struct error **error)
+{
+	AUTO_FREE struct location *file = sysroot_locate(&sysroot_host, path);
+
+	return input_cache_get(cache, kind, file, error);
 }
 
 static struct error *open_file(const struct location *location, void *file)

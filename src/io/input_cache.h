@@ -22,11 +22,15 @@ struct input_cache {
 
 /*
  * The value, which lasts until the cache is trimmed. A failure is remembered too: `*error` then
- * gets a copy of it, and the value is as `read` left it.
+ * gets a copy of it, and the value is as `read` left it. Without `read`, `error` may be NULL.
  */
 void *input_cache_get(struct input_cache *cache, const struct input_kind *kind,
 		      const struct location *location, struct error **error)
 	__attribute__((returns_nonnull));
+
+/* Likewise for a file of this host, such as one that an option names. */
+void *input_cache_get_ours(struct input_cache *cache, const struct input_kind *kind,
+			   const char *path, struct error **error) __attribute__((returns_nonnull));
 
 /* As location_open(), with a descriptor of the caller's own. `cache` may be NULL. */
 MUST_USE struct error *input_cache_open(struct input_cache *cache, const struct location *location,

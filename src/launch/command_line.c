@@ -1,6 +1,5 @@
 #include "launch/command_line.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "io/lines.h"
 #include "io/sysroot/mounts.h"
 #include "io/sysroot/path_list.h"
+#include "launch/main_class.h"
 #include "launch/option_files.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -301,32 +301,6 @@ static void take_jvm_variable(struct parser *parser, const char *name)
 		       (struct option_origin){ SOURCE_VARIABLE, name });
 }
 
-/*
- * The rest of a value with a blank in it, or the first word of a wrong @file, also stands where the
- * main class belongs. So a report repeats only what Java's conventions make the name of a class.
- */
-static bool is_written_as_class(const char *text, bool needs_package)
-{
-	const char *name = text;
-
-	for (const char *at = text; *at; at++) {
-		if (isascii(*at) && !isalnum((unsigned char)*at) && !strchr("_$./", *at))
-			return false;
-		if (strchr("./", *at) && !islower((unsigned char)*name))
-			return false;
-		name = strchr("./", *at) ? at + 1 : name;
-	}
-	return name > text || (!needs_package && isupper((unsigned char)*name));
-}
-
-/* Or a common slip: a second java, a file, a variable, or an option that lost its dash. */
-static bool is_written_as_slip(const char *text)
-{
-	return !strchr(text, '=') &&
-	       text_matches(text,
-			    "java|*.[jw]ar|*.jsa|*.aot|*.class|./*|$[A-Z{]*[A-Z}]|XX:*|\xe2\x80*");
-}
-
 static void take_program(struct parser *parser, const struct word *word,
 			 struct option_origin origin)
 {
@@ -348,8 +322,7 @@ static void take_program(struct parser *parser, const struct word *word,
 		!has_suffix(line->program, ".java") && !options_last(&line->options, OPTION_SOURCE);
 	if (!line->names_class) /* The launcher adds this option for a source file. */
 		options_add_text(&line->options, "--add-modules=ALL-DEFAULT", origin);
-	else if (!is_written_as_class(word_text(word), parser->opens_argfile) &&
-		 !is_written_as_slip(word_text(word)))
+	else if (!main_class_may_be_shown(word_text(word), parser->opens_argfile))
 		line->program_word = word_withhold(line->program_word);
 }
 

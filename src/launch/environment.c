@@ -45,11 +45,8 @@ const struct word *environment_get(const struct environment *environment, const 
 	const struct word *initial = entry ? NULL : variable_table_get(environment->initial, name);
 	const char *inherited = environment->inherits ? getenv(name) : NULL;
 
-	if (environment->reads) {
-		words_add(environment->arena, &environment->reads->names,
-			  word_of(environment->arena, name, NULL));
+	if (environment->reads)
 		environment->reads->any_inherited |= inherited && !entry && !initial;
-	}
 	if (entry)
 		return word_text(entry)[strlen(name)]
 			       ? word_slice(entry, strlen(name) + 1, SIZE_MAX)

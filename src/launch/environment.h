@@ -6,9 +6,8 @@
 /* What container runtimes supply to an image that has none. */
 #define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-/* Which variables a launch has asked for, whether or not they were set. */
+/* What is noted as a launch asks for its variables. */
 struct variable_reads {
-	struct words names;
 	bool any_inherited; /* Some value was this host's. */
 };
 

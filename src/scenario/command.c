@@ -33,75 +33,83 @@ static void change_user(struct scenario *scenario, const char *name)
 /* From here on, paths start where `java` does, and its user opens them. */
 static void follow_launcher(struct scenario *scenario)
 {
-	const char *directory = scenario->launcher.process.directory;
-
-	scenario->sysroot.workdir =
-		directory ? arena_format(&scenario->arena, "%s", directory) : NULL;
+	scenario->sysroot.workdir = scenario->launcher.process.directory;
 	if (scenario->launcher.process.user)
 		change_user(scenario, scenario->launcher.process.user);
 }
 
-static void evaluate(struct scenario *scenario, const struct words *words, bool inherits,
-		     struct launcher *launcher)
+void followed_launches_deinit(struct followed_launches *launches)
 {
-	const struct deployment *deployment = scenario->deployment;
-
-	launcher_init(launcher, words,
-		      &(struct environment){ &scenario->arena, .inherits = inherits,
-					     .initial = &deployment->variables },
-		      &deployment->sysroot);
-}
-
-/* The words after -- replace an entry point that cannot be read, if they start java themselves. */
-static void try_without_entrypoint(struct scenario *scenario, const struct words *given)
-{
-	CLEANUP(launcher_deinit) struct launcher other;
-	struct launcher whole = scenario->launcher;
-
-	evaluate(scenario, given, whole.first.environment.inherits, &other);
-	if (!other.word)
-		return;
-	strings_add(&other.assumptions,
-		    "The entry point, %s, runs the command after -- as it is given.",
-		    word_display(scenario->program, SIZE_MAX));
-	scenario->program = NULL;
-	scenario->launcher = other;
-	other = whole;
+	launcher_deinit(&launches->isolated.launcher);
+	launcher_deinit(&launches->inheriting.launcher);
+	arena_deinit(&launches->arena);
 }
 
 /* As with docker run, the words after -- follow the entry point, in place of CMD or `args`. */
-static void read_words(struct scenario *scenario, bool inherits)
+static void follow(const struct deployment *deployment, const struct environment *environment,
+		   struct followed_launch *launch)
+{
+	const struct strings *args = &deployment->request.args;
+	struct arena *arena = environment->arena;
+	struct launcher *whole = &launch->launcher;
+	struct words words = { 0 };
+	struct words rest = args->count ? words_of(arena, args, NULL) : deployment->cmd;
+
+	words_add_all(arena, &words, &deployment->entrypoint);
+	words_add_all(arena, &words, &rest);
+	launch->program = words.count > args->count ? words.items[0] : NULL;
+	launcher_init(whole, &words, environment, &deployment->sysroot);
+	if (!args->count || !launch->program || !whole->gap_count || whole->gaps[0].fails)
+		return;
+	/* The words replace an entry point that cannot be read, if they start java themselves. */
+	CLEANUP(launcher_deinit) struct launcher alone;
+
+	launcher_init(&alone, &rest, environment, &deployment->sysroot);
+	if (!alone.word)
+		return;
+	strings_add(&alone.assumptions,
+		    "The entry point, %s, runs the command after -- as it is given.",
+		    word_display(launch->program, SIZE_MAX));
+	launcher_deinit(whole);
+	*launch = (struct followed_launch){ alone };
+	alone = (struct launcher){ 0 };
+}
+
+static void take_launch(struct scenario *scenario, bool inherits)
 {
 	const struct deployment *deployment = scenario->deployment;
-	const struct strings *args = &scenario->request->args;
-	struct launcher *launcher = &scenario->launcher;
-	struct words words = { 0 };
-	struct words rest = args->count ? words_of(&scenario->arena, args, NULL) : deployment->cmd;
+	struct followed_launches *launches = deployment->launches ?: &scenario->own_launches;
+	struct followed_launch *launch = inherits ? &launches->inheriting : &launches->isolated;
 
-	words_add_all(&scenario->arena, &words, &deployment->entrypoint);
-	words_add_all(&scenario->arena, &words, &rest);
-	scenario->program = words.count > args->count ? words.items[0] : NULL;
-	launcher_deinit(launcher);
-	evaluate(scenario, &words, inherits, launcher);
-	if (args->count && scenario->program && launcher->gap_count && !launcher->gaps[0].fails)
-		try_without_entrypoint(scenario, &rest);
+	if (!launch->launcher.arena)
+		follow(deployment,
+		       &(struct environment){ &launches->arena, .inherits = inherits,
+					      .initial = &deployment->variables },
+		       launch);
+	scenario->launcher = launch->launcher;
+	scenario->program = launch->program;
 	follow_launcher(scenario);
 }
 
 void read_command(struct scenario *scenario)
 {
-	read_words(scenario, inherits_variables(scenario, true));
+	const struct strings *args = &scenario->request->args;
+	bool has_command = args->count && *args->items[0] != '-';
+
+	take_launch(
+		scenario,
+		inherits_variables(scenario, !has_command || !options_name_foreign_jvm(scenario)));
 }
 
 /* The JDK was chosen before the script ran, from JAVA_HOME. */
-static void compare_java_on_path(struct scenario *scenario, const struct launcher *unread)
+static void compare_java_on_path(struct scenario *scenario)
 {
-	const char *path = environment_text(&unread->first.environment, "PATH");
+	const char *path = environment_text(&scenario->launcher.first.environment, "PATH");
 	AUTO_FREE struct location *other = jdk_on_path(&scenario->sysroot, path ?: getenv("PATH"));
 	const struct location *home = scenario->jdk.home;
 
 	if (home && other && !location_same_file(home, other))
-		launcher_add_gap(&scenario->launcher, "java", "name the JDK with --jdk",
+		launcher_add_gap(&scenario->from_script, "java", "name the JDK with --jdk",
 				 "is taken from PATH, where it is that of %s and not of %s",
 				 other->name, home->name);
 }
@@ -109,17 +117,19 @@ static void compare_java_on_path(struct scenario *scenario, const struct launche
 static struct error *run_script(struct scenario *scenario)
 {
 	const struct target *target = scenario_target(scenario);
-	CLEANUP(launcher_deinit) struct launcher unread = scenario->launcher;
+	const struct launcher *unread = &scenario->launcher;
 	AUTO_FREE struct location *home =
 		scenario->jdk.home ? location_resolve(scenario->jdk.home) : NULL;
 	const struct script_jdk jdk = { home ? home->path : NULL, target->release.name.text,
 					target->cpu->name, target->system->name,
 					target->variant->name };
 
-	TRY(launcher_init_from_script(&scenario->launcher, &unread.command, &unread.first, &jdk));
+	TRY(launcher_init_from_script(&scenario->from_script, &unread->command, &unread->first,
+				      &jdk));
 	stat_cache_deinit(&scenario->deployment->inputs->stats);
-	if (scenario->launcher.script_used_path && scenario->origin.jdk != ORIGIN_GIVEN)
-		compare_java_on_path(scenario, &unread);
+	if (scenario->from_script.script_used_path && scenario->origin.jdk != ORIGIN_GIVEN)
+		compare_java_on_path(scenario);
+	scenario->launcher = scenario->from_script;
 	follow_launcher(scenario);
 	return NULL;
 }
@@ -130,7 +140,7 @@ struct error *settle_command(struct scenario *scenario)
 
 	if (!inherits_variables(scenario, scenario->local)) {
 		if (launcher->first.environment.reads->any_inherited)
-			read_words(scenario, false);
+			take_launch(scenario, false);
 		launcher->first.environment.inherits = launcher->process.environment.inherits =
 			false;
 	}

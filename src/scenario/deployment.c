@@ -186,6 +186,7 @@ struct error *deployment_init(struct deployment *deployment, const struct reques
 
 	*deployment = (struct deployment){ *request, inputs, .sysroot = request->sysroot,
 					   .variables.arena = &deployment->arena };
+	deployment->launches = ARENA_NEW(&deployment->arena, struct followed_launches);
 	deployment->sysroot.stats = &inputs->stats;
 	if (request->pods.count)
 		TRY(enter_pod(deployment));
@@ -202,8 +203,21 @@ struct error *deployment_init(struct deployment *deployment, const struct reques
 	return mount_volumes(deployment);
 }
 
+bool deployment_take_row(struct deployment *deployment, const struct request *row)
+{
+	const struct request *last = &deployment->request;
+
+	if (row->sysroot.root != last->sysroot.root ||
+	    row->sysroot.workdir != last->sysroot.workdir)
+		return false;
+	deployment->request = *row;
+	return true;
+}
+
 void deployment_deinit(struct deployment *deployment)
 {
+	if (deployment->launches)
+		followed_launches_deinit(deployment->launches);
 	mounts_deinit(&deployment->mounts);
 	pod_container_deinit(&deployment->pod);
 	variable_table_deinit(&deployment->variables);

@@ -8,7 +8,19 @@
 #include "io/sysroot/mounts.h"
 #include "jdk/archive/archive_set.h"
 #include "jdk/jdk.h"
+#include "launch/launcher.h"
 #include "scenario/inputs.h"
+
+/* A deployment's launch, followed as far as `java`. It serves every row and archive. */
+struct followed_launches {
+	struct arena arena;
+	struct followed_launch {
+		struct launcher launcher;   /* Zeroed until a scenario asks for it. */
+		const struct word *program; /* As in `struct scenario`. */
+	} isolated, inheriting;		    /* Without and with this host's variables. */
+};
+
+void followed_launches_deinit(struct followed_launches *launches);
 
 /* With only its first two members set, it is this host. It cannot be moved. */
 struct deployment {
@@ -24,6 +36,7 @@ struct deployment {
 	struct words entrypoint, cmd;	 /* The words after -- replace `cmd`. */
 	struct variable_table variables; /* As the command finds them. */
 	struct strings notes;		 /* For the assumptions. */
+	struct followed_launches *launches;
 };
 
 /*
@@ -33,6 +46,9 @@ struct deployment {
 MUST_USE struct error *deployment_init(struct deployment *deployment, const struct request *request,
 				       struct inputs *inputs, bool checks_access);
 void deployment_deinit(struct deployment *deployment);
+
+/* Goes on to another row of the same container, unless that has another root or directory. */
+bool deployment_take_row(struct deployment *deployment, const struct request *row);
 
 /*
  * Where the base of a dynamic archive may be, by --root, --default-archive and --jdk. `jdk` is

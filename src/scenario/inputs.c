@@ -1,7 +1,8 @@
 #include "scenario/inputs.h"
 
-#include <string.h>
+#include <unistd.h>
 
+#include "base/alloc.h"
 #include "launch/env_file.h"
 
 static struct error *check_options(const struct request *request)
@@ -65,6 +66,24 @@ bool inputs_have_more(const struct inputs *inputs)
 {
 	return inputs->visits <
 	       (inputs->image.platform_count ?: 1) * (inputs->manifests.count ?: 1);
+}
+
+bool inputs_serve_several(const struct inputs *inputs)
+{
+	return inputs->image.platform_count > 1 || inputs->manifests.count > 1;
+}
+
+struct error *inputs_rewind_stdin(struct inputs *inputs)
+{
+	if (!inputs_serve_several(inputs) || isatty(STDIN_FILENO))
+		return NULL;
+	AUTO_FREE struct location *dash = sysroot_locate(&sysroot_host, "-");
+	CLEANUP(file_close) struct file kept;
+
+	TRY(input_cache_open(&inputs->files, dash, &kept));
+	return dup2(kept.fd, STDIN_FILENO) < 0 || lseek(STDIN_FILENO, 0, SEEK_SET)
+		       ? error_errno(kept.name)
+		       : NULL;
 }
 
 struct error *inputs_advance(struct inputs *inputs, const struct request *request,

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "io/input_cache.h"
+#include "io/stream.h"
 #include "io/sysroot/stat_cache.h"
 #include "launch/image.h"
 #include "launch/pod/pod.h"
+#include "observe/observation.h"
 #include "scenario/request.h"
 
 /* A zeroed one has read nothing. */
@@ -27,7 +29,23 @@ struct inputs {
 /* Whether there is a platform or container that has not been visited. Without any, there is one. */
 bool inputs_have_more(const struct inputs *inputs);
 
+/* Whether there is more than one in all. */
+bool inputs_serve_several(const struct inputs *inputs);
+
 /* Goes to the next container, or else the next platform. After a failure the walk can go on. */
 MUST_USE struct error *inputs_advance(struct inputs *inputs, const struct request *request,
 				      struct progress *progress);
 void inputs_deinit(struct inputs *inputs);
+
+/* Before values are read from standard input, so that each platform and container gets them all. */
+MUST_USE struct error *inputs_rewind_stdin(struct inputs *inputs);
+
+/*
+ * logs.c: stream_open() and observation_read_log(). The stream stays closed if the log was read for
+ * an earlier platform. `visit` must not change the observation.
+ */
+MUST_USE struct error *inputs_open_log(struct inputs *inputs, const char *path,
+				       struct stream *stream);
+MUST_USE struct error *inputs_visit_log(struct inputs *inputs, const char *path,
+					struct stream *stream, observation_visitor *visit,
+					void *context);

@@ -75,6 +75,24 @@ static bool runs_here(const struct target *target)
 	return target->cpu == host_cpu() && target->system == &system_linux;
 }
 
+bool options_name_foreign_jvm(const struct scenario *scenario)
+{
+	const struct request *request = scenario->request;
+	CLEANUP(jdk_deinit) struct jdk jdk = { 0 };
+	struct target named;
+
+	error_destroy(parse_names(request, &named));
+	if (request->jdk && !scenario->sysroot.root) {
+		AUTO_FREE struct location *home =
+			sysroot_locate_operand(&scenario->sysroot, request->jdk);
+
+		if (succeeded(jdk_init_at(&jdk, home, named.variant, scenario->archives.cache)))
+			named = jdk.libjvm.target;
+	}
+	complete_target(&named, &(struct target){ .cpu = host_cpu(), .system = &system_linux });
+	return !runs_here(&named);
+}
+
 /* Makes the JDK that is open the target. */
 static struct error *adopt_jdk(struct scenario *scenario, struct target *target)
 {

@@ -222,33 +222,37 @@ static struct error *add_archive(struct klass_resolver *resolver, const struct d
 }
 
 struct log_choice {
+	struct klass_resolver *resolver;
 	uint64_t wanted, count;
-	struct observation chosen;
+	uint64_t line;	     /* Of the chosen start. */
+	bool places_archive; /* That start shows where the archive is, or that there is none. */
 };
 
-static void choose_start(struct observation *observation, void *context)
+static void choose_start(struct observation *seen, void *context)
 {
 	struct log_choice *choice = context;
+	struct klass_resolver *resolver = choice->resolver;
 	struct encoding encoding;
 
-	if (!observation_encoding(observation, &encoding) ||
+	if (!observation_encoding(seen, &encoding) ||
 	    (++choice->count != choice->wanted && choice->wanted))
 		return;
-	observation_deinit(&choice->chosen);
-	choice->chosen = *observation;
-	*observation = (struct observation){ 0 };
+	take_observation(resolver, seen);
+	choice->line = seen->line;
+	choice->places_archive = seen->block.archive.seen ||
+				 (seen->block.class_space.seen &&
+				  resolver->klass_range.start == resolver->class_space.start);
 }
 
 static struct error *from_log(struct klass_resolver *resolver,
 			      const struct klass_resolver_request *request)
 {
-	struct log_choice choice = { request->log_start };
+	struct log_choice choice = { resolver, request->log_start };
+	struct inputs *inputs = request->start->inputs;
 	CLEANUP(stream_close) struct stream stream;
-	struct error *error = stream_open(&stream, request->log)
-				      ?: observation_read_log(&stream, choose_start, &choice);
-	AUTO_OBSERVATION struct observation seen = choice.chosen;
 
-	TRY(error);
+	TRY(inputs_open_log(inputs, request->log, &stream));
+	TRY(inputs_visit_log(inputs, request->log, &stream, choose_start, &choice));
 	resolver->origin = xstrdup(file_display_name(request->log));
 	if (!choice.count)
 		return error_input(
@@ -262,12 +266,8 @@ static struct error *from_log(struct klass_resolver *resolver,
 			    "Of the %" PRIu64
 			    " starts in the log, the last is meant, from line %" PRIu64
 			    " (--start).",
-			    choice.count, seen.line);
-	take_observation(resolver, &seen);
-	return add_archive(resolver, request->start,
-			   seen.block.archive.seen ||
-				   (seen.block.class_space.seen &&
-				    resolver->klass_range.start == resolver->class_space.start));
+			    choice.count, choice.line);
+	return add_archive(resolver, request->start, choice.places_archive);
 }
 
 static struct error *from_jvm(struct klass_resolver *resolver, const struct deployment *start)

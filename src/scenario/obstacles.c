@@ -98,9 +98,9 @@ struct error *read_map_file(const struct deployment *deployment, const char *pat
 			    struct space *obstacles, struct strings *notes)
 {
 	static const struct input_kind kind = { sizeof(struct maps), read_maps, release_maps };
-	AUTO_FREE struct location *file = sysroot_locate(&sysroot_host, path);
 	struct error *error;
-	const struct maps *maps = input_cache_get(&deployment->inputs->files, &kind, file, &error);
+	const struct maps *maps =
+		input_cache_get_ours(&deployment->inputs->files, &kind, path, &error);
 
 	TRY(error);
 	if (deployment->request.free_jvm)

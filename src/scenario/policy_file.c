@@ -409,9 +409,8 @@ static void release_policy(void *value)
 struct error *policy_get(struct input_cache *cache, const char *path, const struct policy **policy)
 {
 	static const struct input_kind kind = { sizeof(void *), read_policy, release_policy };
-	AUTO_FREE struct location *file = path ? sysroot_locate(&sysroot_host, path) : NULL;
 	struct error *error = NULL;
 
-	*policy = file ? *(struct policy **)input_cache_get(cache, &kind, file, &error) : NULL;
+	*policy = path ? *(struct policy **)input_cache_get_ours(cache, &kind, path, &error) : NULL;
 	return error;
 }

@@ -15,11 +15,10 @@ static struct error *get_cpuinfo(struct scenario *scenario, const char *path,
 				 struct processor *processor)
 {
 	static const struct input_kind kind = { sizeof(*processor), read_cpuinfo };
-	AUTO_FREE struct location *file = sysroot_locate(&sysroot_host, path);
 	struct error *error = NULL;
 
-	*processor = *(struct processor *)input_cache_get(&scenario->deployment->inputs->files,
-							  &kind, file, &error);
+	*processor = *(struct processor *)input_cache_get_ours(&scenario->deployment->inputs->files,
+							       &kind, path, &error);
 	processor->name = file_display_name(path);
 	return error;
 }

@@ -24,7 +24,6 @@ struct error *read_running_jvm(struct scenario *scenario)
 						release_running };
 	const struct request *request = scenario->request;
 	struct live_source source = { request->pid, request->core, .sysroot = scenario->sysroot };
-	struct error *none;
 
 	if (!request->pid.set && !request->core)
 		return NULL;
@@ -32,7 +31,7 @@ struct error *read_running_jvm(struct scenario *scenario)
 	AUTO_FREE char *name = xformat("/%d/%s", (int)request->pid.value, request->core ?: "");
 	AUTO_FREE struct location *key = sysroot_locate(&scenario->sysroot, name);
 	struct running_input *input =
-		input_cache_get(&scenario->deployment->inputs->files, &kind, key, &none);
+		input_cache_get(&scenario->deployment->inputs->files, &kind, key, NULL);
 
 	/* The JVM is remembered for longer than these last. */
 	source.sysroot.user = NULL;

@@ -120,7 +120,8 @@ void scenario_destroy(struct scenario *scenario)
 	run_facts_deinit(&scenario->run);
 	archive_set_deinit(&scenario->archives);
 	free(scenario->launcher_home);
-	launcher_deinit(&scenario->launcher);
+	launcher_deinit(&scenario->from_script);
+	followed_launches_deinit(&scenario->own_launches);
 	messages_deinit(&scenario->flag_messages);
 	command_line_deinit(&scenario->command_line);
 	jdk_deinit(&scenario->jdk);

@@ -49,7 +49,9 @@ struct scenario {
 	struct jdk jdk;		     /* Its home is NULL if the target was only named. */
 	bool local;		     /* The JDK can run here, so the machine is this one. */
 	const struct policy *policy; /* That of --policy; else NULL. */
-	struct launcher launcher;
+	struct launcher launcher; /* Borrows from the deployment's launches, or from these two: */
+	struct followed_launches own_launches; /* For a deployment that keeps none. */
+	struct launcher from_script;
 	const struct word
 		*program; /* The first word of the launch, if the image or the pod supplied it. */
 	struct location *launcher_home; /* The JDK of the command line's `java`, or NULL. */

@@ -18,11 +18,14 @@ const struct cds_archive *named_archive(const struct scenario *scenario);
 
 /*
  * command.c: the words up to `java` may name the JDK, and the JDK decides whether this host's
- * variables count. read_command() evaluates the launch as if they did. settle_command() does so
- * again only for a foreign JDK, and only if a variable of this host went into the words.
+ * variables count. Unless options name a foreign JVM, read_command() takes them to count. If the
+ * launch read one and then leads to a foreign JDK, settle_command() takes the launch without them.
  */
 void read_command(struct scenario *scenario);
 MUST_USE struct error *settle_command(struct scenario *scenario);
+
+/* jvm.c: whether --jdk, --cpu or --os name a JVM that cannot run here. */
+bool options_name_foreign_jvm(const struct scenario *scenario);
 
 /* jvm.c: the target, and the JDK if there is one. */
 MUST_USE struct error *choose_jvm(struct scenario *scenario);

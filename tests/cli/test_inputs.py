@@ -86,6 +86,29 @@ class Inputs(CommandTest):
         self.assertEqual([(row["image"]["platform"], row["heap"]["size"] // MIB) for row in rows],
                          [("linux/amd64", 32)] * 3 + [("linux/arm64", 64)] * 3)
 
+    def test_a_log_serves_every_platform(self):
+        image = ("-f", "json", "--image", self.write("image.tar", two_platforms().tar()))
+        text = b"Narrow klass base: 0x0000000800000000, Narrow klass shift: 3\n"
+        with self.opened_once(log := self.write("log", text)):
+            from_file = self.run_ok("explain", *image, log).reports
+        from_pipe = self.run_ok("explain", *image, "-", stdin=text).reports
+        self.assertEqual([report["layout"]["shift"] for report in from_file + from_pipe], [3] * 4)
+        self.assertEqual(from_file[0]["assumptions"], from_file[1]["assumptions"])
+        for words, piped in ((("--log", "-", "16"), text), (("--log", log, "-"), b"16\n")):
+            answers = self.run_ok("decode", *image, *words, stdin=piped).out
+            self.assertEqual(answers.count('"0x800000080"'), 2)
+
+    def test_a_script_is_read_once_for_all_rows(self):
+        script = self.write("start.sh", "exec java -Xmx64m -version\n")
+        with self.opened_once(script):
+            rows = self.rows(*TARGET, "--", "sh", script)
+        self.assertEqual({row["heap"]["size"] for row in rows}, {64 * MIB})
+
+    def test_a_script_is_read_once_for_a_foreign_cpu(self):
+        script = self.write("start.sh", "exec java -Xmx64m -Dp=$PATH -version\n")
+        with self.opened_once(script):
+            self.run_ok("plan", "--release", "25", "--cpu", "s390x", "--", "sh", script)
+
     def test_a_pipe_serves_every_row(self):
         pipes = [(("--maps", "-"), MAP), (("--policy", "-"), json.dumps(exported("x86_64", 25)).encode()),
                  (("--pod", "-"), json.dumps(POD).encode()), (("--", "@/dev/stdin"), b"-Xmx64m"),
