@@ -1,10 +1,8 @@
 #include "report/budget_report.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/alloc.h"
-#include "base/number.h"
 #include "report/format/text.h"
 
 /* Returns the record, which still lacks its `rule`. */
@@ -37,13 +35,8 @@ static void put_growth(struct value *record, const struct growth *growth)
 static void put_failure(struct value *parent, const struct start *start)
 {
 	const struct shortfall *shortfall = &start->shortfall;
-
-	if (start->over_limit == 0) {
-		value_put_null(parent, "failure");
-		return;
-	}
-	struct value *record = value_put_record(parent, "failure");
-	AUTO_FREE char *words = shortfall_text(start);
+	struct value *record = value_put_record_if(parent, "failure", start->over_limit > 0);
+	AUTO_FREE char *words = start->over_limit > 0 ? shortfall_text(start) : NULL;
 
 	value_put_text(record, "item", shortfall->item.name);
 	value_put_size(record, "size", shortfall->item.size);
@@ -55,11 +48,7 @@ static void put_failure(struct value *parent, const struct start *start)
 
 static void put_advice(struct value *parent, const struct advice *advice)
 {
-	if (!advice->applies) {
-		value_put_null(parent, "advice");
-		return;
-	}
-	struct value *record = value_put_record(parent, "advice");
+	struct value *record = value_put_record_if(parent, "advice", advice->applies);
 	AUTO_FREE char *options = strings_join(&advice->flags, " ");
 
 	value_put_bool(record, "fits", advice->fits);
@@ -85,12 +74,8 @@ static uint64_t roughly(uint64_t count)
 static void put_capacity(struct value *parent, const struct budget_input *budget_input)
 {
 	uint64_t each = budget_bytes_per_class(budget_input->settings);
-
-	if (!budget_input->class_space_size) {
-		value_put_null(parent, "class_capacity");
-		return;
-	}
-	struct value *record = value_put_record(parent, "class_capacity");
+	struct value *record =
+		value_put_record_if(parent, "class_capacity", budget_input->class_space_size);
 
 	value_put_count(record, "classes", roughly(budget_input->class_space_size / each));
 	value_put_size(record, "bytes_per_class", each);
@@ -128,19 +113,6 @@ void report_put_budget(struct value *report, const struct scenario *scenario,
 	put_capacity(record, &budget_input);
 }
 
-void text_budget_line(FILE *out, const struct value *report)
-{
-	const struct value *budget = value_find(report, "address_budget");
-	struct label classes = label_format("; about %" PRIu64 " classes fit",
-					    value_number(budget, "class_capacity.classes"));
-
-	text_paragraph(out, "Budget:      ", "%s to start, %s with an application%s%s",
-		       text_size(budget, "needed_limit").text,
-		       text_size(budget, "total_with_growth").text,
-		       value_number(budget, "measured") ? "" : " (unmeasured)",
-		       value_has(budget, "class_capacity") ? classes.text : "");
-}
-
 /* All in one unit, so that the column can be added up. */
 static void print_row(FILE *out, char mark, const char *name, uint64_t size, const char *rule)
 {
@@ -163,8 +135,7 @@ static void print_command(FILE *out, const struct value *advice)
 {
 	size_t column = strlen("    java");
 
-	if (value_has(advice, "environment"))
-		fprintf(out, "    export %s\n", value_text(advice, "environment"));
+	text_show(out, advice, "    export {environment}\n");
 	fputs("    java", out);
 	value_for_each (flag, value_find(advice, "flags")) {
 		size_t width = 1 + strlen(flag->text);
@@ -184,15 +155,14 @@ static void print_advice(FILE *out, const struct value *advice)
 	if (!value_number(advice, "fits") ||
 	    (!value_number(advice, "flags") && !value_has(advice, "environment")))
 		return;
-	fputc('\n', out);
-	text_paragraph(out, "", "Flags that fit, to follow the present ones: %s to start, and %s",
-		       text_size(advice, "total").text,
-		       value_number(advice, "leaves_room") ? "room for the growth"
-							   : "little room for an application");
+	text_show(out, advice,
+		  "\n\tFlags that fit, to follow the present ones: {total} to start, and "
+		  "{leaves_room?room for the growth|little room for an application}\n");
 	print_command(out, advice);
 	if (value_number(advice, "heap_with_one_arena") > value_number(advice, "heap"))
-		text_paragraph(out, "  ", "With only one malloc arena, the heap could be %s.",
-			       text_size(advice, "heap_with_one_arena").text);
+		text_show(out, advice,
+			  "  \tWith only one malloc arena, the heap could be "
+			  "{heap_with_one_arena}.\n");
 }
 
 void text_budget(FILE *out, const struct value *report)
@@ -212,13 +182,10 @@ void text_budget(FILE *out, const struct value *report)
 		print_row(out, ' ', "limit", value_number(budget, "limit"),
 			  denied ? "ulimit -v; it denies the item marked with !" : "ulimit -v");
 	if (value_number(budget, "needed_limit") != value_number(budget, "total"))
-		text_paragraph(out, "  ",
-			       "With its malloc arenas, and any default heap grown with the limit, "
-			       "the JVM always starts from %s on.",
-			       text_size(budget, "needed_limit").text);
-	if (value_has(budget, "class_capacity"))
-		text_paragraph(out, "  ", "The class space holds about %" PRIu64 " classes: %s.",
-			       value_number(budget, "class_capacity.classes"),
-			       value_text(budget, "class_capacity.method"));
+		text_show(out, budget,
+			  "  \tWith its malloc arenas, and any default heap grown with the limit, "
+			  "the JVM always starts from {needed_limit} on.\n");
+	text_show(out, value_find(budget, "class_capacity"),
+		  "  \tThe class space holds about {classes} classes: {method}.\n");
 	print_advice(out, value_find(budget, "advice"));
 }

@@ -10,8 +10,5 @@
 void report_put_budget(struct value *report, const struct scenario *scenario,
 		       const struct advice *advice);
 
-/* The totals and the class space's capacity, in one line. */
-void text_budget_line(FILE *out, const struct value *report);
-
 /* Every item with its rule. Begins with a blank line and a heading. */
 void text_budget(FILE *out, const struct value *report);

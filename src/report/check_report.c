@@ -1,5 +1,8 @@
 #include "report/check_report.h"
 
+#include "report/format/check_ci.h"
+#include "report/format/text.h"
+#include "report/plan_report.h"
 #include "report/start_report.h"
 
 static void put_verdict(struct value *report, const struct gate *gate)
@@ -88,4 +91,83 @@ struct value *report_check(const struct scenario *scenario, const struct gate *g
 		report_put_start(report, scenario, &gate->advice);
 	report_finish(report, &gate->findings, &scenario->assumptions);
 	return report;
+}
+
+/* The text form: the verdict, what is wrong, and on request every check in a line. */
+
+static const char *status_word(const struct value *check)
+{
+	if (value_is(check, "result", check_result_name(CHECK_FAIL)))
+		return "FAIL";
+	if (value_number(check, "doubt"))
+		return "UNKNOWN";
+	if (ci_was_not_checked(check))
+		return "not checked";
+	return value_number(check, "warned") ? "warning" : "pass";
+}
+
+static void print_table(FILE *out, const struct value *checks)
+{
+	fputs("\nChecks\n", out);
+	value_for_each (check, checks) {
+		struct label lead =
+			label_format("  %-13s%-20s", status_word(check), value_text(check, "id"));
+		bool has_finding = value_number(check, "warned") ||
+				   value_is(check, "result", check_result_name(CHECK_FAIL));
+
+		text_paragraph(
+			out, lead.text, "%s",
+			text_fill(check, has_finding ? "see [{findings.0}] above" : "{detail}"));
+	}
+}
+
+/* One line for each reason, with the checks that it kept from being made. */
+static void print_not_checked(FILE *out, const struct value *checks)
+{
+	AUTO_STRINGS struct strings reasons = { 0 };
+
+	text_show(out, checks, "{?\nNot checked\n}");
+	value_for_each (check, checks)
+		strings_add_once(&reasons, value_text(check, "detail") ?: "");
+	for (size_t i = 0; i < reasons.count; i++) {
+		AUTO_STRINGS struct strings ids = { 0 };
+
+		value_for_each (check, checks) {
+			if (value_is(check, "detail", reasons.items[i]))
+				strings_add(&ids, "%s", value_text(check, "id"));
+		}
+		text_paragraph(out, "  - ", "%s: %s", strings_joined(&ids, ", "), reasons.items[i]);
+	}
+}
+
+static bool is_more_than_a_note(const struct value *finding)
+{
+	return !value_is(finding, "severity", severity_name(SEVERITY_NOTE));
+}
+
+static void print_report(FILE *out, const struct value *report, bool verbose)
+{
+	text_show(out, report, "\t{verdict}\n\t{limits.heap_advice}\n");
+	if (verbose) {
+		text_findings(out, report);
+		print_table(out, value_find(report, "checks"));
+	} else {
+		text_finding_list(out, value_select(report, "findings", is_more_than_a_note));
+		/* No further check could mend a FAIL, and an UNKNOWN says what is missing. */
+		if (report_verdict(report) == VERDICT_PASS)
+			print_not_checked(out, value_select(report, "checks", ci_was_not_checked));
+	}
+	if (value_number(report, "split_mode.applied") || value_number(report, "split_mode.needed"))
+		text_start_layout(out, report);
+	text_assumptions(out, report);
+}
+
+void render_check_text(FILE *out, const struct value *report)
+{
+	print_report(out, report, false);
+}
+
+void render_check_text_verbose(FILE *out, const struct value *report)
+{
+	print_report(out, report, true);
 }

@@ -10,7 +10,7 @@
 struct value *report_check(const struct scenario *scenario, const struct gate *gate)
 	__attribute__((returns_nonnull));
 
-/* check_text.c. The verbose form adds the notes and the table of all checks. */
+/* The verbose form adds the notes and the table of all checks. */
 void render_check_text(FILE *out, const struct value *report);
 void render_check_text_verbose(FILE *out, const struct value *report);
 

@@ -1,61 +1,23 @@
 #include "report/comparison.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
-#include "base/number.h"
 #include "report/format/markup.h"
 #include "report/format/text.h"
 #include "report/start_report.h"
 
 enum { LEAST_LABEL_COLUMNS = 12 };
 
-static const char *show_plain(const struct value *value)
-{
-	return value_scalar(value, "");
-}
-
-static const char *show_percent(const struct value *value)
-{
-	return arena_format(value->arena, "%s", percent_label(value->real).text);
-}
-
-static const char *show_size(const struct value *value)
-{
-	return arena_format(value->arena, "%s", size_label(value->number).text);
-}
-
-static const char *show_need(const struct value *value)
-{
-	return value->number ? "needed" : "no";
-}
-
-/* Operands repeat the base and the shift, which have columns of their own. */
-static const char *show_mnemonics(const struct value *instructions)
-{
-	AUTO_STRINGS struct strings names = { 0 };
-
-	value_for_each (instruction, instructions)
-		strings_add(&names, "%.*s", (int)strcspn(instruction->text, " "),
-			    instruction->text);
-	return names.count ? arena_adopt(instructions->arena, strings_join(&names, " ")) : "none";
-}
-
 static const struct column {
-	const char *heading;
-	const char *csv_heading;
-	const char *key;
-	const char *(*show)(const struct value *value);
-	const char *needs; /* Another key without which the cell is empty. */
+	const char *heading, *csv_heading, *key;
+	const char *template; /* For people; NULL for the mnemonics of the instructions. */
 } columns[] = {
-	{ "starts", "start_probability", "start_probability", show_percent },
-	{ "attempt", "attempt", "layout.attempt", show_plain },
-	{ "base", "base", "layout.base", show_plain },
-	{ "shift", "shift", "layout.shift", show_plain },
-	{ "decode", "decode", "decode.instructions", show_mnemonics, "decode.mode" },
-	{ "classes", "class_space", "layout.class_space.size", show_size },
-	{ "split", "split_needed", "split_mode.needed", show_need },
+	{ "starts", "start_probability", "start_probability", "{}" },
+	{ "attempt", "attempt", "layout.attempt", "{}" },
+	{ "base", "base", "layout.base", "{}" },
+	{ "shift", "shift", "layout.shift", "{}" },
+	{ "decode", "decode", "decode.instructions" },
+	{ "classes", "class_space", "layout.class_space.size", "{}" },
+	{ "split", "split_needed", "split_mode.needed", "{?needed|no}" },
 };
 
 enum { COLUMNS = ARRAY_LENGTH(columns) };
@@ -64,24 +26,34 @@ static const char legend[] =
 	"A random base is one example. Classes is the size of the class space. Split mode "
 	"(JDK-8377137) is a proposal that no JDK ships.";
 
-static bool has_cell(const struct value *report, const struct column *column)
+/* Operands repeat the base and the shift, which have columns of their own. */
+static const char *mnemonics(const struct value *report)
 {
-	return value_has(report, column->needs ?: column->key);
-}
+	AUTO_STRINGS struct strings names = { 0 };
 
-/* For people. */
-static const char *cell(const struct value *report, const struct column *column)
-{
-	return has_cell(report, column) ? column->show(value_find(report, column->key)) : "-";
+	if (!value_has(report, "decode.mode"))
+		return "";
+	value_for_each (instruction, value_find(report, "decode.instructions"))
+		strings_add(&names, "%.*s", (int)strcspn(instruction->text, " "),
+			    instruction->text);
+	return names.count ? arena_adopt(report->arena, strings_join(&names, " ")) : "none";
 }
 
 /* For programs: numbers in full. */
 static const char *exact_cell(const struct value *report, const struct column *column)
 {
-	const struct value *value =
-		has_cell(report, column) ? value_find(report, column->key) : NULL;
+	return column->template ? value_scalar(report, column->key) : mnemonics(report);
+}
 
-	return value && value->type == VALUE_LIST ? column->show(value) : show_plain(value);
+/* For people. */
+static const char *cell(const struct value *report, const struct column *column)
+{
+	const char *exact = exact_cell(report, column);
+
+	if (!*exact)
+		return "-";
+	return column->template ? text_fill(value_find(report, column->key), column->template)
+				: exact;
 }
 
 static bool is_planned(const struct value *report)
@@ -157,8 +129,9 @@ static bool all_assume(const struct value *reports, const char *text)
 }
 
 /* The assumptions that all rows share. Of the rest, only the unmeasured targets are named. */
-static void gather_assumptions(const struct value *reports, struct strings *lines)
+static struct value *gather_assumptions(const struct value *reports)
 {
+	struct value *lines = value_create(VALUE_LIST);
 	AUTO_STRINGS struct strings unmeasured = { 0 };
 	const struct value *first = reports->first;
 	bool more = false;
@@ -167,22 +140,24 @@ static void gather_assumptions(const struct value *reports, struct strings *line
 		first = first->next;
 	value_for_each (assumption, value_find(first, "assumptions")) {
 		if (all_assume(reports, assumption->text))
-			strings_add(lines, "%s", assumption->text);
+			value_put_text(lines, NULL, assumption->text);
 	}
 	value_for_each (report, reports) {
 		const struct value *target = value_find(report, "target");
 
-		more |= value_number(report, "assumptions") > lines->count;
+		more |= value_number(report, "assumptions") > lines->number;
 		if (value_is(target, "evidence", "source"))
-			strings_add(&unmeasured, "%s on %s-%s", value_text(target, "release"),
-				    value_text(target, "os"), value_text(target, "cpu"));
+			strings_add(&unmeasured, "%s",
+				    text_fill(target, "{release} on {os}-{cpu}"));
 	}
 	strings_sort_unique(&unmeasured);
 	if (more && unmeasured.count)
-		strings_add(lines, "The rules are not measured for JDK %s.",
-			    strings_joined(&unmeasured, ", "));
+		value_put_format(lines, NULL, "The rules are not measured for JDK %s.",
+				 strings_joined(&unmeasured, ", "));
 	if (more)
-		strings_add(lines, "Single rows have further assumptions (--format json).");
+		value_put_text(lines, NULL,
+			       "Single rows have further assumptions (--format json).");
+	return lines;
 }
 
 static void print_text_findings(FILE *out, const struct value *reports)
@@ -193,24 +168,11 @@ static void print_text_findings(FILE *out, const struct value *reports)
 		if (!is_planned(report) || !remark(report))
 			continue;
 		fputs(any ? "" : "Findings\n", out);
-		text_paragraph(out, "  ", "%s: %s:", value_scalar(report, "row"),
-			       value_text(report, "findings.0.severity"));
+		text_show(out, report, "  \t{row}: {findings.0.severity|note}:\n");
 		text_paragraph(out, "    ", "%s", remark(report));
 		any = true;
 	}
 	fputs(any ? "\n" : "", out);
-}
-
-static void print_text_notes(FILE *out, const struct value *reports)
-{
-	AUTO_STRINGS struct strings assumptions = { 0 };
-
-	fputc('\n', out);
-	text_paragraph(out, "", "* differs from the first row. %s", legend);
-	gather_assumptions(reports, &assumptions);
-	fputs(assumptions.count ? "\nAssumptions\n" : "", out);
-	for (size_t i = 0; i < assumptions.count; i++)
-		text_paragraph(out, "  - ", "%s", assumptions.items[i]);
 }
 
 /* `widths[0]` is that of the widest label that fits into the room that the other columns leave. */
@@ -237,6 +199,7 @@ static void measure(const struct value *reports, int widths[1 + COLUMNS])
 
 void render_comparison_text(FILE *out, const struct value *reports)
 {
+	AUTO_VALUE struct value *assumptions = gather_assumptions(reports);
 	int widths[1 + COLUMNS] = { strlen("  ") };
 
 	measure(reports, widths);
@@ -265,44 +228,38 @@ void render_comparison_text(FILE *out, const struct value *reports)
 		}
 		fputs(marked ? "*\n" : "\n", out);
 	}
-	print_text_notes(out, reports);
+	fputc('\n', out);
+	text_paragraph(out, "", "* differs from the first row. %s", legend);
+	text_list(out, "\nAssumptions\n", assumptions, "  - \t{}\n");
 }
 
 void render_comparison_csv(FILE *out, const struct value *reports)
 {
-	static const char *const target_keys[] = { "release", "cpu", "os", "variant" };
-
-	fputs("row", out);
-	for (size_t i = 0; i < ARRAY_LENGTH(target_keys); i++)
-		fprintf(out, ",%s", target_keys[i]);
+	fputs("row,release,cpu,os,variant", out);
 	for (size_t i = 0; i < COLUMNS; i++)
 		fprintf(out, ",%s", columns[i].csv_heading);
 	fputs(",differs,finding\n", out);
 	value_for_each (report, reports) {
-		const char *separator = "";
+		AUTO_STRINGS struct strings differs = { 0 };
 
-		csv_cell(out, value_scalar(report, "row"));
-		for (size_t i = 0; i < ARRAY_LENGTH(target_keys); i++)
-			fprintf(out, ",%s",
-				value_text(value_find(report, "target"), target_keys[i]) ?: "");
-		for (size_t i = 0; i < COLUMNS; i++)
-			fprintf(out, ",%s", exact_cell(report, &columns[i]));
-		fputc(',', out);
+		print_escaped(out, csv_quote, value_text(report, "row"));
+		fputs(text_fill(report,
+				",{target.release|},{target.cpu|},{target.os|},{target.variant|}"),
+		      out);
 		for (size_t i = 0; i < COLUMNS; i++) {
-			if (!value_lists(report, "differs", columns[i].key))
-				continue;
-			fprintf(out, "%s%s", separator, columns[i].csv_heading);
-			separator = " ";
+			fprintf(out, ",%s", exact_cell(report, &columns[i]));
+			if (value_lists(report, "differs", columns[i].key))
+				strings_add(&differs, "%s", columns[i].csv_heading);
 		}
-		fputc(',', out);
-		csv_cell(out, remark(report));
+		fprintf(out, ",%s,", strings_joined(&differs, " "));
+		print_escaped(out, csv_quote, remark(report));
 		fputc('\n', out);
 	}
 }
 
 void render_comparison_markdown(FILE *out, const struct value *reports)
 {
-	AUTO_STRINGS struct strings assumptions = { 0 };
+	AUTO_VALUE struct value *assumptions = gather_assumptions(reports);
 
 	fputs("| row |", out);
 	for (size_t i = 0; i < COLUMNS; i++)
@@ -312,25 +269,16 @@ void render_comparison_markdown(FILE *out, const struct value *reports)
 		fputs("--:|", out);
 	fputs("---|\n", out);
 	value_for_each (report, reports) {
-		fputs("| ", out);
-		markdown_cell(out, value_scalar(report, "row"));
+		markdown_show(out, report, "| {row|} | ");
 		for (size_t i = 0; i < COLUMNS; i++) {
-			const char *bold =
-				value_lists(report, "differs", columns[i].key) ? "**" : "";
+			AUTO_FREE char *text = markdown_escape(cell(report, &columns[i]));
+			bool differs = value_lists(report, "differs", columns[i].key);
 
-			fprintf(out, " | %s", bold);
-			markdown_cell(out, cell(report, &columns[i]));
-			fputs(bold, out);
+			fprintf(out, differs ? "**%s** | " : "%s | ", text);
 		}
-		fputs(" | ", out);
-		markdown_cell(out, remark(report) ?: "");
+		print_escaped(out, markdown_escape, remark(report));
 		fputs(" |\n", out);
 	}
 	fprintf(out, "\n**Bold** differs from the first row. %s\n", legend);
-	gather_assumptions(reports, &assumptions);
-	for (size_t i = 0; i < assumptions.count; i++) {
-		fputs(i ? "- Assumed: " : "\n- Assumed: ", out);
-		markdown_cell(out, assumptions.items[i]);
-		fputc('\n', out);
-	}
+	markdown_list(out, "\n", assumptions, "- Assumed: {}\n");
 }

@@ -1,11 +1,12 @@
 #include "report/explain_report.h"
 
-#include <string.h>
+#include <inttypes.h>
 
 #include "analysis/cds_tests.h"
 #include "base/alloc.h"
 #include "model/outcome.h"
 #include "report/budget_report.h"
+#include "report/format/text.h"
 #include "report/format/vminfo.h"
 #include "report/start_report.h"
 
@@ -237,4 +238,117 @@ struct value *report_explain(const char *input, const struct explanation *explan
 	put_mappings(report, &observation->maps);
 	report_finish(report, &explanation->findings, &explanation->assumptions);
 	return report;
+}
+
+static void print_range(FILE *out, const char *lead, struct range range)
+{
+	if (!range_is_empty(range))
+		text_paragraph(out, lead, "%s, %s", range_label(range).text,
+			       size_label(range_size(range)).text);
+}
+
+static void print_block(FILE *out, const struct value *report)
+{
+	struct range archive = value_range(report, "layout.archive");
+	struct range class_space = value_range(report, "layout.class_space");
+	bool has_lines = value_number(report, "vminfo");
+
+	if (has_lines || value_has(report, "heap.line") || archive.end || class_space.end)
+		fputc('\n', out);
+	if (value_has(report, "heap.line"))
+		text_jvm_line(out, value_text(report, "heap.line"));
+	else
+		print_range(out, "Heap:        ", value_range(report, "heap"));
+	value_for_each (line, value_find(report, "vminfo"))
+		text_jvm_line(out, line->text);
+	if (!has_lines) {
+		print_range(out, "Archive:     ", archive);
+		print_range(out, "Class space: ", class_space);
+	}
+	if (value_has(report, "decode.mode"))
+		fputc('\n', out);
+	text_decoding(out, report);
+}
+
+static void print_attempt(FILE *out, const struct value *report, const struct value *attempt)
+{
+	const char *lead = text_fill(attempt, "  {name:-11} {result:-7} ");
+	struct label indent = label_format("%*s", (int)strlen(lead), "");
+
+	text_paragraph(out, lead, "%s", value_text(attempt, "why"));
+	if (value_is(attempt, "result", "failed"))
+		text_paragraph(out, indent.text, "but: %s",
+			       value_text(attempt, "blocked_by")
+				       ?: "something that is not shown was in the way");
+	else if (!value_number(report, "accounted_for") && value_is(attempt, "method", "probe") &&
+		 value_real(attempt, "reach_probability") > 0)
+		text_paragraph(out, indent.text,
+			       "but: something that is not shown took the addresses that it "
+			       "tries first");
+}
+
+static void print_attempts(FILE *out, const struct value *report)
+{
+	text_show(out, report,
+		  "{layout.attempt?\nAttempts to reserve {attempts.0.size}, in the JVM's order\n}");
+	value_for_each (attempt, value_find(report, "attempts")) {
+		if (value_is(attempt, "result", "chosen") || value_is(attempt, "result", "failed"))
+			print_attempt(out, report, attempt);
+	}
+	text_list(out, "\nThe attempt that gives this address, by CPU (--cpu names it)\n",
+		  value_find(report, "candidates"),
+		  "  {cpu:-11} \t{attempt}"
+		  "{accounted_for?|, but only if something that is not shown was in the way}\n");
+}
+
+static bool has_meaning(const struct value *entry)
+{
+	return value_has(entry, "meaning");
+}
+
+static void print_crash(FILE *out, const struct value *crash)
+{
+	const struct value *registers = value_select(crash, "registers", has_meaning);
+
+	if (value_has(crash, "where") || registers->number)
+		fputs("\nCrash\n", out);
+	text_show(out, crash,
+		  "  \t{signal|Fault} at {address} "
+		  "({where=outside?outside heap and Klass range|{where}})\n");
+	value_for_each (entry, registers) {
+		struct label lead =
+			label_format("  %-8s 0x%016" PRIx64 "  ", value_text(entry, "name"),
+				     value_number(entry, "value"));
+
+		text_paragraph(out, lead.text, "%s", value_text(entry, "meaning"));
+	}
+}
+
+static void print_metaspace(FILE *out, const struct value *all)
+{
+	if (!value_number(all, "committed") && !value_number(all, "class_space.committed"))
+		return;
+	text_show(out, all,
+		  "\nMetadata           used committed     limit\n"
+		  "  Metaspace   {used:9|-} {committed:9|-} {limit:9|-}\n"
+		  "  Class space {class_space.used:9|-} {class_space.committed:9} "
+		  "{class_space.reserved:9|-}{?  from {class_space.sized_by}}\n"
+		  "  Classes     {classes:9}\n"
+		  "  Loaders     {loaders:9}\n");
+}
+
+void render_explain_text(FILE *out, const struct value *report)
+{
+	text_show(out, report, "\t{verdict}\n");
+	text_findings(out, report);
+	text_show(out, report,
+		  "\nSource:      \t{input=-?standard input|{input}} "
+		  "({source.kind}{?, from line {source.line}})\n"
+		  "Build:       \t{source.version}{source.debug_build? (debug)}\n"
+		  "Flags:       \t{flags* }\n");
+	print_block(out, report);
+	print_attempts(out, report);
+	print_crash(out, value_find(report, "crash"));
+	print_metaspace(out, value_find(report, "metaspace"));
+	text_assumptions(out, report);
 }

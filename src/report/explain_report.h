@@ -10,5 +10,4 @@
 struct value *report_explain(const char *input, const struct explanation *explanation)
 	__attribute__((returns_nonnull));
 
-/* explain_text.c */
 void render_explain_text(FILE *out, const struct value *report);

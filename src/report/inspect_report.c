@@ -1,36 +1,15 @@
 #include "report/inspect_report.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <time.h>
 
 #include "analysis/inspect/ranking.h"
 #include "base/alloc.h"
 #include "jdk/archive/contents.h"
 #include "jdk/archive/symbol.h"
 #include "report/common.h"
+#include "report/format/text.h"
 #include "report/format/unicode.h"
-
-/* What put_fields() gives, and so what is null where the header cannot be trusted. */
-static const char *const field_keys[] = {
-	"word_size",	   "requested_base",
-	"mapped_size",	   "region_alignment",
-	"encoding",	   "compact_headers",
-	"compressed_oops", "compressed_class_pointers",
-	"compact_strings", "object_alignment",
-	"max_heap_size",   "aot_linked_classes",
-	"heap_objects",	   "flags",
-	"needed_flags",
-};
-
-/* Heap regions, whose names vary, are told by their flag. */
-static const struct {
-	const char *name, *holds;
-} region_contents[] = {
-	{ "rw", "writable metadata" },
-	{ "ro", "read-only metadata" },
-	{ "bm", "pointer bitmaps" },
-	{ "ac", "AOT code" },
-};
 
 static void put_crc(struct value *record, uint32_t stored, struct crc_check check)
 {
@@ -55,21 +34,9 @@ static void put_identity(struct value *report, const struct inspection *inspecti
 	value_put_tristate(report, "intact", inspection->intact);
 
 	struct value *record = value_put_record(report, "header");
-	struct crc_check check = inspection->verification.header;
 
 	value_put_nonzero(record, "size", VALUE_SIZE, header->header_size);
-	put_crc(record, archive_stored_crc(header), check);
-}
-
-static void put_flags(struct value *report, const struct archive_header *header)
-{
-	AUTO_STRINGS struct strings flags = { 0 }, needed = { 0 };
-	const struct cds_archive *archive = &header->archive;
-
-	archive_dump_flags(header, &flags);
-	archive_needed_flags(archive, &archive->target, &needed);
-	value_put_strings(report, "flags", &flags);
-	value_put_strings(report, "needed_flags", &needed);
+	put_crc(record, archive_stored_crc(header), inspection->verification.header);
 }
 
 static const char *heap_objects(const struct archive_header *header)
@@ -83,16 +50,16 @@ static const char *heap_objects(const struct archive_header *header)
 
 static void put_fields(struct value *report, const struct archive_header *header)
 {
+	AUTO_STRINGS struct strings flags = { 0 }, needed = { 0 };
 	const struct cds_archive *archive = &header->archive;
 
 	value_put_count(report, "word_size", header->format->word_bytes);
 	value_put_address(report, "requested_base", archive->requested_base);
 	value_put_size(report, "mapped_size", archive->mapped_size);
 	value_put_size(report, "region_alignment", archive->alignment);
-	if (archive->compressed_class_pointers)
-		report_put_encoding(value_put_record(report, "encoding"), header->encoding, true);
-	else
-		value_put_null(report, "encoding");
+	report_put_encoding(
+		value_put_record_if(report, "encoding", archive->compressed_class_pointers),
+		header->encoding, true);
 	value_put_bool(report, "compact_headers", archive->compact_headers);
 	value_put_bool(report, "compressed_oops", archive->compressed_oops);
 	value_put_bool(report, "compressed_class_pointers", archive->compressed_class_pointers);
@@ -101,7 +68,26 @@ static void put_fields(struct value *report, const struct archive_header *header
 	value_put_size(report, "max_heap_size", archive->max_heap_size);
 	value_put_tristate(report, "aot_linked_classes", archive->aot_linked);
 	value_put_text(report, "heap_objects", heap_objects(header));
-	put_flags(report, header);
+	archive_dump_flags(header, &flags);
+	value_put_strings(report, "flags", &flags);
+	archive_needed_flags(archive, &archive->target, &needed);
+	value_put_strings(report, "needed_flags", &needed);
+}
+
+/* The keys of put_fields(), for a header that cannot be trusted. */
+static void put_no_fields(struct value *report)
+{
+	static const char *const keys[] = { "word_size",       "requested_base",
+					    "mapped_size",     "region_alignment",
+					    "encoding",	       "compact_headers",
+					    "compressed_oops", "compressed_class_pointers",
+					    "compact_strings", "object_alignment",
+					    "max_heap_size",   "aot_linked_classes",
+					    "heap_objects",    "flags",
+					    "needed_flags" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+		value_put_null(report, keys[i]);
 }
 
 /* What makes a start faster, and what usually costs an archive each of those. */
@@ -121,8 +107,7 @@ static void put_contents(struct value *report, const struct inspection *inspecti
 		  tristate_of(strcmp(heap_objects(header), "none") != 0), .any_archive = true },
 		{ "AOT code",
 		  "-XX:-AOTAdapterCaching, -XX:-AOTClassLinking, ZGC before JDK 26, or a build of "
-		  "the "
-		  "JDK that stores none, such as any before 25",
+		  "the JDK that stores none, such as any before 25",
 		  tristate_of(archive_has_code(header)) },
 	};
 	struct value *list = value_put_list(report, "contents");
@@ -143,11 +128,18 @@ static void put_contents(struct value *report, const struct inspection *inspecti
 
 static const char *region_holds(const struct region *region)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(region_contents); i++) {
-		if (!strcmp(region->name, region_contents[i].name))
-			return region_contents[i].holds;
-	}
-	return "heap objects";
+	/* The names of heap regions vary. */
+	static const struct purpose {
+		const char *name, *holds;
+	} purposes[] = {
+		{ "rw", "writable metadata" },
+		{ "ro", "read-only metadata" },
+		{ "bm", "pointer bitmaps" },
+		{ "ac", "AOT code" },
+	};
+	const struct purpose *purpose = FIND_NAMED(purposes, region->name);
+
+	return purpose ? purpose->holds : "heap objects";
 }
 
 static void put_regions(struct value *report, const struct inspection *inspection)
@@ -179,13 +171,11 @@ static void put_regions(struct value *report, const struct inspection *inspectio
 static void put_base(struct value *report, const struct archive_set *archive)
 {
 	const struct archive_header *header = &archive->top.header;
+	bool has_base = header->stage == HEADER_SOUND && header->archive.kind == ARCHIVE_DYNAMIC;
+	struct value *record = value_put_record_if(report, "base", has_base);
 
-	if (header->stage != HEADER_SOUND || header->archive.kind != ARCHIVE_DYNAMIC) {
-		value_put_null(report, "base");
+	if (!has_base)
 		return;
-	}
-	struct value *record = value_put_record(report, "base");
-
 	value_put_text(record, "name", archive_base_name(header));
 	value_put_text(record, "path", archive->base.path);
 	value_put_size(record, "mapped_size", header->archive.mapped_start);
@@ -194,11 +184,8 @@ static void put_base(struct value *report, const struct archive_set *archive)
 
 static void put_class_path(struct value *report, const struct class_path *class_path)
 {
-	if (!class_path->count) {
-		value_put_null(report, "class_path");
-		return;
-	}
-	struct value *list = value_put_list(report, "class_path");
+	struct value *list =
+		value_put(report, "class_path", class_path->count ? VALUE_LIST : VALUE_NULL);
 
 	for (size_t i = 0; i < class_path->count; i++) {
 		const struct path_entry *entry = &class_path->entries[i];
@@ -224,12 +211,7 @@ static void put_code(struct value *report, const struct cds_archive *archive)
 		[CODE_C2] = "c2",
 	};
 	const struct aot_code *code = &archive->code;
-
-	if (!code->size) {
-		value_put_null(report, "aot_code");
-		return;
-	}
-	struct value *record = value_put_record(report, "aot_code");
+	struct value *record = value_put_record_if(report, "aot_code", code->size);
 	struct value *needs = value_put_list(record, "needs");
 
 	for_each_feature (bit, code->needs)
@@ -270,12 +252,10 @@ static void put_ranking(struct value *record, const struct ranking *ranking, siz
 static void put_census(struct value *report, const struct census *census, size_t most)
 {
 	CLEANUP(ranking_deinit) struct ranking ranking = { 0 };
+	struct value *record = value_put_record_if(report, "klasses", census->count);
 
-	if (!census->count) {
-		value_put_null(report, "klasses");
+	if (!census->count)
 		return;
-	}
-	struct value *record = value_put_record(report, "klasses");
 	const struct klass *highest = &census->klasses[census->count - 1];
 
 	ranking_init(&ranking, census);
@@ -300,8 +280,8 @@ struct value *report_inspection(const char *operand, const struct inspection *in
 	put_identity(report, inspection);
 	if (header->stage == HEADER_SOUND)
 		put_fields(report, header);
-	for (size_t i = 0; header->stage != HEADER_SOUND && i < ARRAY_LENGTH(field_keys); i++)
-		value_put_null(report, field_keys[i]);
+	else
+		put_no_fields(report);
 	put_contents(report, inspection);
 	put_regions(report, inspection);
 	put_code(report, &header->archive);
@@ -333,4 +313,126 @@ void klass_rows_print(FILE *out, const struct inspection *inspection)
 			klass->offset, top->header.archive.requested_base + klass->offset,
 			klass->size, metadata_kind_name(klass->kind), shown, path);
 	}
+}
+
+/* What became of the CRC check of the header or a region. */
+#define CRC "{crc}{missing? cut short|{intact? matches|{intact=false? DIFFERS}}}"
+
+static void print_title(FILE *out, const struct value *report)
+{
+	const char *kind = value_is(report, "kind", "dynamic")		   ? "a dynamic archive"
+			   : value_is(report, "kind", "aot-configuration") ? "an AOT configuration"
+			   : value_number(report, "aot_linked_classes")
+				   ? "an AOT cache or AOT-linked archive"
+				   : "a static archive";
+
+	text_paragraph(
+		out, "", "%s is %s of %s.%s", value_text(report, "input"), kind,
+		text_fill(value_find(report, "target"),
+			  "{?JDK {release} on {os|unknown}-{cpu}|an unknown JDK}"),
+		text_fill(report, "{intact? Its CRCs match.}{intact=false? It is not intact.}"));
+}
+
+static void print_base(FILE *out, const struct value *base)
+{
+	const char *path = value_text(base, "path");
+
+	if (path && value_is(base, "name", path))
+		text_show(out, base, "Base archive: \t{name}\n");
+	else
+		text_show(out, base,
+			  "Base archive: \t{name|the JDK's default archive}"
+			  "{?, found as {path}| (not found)}\n");
+}
+
+static void print_code(FILE *out, const struct value *code)
+{
+	uint64_t others = value_number(code, "shared") + value_number(code, "stubs") +
+			  value_number(code, "c1") + value_number(code, "c2");
+	struct label counts = label_format("%" PRIu64 " adapters and %" PRIu64 " other blobs",
+					   value_number(code, "adapters"), others);
+	const char *needs = value_number(code, "compared")
+				    ? ", loaded only with exactly: {needs*, |}"
+				    : ", for any processor{? with {needs*, }}";
+
+	if (!value_number(code, "needs_known"))
+		needs = "; what it needs could not be made out{?, beyond {needs*, }}";
+	text_paragraph(out, "AOT code:     ", "%s%s",
+		       value_has(code, "adapters") ? counts.text : "of an unknown layout",
+		       text_fill(code, needs));
+}
+
+static void print_fields(FILE *out, const struct value *report)
+{
+	text_show(out, report,
+		  "Mapped size:  \t{mapped_size}{?, with the {base.mapped_size} of its base}; "
+		  "asks for {requested_base}, aligned to {region_alignment}\n");
+	if (value_has(report, "base"))
+		print_base(out, value_find(report, "base"));
+	text_show(out, report,
+		  "Klass IDs:    \t{encoding.bits} bits, shift {encoding.shift}\n"
+		  "Heap objects: \t{heap_objects}\n");
+	if (value_has(report, "aot_code"))
+		print_code(out, value_find(report, "aot_code"));
+	text_show(out, report,
+		  "Dumped with:  \t{flags* }\n"
+		  "A run needs:  \t{needed_flags* }\n");
+	text_list(out, "\nContents\n", value_find(report, "contents"),
+		  "  {name:-20}\t"
+		  "{present?yes|{present=false?no; usually because of {lost_by}|not known}}\n");
+	fputs("\nRegions\n  name holds               file offset     size        address  CRC\n",
+	      out);
+	text_list(out, "", value_find(report, "regions"),
+		  "  {name:-4} {holds:-18} {file_offset:12x} {size:8} {address:14|-}  " CRC "\n");
+}
+
+static void print_path_entry(FILE *out, const struct value *entry)
+{
+	time_t mtime = (time_t)value_number(entry, "mtime");
+	char when[32] = "";
+	struct tm parts;
+
+	if (value_has(entry, "mtime") && gmtime_r(&mtime, &parts))
+		strftime(when, sizeof(when), ", %F %T UTC", &parts);
+	text_paragraph(out, text_fill(entry, "  {path:-7?{group}|JDK}"), "%s%s%s)",
+		       text_fill(entry, "{path|lib/modules} ({?{size:d} bytes|{type}}"), when,
+		       text_fill(entry, "{from_manifest?; named by a manifest}"));
+}
+
+static void print_klasses(FILE *out, const struct value *klasses)
+{
+	text_show(out, klasses,
+		  "\nKlasses:      \t{count}{?, {bytes} in all}"
+		  "{base_count?; its base has {base_count} more}\n");
+	if (value_has(klasses, "klass_region"))
+		text_show(out, klasses,
+			  "Spread over:  \tthe first {reach|-} of the mapping\n"
+			  "Klass region: \t{klass_region}{base_count? with the base}, at an "
+			  "alignment of {alignment:d} bytes, in split mode "
+			  "({klass_region_status})\n");
+	text_list(out, "\nLargest classes\n", value_find(klasses, "largest"),
+		  "  {size:8}  \t{name}\n");
+	text_list(out, text_fill(klasses, "\nLargest packages, of {package_count}\n"),
+		  value_find(klasses, "packages"),
+		  "  {bytes:8|-}  \t{name?{name}|the unnamed package} ({count})\n");
+}
+
+void render_inspect_text(FILE *out, const struct value *report)
+{
+	print_title(out, report);
+	text_findings(out, report);
+	text_show(out, report,
+		  "\nBuild:        \t{build}\n"
+		  "Format:       \tversion {format_version}, {word_size=8?64-bit, }"
+		  "{word_size=4?32-bit, }{byte_order}-endian\n");
+	text_show(out, value_find(report, "header"),
+		  "Header:       \t{size:d} bytes, CRC " CRC "\n");
+	text_show(out, report, "File size:    \t{file_size}\n");
+	if (value_has(report, "mapped_size"))
+		print_fields(out, report);
+	text_show(out, report, "{class_path?\nClass path\n}");
+	value_for_each (entry, value_find(report, "class_path"))
+		print_path_entry(out, entry);
+	if (value_has(report, "klasses"))
+		print_klasses(out, value_find(report, "klasses"));
 }

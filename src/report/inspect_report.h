@@ -14,5 +14,4 @@ struct value *report_inspection(const char *operand, const struct inspection *in
 void klass_rows_heading(FILE *out);
 void klass_rows_print(FILE *out, const struct inspection *inspection);
 
-/* inspect_text.c */
 void render_inspect_text(FILE *out, const struct value *report);

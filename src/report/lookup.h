@@ -10,8 +10,9 @@
 #include "report/common.h"
 
 struct lookup_report {
-	const struct lookup_writer *writer; /* NULL if the format needs the whole report. */
-	FILE *out;
+	/* WRITER_NONE if the format needs the whole report. */
+	enum { WRITER_NONE, WRITER_TEXT, WRITER_JSON, WRITER_TSV } writer;
+	FILE *text;
 	struct value *tree, *results;
 	bool has_results;
 	size_t findings_in_head; /* Text has those on the encoding before the rows. */

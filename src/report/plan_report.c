@@ -3,34 +3,24 @@
 #include <inttypes.h>
 
 #include "analysis/plan/start_findings.h"
-#include "base/alloc.h"
-#include "base/number.h"
 #include "report/budget_report.h"
 #include "report/common.h"
 #include "report/format/text.h"
 
-static void print_split(FILE *out, const struct value *report)
+static void print_split(FILE *out, const struct value *split)
 {
-	const struct value *split = value_find(report, "split_mode");
-	const char *verdict = value_number(split, "needed") ? "needed" : "not needed";
-	const char *fit = "";
-
 	if (!value_has(split, "needed"))
 		return;
-	if (value_has(split, "id_offset")) {
-		text_paragraph(out, "Split mode:  ",
-			       "%s, and shown here; stored IDs grow by %" PRIu64 " (%s)", verdict,
-			       value_number(split, "id_offset"), value_text(split, "status"));
-		return;
-	}
-	if (!value_number(split, "needed") && !value_number(split, "applied")) {
-		fprintf(out, "Split mode:  %s\n", verdict);
-		return;
-	}
-	if (value_number(split, "needed") && value_has(split, "fits"))
-		fit = value_number(split, "fits") ? ", and would fit" : ", but would not fit";
-	text_paragraph(out, "Split mode:  ", "%s%s (%s)", verdict, fit,
-		       value_text(split, "status"));
+	if (value_has(split, "id_offset"))
+		text_show(out, split,
+			  "Split mode:  \t{needed?|not }needed, and shown here; "
+			  "stored IDs grow by {id_offset} ({status})\n");
+	else if (value_number(split, "needed"))
+		text_show(out, split,
+			  "Split mode:  \tneeded{fits?, and would fit}"
+			  "{fits=false?, but would not fit} ({status})\n");
+	else
+		text_show(out, split, "Split mode:  \tnot needed{applied? ({status})}\n");
 }
 
 void text_start_layout(FILE *out, const struct value *report)
@@ -46,46 +36,33 @@ void text_start_layout(FILE *out, const struct value *report)
 			       " MB, Compressed Oops mode: %s",
 			       value_number(report, "heap.size") / MIB(1),
 			       value_text(report, "heap.mode") ?: "off");
-	text_vminfo(out, report);
+	value_for_each (line, value_find(report, "vminfo"))
+		text_jvm_line(out, line->text);
 	fputc('\n', out);
 	text_decoding(out, report);
-	print_split(out, report);
-	text_budget_line(out, report);
+	print_split(out, value_find(report, "split_mode"));
+	text_show(out, value_find(report, "address_budget"),
+		  "Budget:      \t{needed_limit} to start, {total_with_growth} with an application"
+		  "{measured?| (unmeasured)}{?; about {class_capacity.classes} classes fit}\n");
 }
 
-static char *describe_window(const struct value *attempt)
-{
-	uint64_t from = value_number(attempt, "from"), to = value_number(attempt, "to");
-	struct label alignment = text_size(attempt, "alignment");
-
-	if (value_is(attempt, "method", "fixed"))
-		return xformat("exactly 0x%" PRIx64, from);
-	if (value_is(attempt, "method", "os"))
-		return xformat("the OS chooses a multiple of %s", alignment.text);
-	if (value_is(attempt, "method", "list"))
-		return xformat("up to %" PRIu64 " addresses of a list, in [0x%" PRIx64
-			       ", 0x%" PRIx64 ")",
-			       value_number(attempt, "tries"), from, to);
-	return xformat("random multiples of %s in [0x%" PRIx64 ", 0x%" PRIx64 ")", alignment.text,
-		       from, to);
-}
+#define INDENT "                      "
 
 static void print_attempt(FILE *out, const struct value *attempt)
 {
-	struct label lead = label_format("  %-11s%7s  ", value_text(attempt, "name"),
-					 percent_label(value_real(attempt, "probability")).text);
-	struct label indent = label_format("%22s", "");
-	AUTO_FREE char *window = describe_window(attempt);
-
-	text_paragraph(out, lead.text, "%s", window);
-	text_paragraph(out, indent.text, "why: %s", value_text(attempt, "why"));
-	if (value_has(attempt, "blocked_by"))
-		text_paragraph(out, indent.text, "but: %s", value_text(attempt, "blocked_by"));
+	text_show(out, attempt,
+		  "  {name:-11}{probability:7}  \t"
+		  "{method=fixed?exactly {from}}"
+		  "{method=os?the OS chooses a multiple of {alignment}}"
+		  "{method=list?up to {tries} addresses of a list, in [{from}, {to})}"
+		  "{method=probe?random multiples of {alignment} in [{from}, {to})}\n");
+	text_show(out, attempt, INDENT "\twhy: {why}\n" INDENT "\tbut: {blocked_by}\n");
 	if (value_real(attempt, "probability") < value_real(attempt, "reach_probability"))
-		text_addresses(out, indent.text, "its list", value_find(attempt, "tried"));
+		text_addresses(out, INDENT, "its list", value_find(attempt, "tried"));
 	if (value_real(attempt, "abort_probability") > 0)
-		text_paragraph(out, indent.text, "but: %s of all starts crash on a base from here",
-			       percent_label(value_real(attempt, "abort_probability")).text);
+		text_show(out, attempt,
+			  INDENT
+			  "\tbut: {abort_probability} of all starts crash on a base from here\n");
 }
 
 /* Each attempt that the JVM can come to, with its window, odds, purpose and obstruction. */
@@ -103,21 +80,20 @@ static void text_attempts(FILE *out, const struct value *report)
 			continue;
 		}
 		if (!last && value_number(attempt, "given_up"))
-			fprintf(out,
-				"\nAttempts to reserve %s for the archive, which the JVM then "
-				"turns down\n",
-				text_size(attempt, "size").text);
+			text_show(
+				out, attempt,
+				"\nAttempts to reserve {size} for the archive, which the JVM then "
+				"turns down\n");
 		else if (!last || value_number(last, "cds") != cds)
-			fprintf(out,
-				"\nAttempts to reserve %s %s the archive, and the share of starts "
-				"that "
-				"end with each\n",
-				text_size(attempt, "size").text, cds ? "with" : "without");
+			text_show(
+				out, attempt,
+				"\nAttempts to reserve {size} {cds?with|without} the archive, and "
+				"the share of starts that end with each\n");
 		print_attempt(out, attempt);
 		last = attempt;
 	}
-	AUTO_FREE char *with = strings_join(&with_cds, ", ");
-	AUTO_FREE char *without = strings_join(&without_cds, ", ");
+	const char *with = strings_joined(&with_cds, ", ");
+	const char *without = strings_joined(&without_cds, ", ");
 
 	if (*without && value_number(last, "cds") && *with)
 		text_paragraph(out, "  ", "Never reached: %s; %zu more without the archive.", with,
@@ -130,7 +106,7 @@ static void text_attempts(FILE *out, const struct value *report)
 
 static void render(FILE *out, const struct value *report, bool with_budget)
 {
-	text_member(out, "", report, "verdict");
+	text_show(out, report, "\t{verdict}\n");
 	text_findings(out, report);
 	text_start_layout(out, report);
 	text_attempts(out, report);

@@ -4,6 +4,9 @@
 
 #include "base/alloc.h"
 #include "report/common.h"
+#include "report/format/text.h"
+
+enum { GROUPS_SHOWN = 12 };
 
 static void put_window(struct value *record, const struct strategy *strategy)
 {
@@ -65,9 +68,9 @@ struct value *report_policy(const struct policy_change *change)
 	struct value *report = report_create("policy", scenario->request->policy);
 
 	if (target_is_64_bit(target))
-		value_put_format(
-			report, "verdict", "%s has %zu attempt%s at reserving its Klass range.",
-			target_label(target).text, policy->count, policy->count == 1 ? "" : "s");
+		value_put_format(report, "verdict",
+				 "%s has %zu attempt%s at reserving its Klass range.",
+				 target_label(target).text, policy->count, plural(policy->count));
 	else
 		value_put_format(report, "verdict",
 				 "%s has no class space, and so follows no policy.",
@@ -84,25 +87,15 @@ struct value *report_policy(const struct policy_change *change)
 static void put_prospect(struct value *group, const char *key, const struct prospect *prospect)
 {
 	struct value *record = value_put_record(group, key);
-	const struct {
-		const char *key;
-		double figure;
-	} of_successes[] = {
-		{ "archive_probability", prospect->archive },
-		{ "instructions", prospect->instructions },
-		{ "random_bits", prospect->random_bits },
-	};
+	enum value_type of_starts = prospect->starts > 0 ? VALUE_REAL : VALUE_NULL;
 
 	value_put_text(record, "attempt", prospect->attempt);
 	value_put_text(record, "decode_mode", prospect->mode);
 	value_put_real(record, "start_probability", prospect->starts);
 	value_put_real(record, "abort_probability", prospect->crashes);
-	for (size_t i = 0; i < ARRAY_LENGTH(of_successes); i++) {
-		if (prospect->starts > 0)
-			value_put_real(record, of_successes[i].key, of_successes[i].figure);
-		else
-			value_put_null(record, of_successes[i].key);
-	}
+	value_put(record, "archive_probability", of_starts)->real = prospect->archive;
+	value_put(record, "instructions", of_starts)->real = prospect->instructions;
+	value_put(record, "random_bits", of_starts)->real = prospect->random_bits;
 }
 
 /* With NULL, all the values of each axis. */
@@ -180,4 +173,95 @@ struct value *report_policy_change(const struct policy_change *change)
 		put_group(groups, sweep, &sweep->groups[i]);
 	report_finish(report, &change->findings, &change->assumptions);
 	return report;
+}
+
+static const char *describe_window(const struct value *attempt)
+{
+	struct label multiple =
+		size_label(value_number(attempt, "alignment") ?: METASPACE_ALIGNMENT);
+
+	if (value_is(attempt, "method", "os"))
+		return arena_format(attempt->arena, "the OS chooses a multiple of %s",
+				    multiple.text);
+	if (value_number(attempt, "addresses"))
+		return text_fill(attempt,
+				 "{order?{order:d}|{addresses:d}} tries among {addresses:d} "
+				 "addresses, from {start=random?a random|the first} entry on");
+	if (value_find(attempt, "window")->type == VALUE_ADDRESS)
+		return text_fill(attempt, "exactly {window}");
+	if (value_is(attempt, "method", "fixed"))
+		return "the end of a low heap, else HeapBaseMinAddress";
+	const char *window = value_has(attempt, "window.from") ? "in [{window.from}, {window.to})"
+			     : value_is(attempt, "window", "unscaled")
+				     ? "below 4G; with compact headers below 4M"
+				     : "from 4G to 32G; with compact headers from 4M to 4G";
+
+	return arena_format(attempt->arena, "random multiples of %s %s", multiple.text,
+			    text_fill(attempt, window));
+}
+
+static void print_attempt(FILE *out, const struct value *attempt)
+{
+	const char *lead = text_fill(
+		attempt,
+		"  {name:-11} {passes.1:-11?always|{passes.0=with-cds?with|without} CDS}  ");
+	AUTO_FREE char *indent = xformat("%*s", (int)strlen(lead), "");
+
+	text_paragraph(out, lead, "%s", describe_window(attempt));
+	text_paragraph(out, indent, "why: %s", value_text(attempt, "why"));
+	text_addresses(out, indent, "addresses", value_find(attempt, "addresses"));
+}
+
+#define PROSPECT                                                              \
+	"{attempt:-12|-} {start_probability:7} {abort_probability:8} "        \
+	"{archive_probability:8|-}  {decode_mode:-9|-} {instructions:12f|-} " \
+	"{random_bits:12f|-}\n"
+
+static void print_group(FILE *out, const struct value *group, size_t number)
+{
+	fputc('\n', out);
+	text_paragraph(out, label_format("%3zu. ", number).text, "%s",
+		       text_fill(group, "{?Worse: {worse*, }. }{?Better: {better*, }. }"
+					"{worse?|{better?|Other instructions. }}"
+					"{rows} row{rows=1?|s}: {conditions}"));
+	text_show(out, group, "     such as \t{example* |}\n");
+	text_show(out, value_find(group, "before"), "     before  " PROSPECT);
+	text_show(out, value_find(group, "after"), "     after   " PROSPECT);
+	text_show(out, group, "     \t{cause}\n");
+}
+
+static void print_groups(FILE *out, const struct value *report)
+{
+	const struct value *groups = value_find(report, "groups");
+	size_t number = 0;
+
+	if (groups->number)
+		fprintf(out, "\nChanges, worst first\n%13s%-12s %7s %8s %8s  %-9s %12s %12s\n", "",
+			"attempt", "starts", "crashes", "archive", "decoding", "instructions",
+			"random bits");
+	value_for_each (group, groups) {
+		if (++number <= GROUPS_SHOWN)
+			print_group(out, group, number);
+	}
+	if (number > GROUPS_SHOWN)
+		fprintf(out, "\n  and %zu more groups; --format json lists them all\n",
+			number - GROUPS_SHOWN);
+	fputs("\nRows are all combinations of these\n", out);
+	value_for_each (axis, value_find(report, "swept"))
+		text_paragraph(out, label_format("  %-12s", axis->key).text, "%s",
+			       text_fill(axis, "{*, }"));
+}
+
+void render_policy_text(FILE *out, const struct value *report)
+{
+	text_show(out, report, "\t{verdict}\n");
+	text_findings(out, report);
+	text_show(out, report,
+		  "{attempts?\nAttempts, in order: first for archive and class space, and if all "
+		  "fail, without CDS\n}");
+	value_for_each (attempt, value_find(report, "attempts"))
+		print_attempt(out, attempt);
+	if (value_has(report, "groups"))
+		print_groups(out, report);
+	text_assumptions(out, report);
 }

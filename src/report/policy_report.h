@@ -11,5 +11,5 @@ struct value *report_policy(const struct policy_change *change) __attribute__((r
 
 struct value *report_policy_change(const struct policy_change *change);
 
-/* policy_text.c. It takes either report. */
+/* It takes either report. */
 void render_policy_text(FILE *out, const struct value *report);

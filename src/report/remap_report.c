@@ -1,10 +1,12 @@
 #include "report/remap_report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/alloc.h"
+#include "report/format/text.h"
 #include "report/format/unicode.h"
+
+enum { FAILURES_SHOWN = 10 };
 
 static void put_encoding(struct value *report, const char *key, struct encoding encoding)
 {
@@ -142,4 +144,90 @@ struct value *report_remap_archive(const struct remap_input *input,
 		value_put_real(seconds, phase_name(phase), remap->seconds[phase]);
 	report_finish(report, &input->findings, &input->assumptions);
 	return report;
+}
+
+static void print_verdict(FILE *out, const struct value *report)
+{
+	const char *outcome =
+		": every ID survives, {identity?and none changes: the remapping is the "
+		"identity|but they have to be rewritten}.";
+
+	if (!value_has(report, "identity"))
+		outcome = " is not remapped.";
+	else if (value_number(report, "failures"))
+		outcome = ": the IDs of {failures:d} of {classes} classes do not survive.";
+	text_paragraph(out, "", "%s%s", file_display_name(value_text(report, "input")),
+		       text_fill(report, outcome));
+}
+
+static void print_verdict_on_ids(FILE *out, const struct value *report)
+{
+	uint64_t count = value_number(report, "results"), lost = 0;
+
+	value_for_each (result, value_find(report, "results"))
+		lost += value_has(result, "fault");
+	if (!count)
+		fputs("No ID is remapped.\n", out);
+	else if (lost)
+		fprintf(out, "IDs that do not survive: %" PRIu64 " of %" PRIu64 ".\n", lost, count);
+	else
+		fputs("Every ID survives.\n", out);
+}
+
+static void print_counts(FILE *out, const struct value *report)
+{
+	AUTO_STRINGS struct strings times = { 0 };
+
+	text_show(
+		out, report,
+		"Old IDs:     {?{old_ids.lowest} to {old_ids.highest}|none}, of {classes} classes\n"
+		"New IDs:     {?{new_ids.lowest} to {new_ids.highest}|none}\n"
+		"Heap:        {heap.kind}, {heap.size}, {heap.objects} objects; "
+		"on {heap.threads} thread{heap.threads=1?|s}\n"
+		"Remapped:    {objects} object headers, {klasses} prototype headers\n");
+	if (value_number(report, "verified") &&
+	    value_number(report, "objects") + value_number(report, "klasses"))
+		fputs("Verified:    each of these decodes to the same Klass, and no other bit "
+		      "changed\n",
+		      out);
+	value_for_each (phase, value_find(report, "seconds")) {
+		if (phase->real > 0)
+			strings_add(&times, "%s %.2f", phase->key, phase->real * 1000);
+	}
+	text_paragraph(out, "Time in ms:  ", "%s", strings_joined(&times, ", "));
+}
+
+static void print_failures(FILE *out, const struct value *failures)
+{
+	size_t count = 0;
+
+	text_show(out, failures, "{?\n      Old ID  Failure         Objects  Class\n}");
+	value_for_each (failure, failures) {
+		if (++count <= FAILURES_SHOWN)
+			text_show(out, failure,
+				  "{old_id:12}  {fault:-12}  {objects:9}  \t{class}\n");
+	}
+	if (count > FAILURES_SHOWN)
+		fprintf(out, "  and %zu more; --format json lists them all\n",
+			count - FAILURES_SHOWN);
+}
+
+void render_remap_text(FILE *out, const struct value *report)
+{
+	if (value_find(report, "objects"))
+		print_verdict(out, report);
+	else
+		print_verdict_on_ids(out, report);
+	text_findings(out, report);
+	text_show(out, report,
+		  "\nFrom:        base {from.base}, shift {from.shift}, {from.bits} bits\n"
+		  "To:          base {to.base}, shift {to.shift}, {to.bits} bits\n"
+		  "Delta:       {delta}\n");
+	text_list(out, "\n      Old ID        New ID  Address\n", value_find(report, "results"),
+		  "{input:12}  {fault:12|{id}}  \t{address|none}{?  {class}}\n");
+	if (value_has(report, "objects")) {
+		print_counts(out, report);
+		print_failures(out, value_find(report, "failures"));
+	}
+	text_assumptions(out, report);
 }

@@ -20,5 +20,4 @@ struct value *report_remap_archive(const struct remap_input *input,
 struct value *report_remap_ids(struct remap_input *input, const struct strings *operands,
 			       FILE *rows, struct complaints complaints);
 
-/* remap_text.c */
 void render_remap_text(FILE *out, const struct value *report);

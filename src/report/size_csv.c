@@ -21,7 +21,7 @@ static const struct {
 
 static void print_heading(FILE *out, const struct value *report)
 {
-	fputs(value_join(report, "by", ","), out);
+	fputs(text_fill(report, "{by*,}"), out);
 	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
 		if (value_has(report, figures[i].part))
 			fprintf(out, ",%s", figures[i].title);
@@ -48,14 +48,7 @@ static void print_coverage(FILE *out, const struct value *jar)
 {
 	bool known = jar && value_has(jar, "classes");
 
-	fputc(',', out);
-	if (jar)
-		csv_cell(out, value_text(jar, "path"));
-	if (known)
-		fprintf(out, ",%" PRIu64 ",%" PRIu64, value_number(jar, "classes"),
-			value_number(jar, "archived"));
-	else
-		fputs(",,", out);
+	fputs(jar ? template_fill(csv_quote, jar, ",{path},{classes|},{archived|}") : ",,,", out);
 	for (enum absence absence = 0; absence < ABSENCE_COUNT; absence++) {
 		fputc(',', out);
 		if (known)
@@ -67,10 +60,10 @@ static void print_coverage(FILE *out, const struct value *jar)
 static void print_line(FILE *out, const struct value *report, const char *const names[2],
 		       const struct value *row, const struct value *jar)
 {
-	csv_cell(out, names[0]);
+	print_escaped(out, csv_quote, names[0]);
 	if (value_has(report, "by.1")) {
 		fputc(',', out);
-		csv_cell(out, names[1]);
+		print_escaped(out, csv_quote, names[1]);
 	}
 	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
 		if (!value_has(report, figures[i].part))

@@ -3,13 +3,10 @@
 #include "base/alloc.h"
 #include "report/common.h"
 
-static struct value *put_loads(struct value *parent, const char *key, struct load_count loads)
+static void put_loads(struct value *record, struct load_count loads)
 {
-	struct value *record = value_put_record(parent, key);
-
 	value_put_count(record, "classes", loads.classes);
 	value_put_count(record, "archived", loads.archived);
-	return record;
 }
 
 static void put_rows(struct value *parent, const struct row *table,
@@ -37,7 +34,7 @@ static void put_rows(struct value *parent, const struct row *table,
 		}
 		if (request->loaded && !key_splits_classes(keys[0]) &&
 		    !key_splits_classes(keys[depth]))
-			put_loads(record, "loaded", row->loaded);
+			put_loads(value_put_record(record, "loaded"), row->loaded);
 		if (!depth && keys[1])
 			put_rows(record, row, request, 1);
 	}
@@ -45,7 +42,7 @@ static void put_rows(struct value *parent, const struct row *table,
 
 static void put_baseline(struct value *report, const struct sizing *sizing, const char *input)
 {
-	struct value *record = value_put_record(report, "baseline");
+	struct value *record = value_put_record_if(report, "baseline", input);
 
 	value_put_text(record, "input", input);
 	value_put_text(record, "target", sizing->baseline.target);
@@ -110,12 +107,11 @@ static void put_coverage(struct value *report, const struct coverage *coverage,
 		put_jar(value_put_record(jars, NULL), &coverage->items[i]);
 }
 
-static void put_hits(struct value *report, const struct hits *hits)
+static void put_hits(struct value *record, const struct hits *hits)
 {
-	struct value *record = put_loads(report, "loaded", hits->all);
-
+	put_loads(record, hits->all);
 	value_put_count(record, "served", hits->served);
-	put_loads(record, "application", hits->application);
+	put_loads(value_put_record(record, "application"), hits->application);
 }
 
 static void put_forecast(struct value *record, const struct forecast *forecast)
@@ -133,11 +129,8 @@ static void put_forecast(struct value *record, const struct forecast *forecast)
 	value_put_size(record, "klass_bytes_per_class",
 		       (uint64_t)(forecast->klass_bytes_per_class + 0.5));
 	for (enum milestone i = 0; i < MILESTONE_COUNT; i++) {
-		if (!forecast->at[i].classes.set) {
-			value_put_null(record, keys[i]);
-			continue;
-		}
-		struct value *point = value_put_record(record, keys[i]);
+		struct value *point =
+			value_put_record_if(record, keys[i], forecast->at[i].classes.set);
 
 		value_put_count(point, "classes", forecast->at[i].classes.value);
 		value_put_size(point, "mapped_size", forecast->at[i].mapped_size);
@@ -195,15 +188,9 @@ struct value *report_sizing(const char *input, const struct sizing *sizing,
 		value_put_text(keys, NULL, size_key_names[request->keys[i]]);
 	value_put_count(report, "top", top);
 	put_rows(report, &sizing->table, request, 0);
-	if (request->baseline)
-		put_baseline(report, sizing, request->baseline);
-	else
-		value_put_null(report, "baseline");
+	put_baseline(report, sizing, request->baseline);
 	put_coverage(report, &sizing->coverage, request);
-	if (request->loaded)
-		put_hits(report, &sizing->hits);
-	else
-		value_put_null(report, "loaded");
+	put_hits(value_put_record_if(report, "loaded", request->loaded), &sizing->hits);
 	put_forecast(value_put_record(report, "forecast"), &sizing->forecast);
 	if (saved)
 		put_profile(value_put_record(report, "profile"), &sizing->profile);

@@ -1,106 +1,30 @@
-/* `size` for people, as text and as Markdown. */
+/*
+ * `size` for people. A view holds the lines to show, cut to --top and with their figures in words.
+ * Text and Markdown are two sets of templates for it.
+ */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "report/format/markup.h"
 #include "report/format/text.h"
-#include "report/format/unicode.h"
-#include "report/size_classes.h"
 #include "report/size_report.h"
 
-enum { BAR_COLUMNS = 20 };
-
-/* A row as it is shown, or the sum of those that are not. */
-struct line {
-	const char *name, *baseline_name;
-	unsigned depth;
-	uint64_t size, baseline_size, classes, baseline_classes;
+enum {
+	BAR_COLUMNS = 20,
+	INNER_ROWS_DIVISOR = 4, /* Within a row, a quarter as many are shown. */
 };
 
-struct page {
-	FILE *out;
-	const struct value *report;
-	bool compared;
-	uint64_t top, file_size;
-	double bar_bytes; /* What a full bar stands for. */
-	void (*print_line)(const struct page *page, const struct line *line);
-};
-
-static struct page page_of(FILE *out, const struct value *report,
-			   void (*print_line)(const struct page *, const struct line *))
+/* How many rows --top allows at the depth 0, and within a row at the depth 1. */
+static uint64_t rows_shown(const struct value *report, unsigned depth)
 {
-	bool compared = value_has(report, "baseline");
-	int64_t first = (int64_t)value_number(report, compared ? "rows.0.change" : "rows.0.size");
+	uint64_t top = value_number(report, "top");
 
-	return (struct page){ out,
-			      report,
-			      compared,
-			      value_number(report, "top"),
-			      value_number(report, "file_size"),
-			      (double)llabs(first ?: 1),
-			      print_line };
+	return depth ? (top + INNER_ROWS_DIVISOR - 1) / INNER_ROWS_DIVISOR : top;
 }
 
-static void add_row(struct line *line, const struct value *row)
+static struct label share_label(uint64_t part, uint64_t whole)
 {
-	line->size += value_number(row, "size");
-	line->baseline_size += value_number(row, "baseline_size");
-	line->classes += value_number(row, "classes");
-	line->baseline_classes += value_number(row, "baseline_classes");
-}
-
-/* A row whose size is the same may still have changed within. */
-static bool has_changed(const struct value *row)
-{
-	return value_number(row, "change") || value_number(row, "rows.0.change");
-}
-
-/* The first rows, and the rest as one. */
-static void print_rows(const struct page *page, const struct value *parent, unsigned depth)
-{
-	uint64_t most = rows_shown(page->report, depth);
-	struct line rest = { .depth = depth };
-	uint64_t shown = 0, hidden = 0;
-
-	value_for_each (row, value_find(parent, "rows")) {
-		struct line line = { value_text(row, "name"), value_text(row, "baseline_name"),
-				     depth };
-
-		/* Only a log of loaded classes has that row. */
-		if (!value_number(row, "size") && !value_number(row, "baseline_size"))
-			continue;
-		if (shown == most || (page->compared && !has_changed(row))) {
-			add_row(&rest, row);
-			hidden++;
-			continue;
-		}
-		add_row(&line, row);
-		page->print_line(page, &line);
-		shown++;
-		if (value_number(row, "rows") > 1 || !value_is(row, "rows.0.name", line.name))
-			print_rows(page, row, depth + 1);
-	}
-	struct label name = label_format("[%" PRIu64 " %s]", hidden, shown ? "more" : "in all");
-	const char *key = value_text(page->report, depth ? "by.1" : "by.0");
-
-	if (!hidden)
-		return;
-	/* A class has bytes of many kinds, so there the counts of classes do not add up. */
-	if (!strcmp(key, "kind") || !strcmp(key, "region"))
-		rest.classes = rest.baseline_classes = 0;
-	rest.name = name.text;
-	page->print_line(page, &rest);
-}
-
-static struct label classes_label(const struct page *page, const struct line *line)
-{
-	int64_t count = (int64_t)(line->classes - line->baseline_classes);
-
-	return !count		? label_format("%s", "")
-	       : page->compared ? label_format("%+" PRId64, count)
-				: label_format("%" PRId64, count);
+	return label_format("%.1f%%", whole ? 100 * (double)part / (double)whole : 0);
 }
 
 static struct label growth_label(uint64_t now, uint64_t before)
@@ -110,58 +34,269 @@ static struct label growth_label(uint64_t now, uint64_t before)
 	return label_format("%+.1f%%", ((double)now / (double)before - 1) * 100);
 }
 
-static char *headline(const struct value *report)
+/* "a.B, a.C and 7 more". The text lasts as long as the report. */
+static const char *first_names(const struct value *list, uint64_t most)
 {
-	uint64_t size = value_number(report, "file_size");
-	uint64_t before = value_number(report, "baseline.file_size");
-	struct label classes = label_format("%" PRIu64 " classes", value_number(report, "classes"));
+	AUTO_STRINGS struct strings names = { 0 };
 
-	if (!before)
-		return xformat("%s with %s, which own %s of its %s of metadata",
-			       size_label(size).text, classes.text,
-			       share_label(value_number(report, "owned_size"),
-					   value_number(report, "metadata_size"))
-				       .text,
-			       text_size(report, "metadata_size").text);
-	return xformat("%s with %s, %s (%s) from %s with %" PRIu64, size_label(size).text,
-		       classes.text, change_label((int64_t)(size - before)).text,
-		       growth_label(size, before).text, size_label(before).text,
-		       value_number(report, "baseline.classes"));
+	for (const struct value *name = list->first; name && names.count < most; name = name->next)
+		strings_add(&names, "%s", name->text);
+	struct label more =
+		label_if(most && most < list->number, " and %" PRIu64 " more", list->number - most);
+
+	return arena_format(list->arena, "%s%s", strings_joined(&names, ", "), more.text);
 }
 
-static const struct {
-	const char *path, *title;
-} class_lists[] = {
-	{ "baseline.new_classes", "New classes" },
-	{ "baseline.vanished_classes", "Vanished classes" },
+/* Of a cause or of a jar's missing classes: the count, the reason and a few names. */
+static void put_group(struct value *list, const struct value *report, const struct value *group)
+{
+	const struct value *classes = value_find(group, "classes");
+	struct value *line = value_put_record(list, NULL);
+	uint64_t count = value_number(group, "logged") ?: classes->number;
+
+	value_put_count(line, "count", count);
+	value_put_count(line, "unlogged", classes->number - count);
+	value_put_text(line, "cause", value_text(group, "cause"));
+	value_put_text(line, "names",
+		       first_names(classes, value_number(report, "top") / INNER_ROWS_DIVISOR));
+}
+
+static void put_causes(struct value *view, const struct value *report)
+{
+	struct value *lines = value_put_list(view, "causes");
+
+	value_for_each (cause, value_find(report, "root_causes")) {
+		if (lines->number < rows_shown(report, 0))
+			put_group(lines, report, cause);
+	}
+	value_put_nonzero(view, "more_causes", VALUE_COUNT,
+			  value_number(report, "root_causes") - lines->number);
+}
+
+static void put_jars(struct value *lines, const struct value *report)
+{
+	value_for_each (jar, value_find(report, "coverage")) {
+		struct value *line = value_put_record(lines, NULL);
+		struct value *missing = value_put_list(line, "missing");
+		uint64_t classes = value_number(jar, "classes");
+
+		value_put_text(line, "name", value_text(jar, "name"));
+		value_put_text(line, "archived",
+			       text_fill(jar, "{?{archived} of {classes}|unknown}"));
+		value_put_text(line, "share",
+			       classes ? share_label(value_number(jar, "archived"), classes).text
+				       : "-");
+		value_for_each (group, value_find(jar, "missing"))
+			put_group(missing, report, group);
+	}
+}
+
+static struct value *put_line(struct value *lines, const char *name, unsigned depth)
+{
+	struct value *line = value_put_record(lines, NULL);
+
+	value_put_text(line, "name", name);
+	value_put_bool(line, "inner", depth);
+	return line;
+}
+
+static struct label rest_label(uint64_t hidden, uint64_t shown)
+{
+	return label_format("[%" PRIu64 " %s]", hidden, shown ? "more" : "in all");
+}
+
+/* Of a row, or of those that are not shown. */
+struct loads {
+	uint64_t classes, archived;
+	const struct value *row;
 };
 
-static void print_text_line(const struct page *page, const struct line *line)
+static struct loads loads_of(const struct value *row, const char *path)
 {
-	int64_t change = (int64_t)(line->size - line->baseline_size);
-	double filled = (double)llabs(change) / page->bar_bytes * BAR_COLUMNS + 0.5;
-	AUTO_FREE char *name = unicode_printable(line->name);
-	AUTO_FREE char *old_name = unicode_printable(line->baseline_name ?: "");
-	char bar[BAR_COLUMNS + 1] = "";
+	const struct value *counts = value_find(row, path);
 
-	memset(bar,
-	       !page->compared ? '#'
-	       : change > 0    ? '+'
-			       : '-',
-	       filled < BAR_COLUMNS ? (size_t)filled : BAR_COLUMNS);
-	if (page->compared)
-		fprintf(page->out, "%9s %8s %8s", change_label(change).text,
-			growth_label(line->size, line->baseline_size).text,
-			size_label(line->size).text);
-	else
-		fprintf(page->out, "%9s %8s", size_label(line->size).text,
-			share_label(line->size, page->file_size).text);
-	fprintf(page->out, "  %-*s %7s  %*s%s", BAR_COLUMNS, bar, classes_label(page, line).text,
-		(int)(2 * line->depth), "", name);
-	fprintf(page->out, *old_name ? " (was %s)\n" : "%s\n", old_name);
+	return (struct loads){ value_number(counts, "classes"), value_number(counts, "archived"),
+			       row };
 }
 
-static void print_text_forecast(FILE *out, const struct value *forecast)
+static void put_loads(struct value *line, struct loads loads)
+{
+	value_put_count(line, "classes", loads.classes);
+	value_put_count(line, "archived", loads.archived);
+	value_put_count(line, "missed", loads.classes - loads.archived);
+	value_put_text(line, "rate",
+		       loads.classes ? share_label(loads.archived, loads.classes).text : "-");
+}
+
+static int by_misses(const void *left, const void *right)
+{
+	const struct loads *a = left, *b = right;
+	int order = compare_u64(b->classes - b->archived, a->classes - a->archived)
+			    ?: compare_u64(b->classes, a->classes);
+
+	return order ?: strcmp(value_text(a->row, "name"), value_text(b->row, "name"));
+}
+
+/* The rows that miss most come first, and only those show their inner rows. */
+static void put_load_rows(struct value *lines, const struct value *report,
+			  const struct value *parent, unsigned depth)
+{
+	AUTO_FREE struct loads *rows = NULL;
+	struct loads rest = { 0 };
+	size_t count = 0, shown = 0;
+
+	value_for_each (row, value_find(parent, "rows")) {
+		if (value_number(row, "loaded.classes"))
+			*APPEND(rows, count) = loads_of(row, "loaded");
+	}
+	SORT(rows, count, by_misses);
+	for (size_t i = 0; i < count; i++) {
+		bool misses = rows[i].archived < rows[i].classes;
+
+		if (i >= rows_shown(report, depth) || (depth && !misses)) {
+			rest.classes += rows[i].classes;
+			rest.archived += rows[i].archived;
+			continue;
+		}
+		put_loads(put_line(lines, value_text(rows[i].row, "name"), depth), rows[i]);
+		shown++;
+		if (misses)
+			put_load_rows(lines, report, rows[i].row, depth + 1);
+	}
+	if (shown < count)
+		put_loads(put_line(lines, rest_label(count - shown, shown).text, depth), rest);
+}
+
+/* Of a row, or of those that are not shown. Without a baseline, the changes are the totals. */
+struct sums {
+	uint64_t size;
+	int64_t change, class_change;
+};
+
+static struct sums add_row(struct sums sums, const struct value *row)
+{
+	uint64_t size = value_number(row, "size"), classes = value_number(row, "classes");
+
+	sums.size += size;
+	sums.change += (int64_t)(size - value_number(row, "baseline_size"));
+	sums.class_change += (int64_t)(classes - value_number(row, "baseline_classes"));
+	return sums;
+}
+
+static void put_sums(struct value *line, const struct value *report, struct sums sums)
+{
+	bool compared = value_has(report, "baseline");
+	int64_t full = (int64_t)value_number(report, compared ? "rows.0.change" : "rows.0.size");
+	double filled = (double)llabs(sums.change) / (double)llabs(full ?: 1) * BAR_COLUMNS + 0.5;
+	char bar[BAR_COLUMNS + 1] = "", sign = sums.change > 0 ? '+' : '-';
+	struct label percent = compared ? growth_label(sums.size, sums.size - (uint64_t)sums.change)
+					: share_label(sums.size, value_number(report, "file_size"));
+
+	memset(bar, compared ? sign : '#', filled < BAR_COLUMNS ? (size_t)filled : BAR_COLUMNS);
+	value_put_size(line, "size", sums.size);
+	value_put_known(line, "change", VALUE_CHANGE, compared, (uint64_t)sums.change);
+	value_put_text(line, "percent", percent.text);
+	value_put_text(line, "bar", bar);
+	if (sums.class_change)
+		value_put_format(line, "classes", compared ? "%+" PRId64 : "%" PRId64,
+				 sums.class_change);
+}
+
+/* The first rows, and the rest as one. */
+static void put_rows(struct value *lines, const struct value *report, const struct value *parent,
+		     unsigned depth)
+{
+	uint64_t most = rows_shown(report, depth), shown = 0, hidden = 0;
+	bool compared = value_has(report, "baseline");
+	struct sums rest = { 0 };
+
+	value_for_each (row, value_find(parent, "rows")) {
+		const char *name = value_text(row, "name");
+		/* A row whose size is the same may still have changed within. */
+		bool changed = value_number(row, "change") || value_number(row, "rows.0.change");
+
+		/* Only a log of loaded classes has that row. */
+		if (!value_number(row, "size") && !value_number(row, "baseline_size"))
+			continue;
+		if (shown == most || (compared && !changed)) {
+			rest = add_row(rest, row);
+			hidden++;
+			continue;
+		}
+		struct value *line = put_line(lines, name, depth);
+
+		put_sums(line, report, add_row((struct sums){ 0 }, row));
+		value_put_text(line, "was", value_text(row, "baseline_name"));
+		shown++;
+		if (value_number(row, "rows") > 1 || !value_is(row, "rows.0.name", name))
+			put_rows(lines, report, row, depth + 1);
+	}
+	if (!hidden)
+		return;
+	/* A class has bytes of many kinds, so there the counts of classes do not add up. */
+	if (text_matches(value_text(report, depth ? "by.1" : "by.0"), "kind|region"))
+		rest.class_change = 0;
+	put_sums(put_line(lines, rest_label(hidden, shown).text, depth), report, rest);
+}
+
+static void put_summary(struct value *view, const struct value *report)
+{
+	const char *now = text_fill(report, "{file_size} with {classes} classes");
+	uint64_t size = value_number(report, "file_size");
+	uint64_t before = value_number(report, "baseline.file_size");
+	struct label owned = share_label(value_number(report, "owned_size"),
+					 value_number(report, "metadata_size"));
+
+	if (before)
+		value_put_format(view, "summary", "%s, %s (%s) from %s", now,
+				 change_label((int64_t)(size - before)).text,
+				 growth_label(size, before).text,
+				 text_fill(report, "{baseline.file_size} with {baseline.classes}"));
+	else
+		value_put_format(view, "summary", "%s, which own %s of its %s of metadata", now,
+				 owned.text, text_fill(report, "{metadata_size}"));
+}
+
+static void put_class_list(struct value *lists, const char *title, const struct value *names,
+			   uint64_t most)
+{
+	if (!names->number)
+		return;
+	struct value *line = put_line(lists, title, 0);
+
+	value_put_count(line, "count", names->number);
+	value_put_text(line, "names", first_names(names, most));
+}
+
+/* `most_names` is for the new and the vanished classes. */
+static struct value *view_of(const struct value *report, uint64_t most_names)
+{
+	struct value *view = value_create(VALUE_RECORD);
+	struct value *loads = value_put_list(view, "loads"), *lists = value_put_list(view, "lists");
+
+	value_put_text(view, "input", value_text(report, "input"));
+	put_summary(view, report);
+	put_causes(view, report);
+	if (value_has(report, "loaded")) {
+		put_loads(put_line(loads, "[all]", 0), loads_of(report, "loaded"));
+		put_loads(put_line(loads, "[application]", 0),
+			  loads_of(report, "loaded.application"));
+		put_load_rows(loads, report, report, 0);
+	}
+	put_rows(value_put_list(view, "rows"), report, report, 0);
+	put_class_list(lists, "New", value_find(report, "baseline.new_classes"), most_names);
+	put_class_list(lists, "Vanished", value_find(report, "baseline.vanished_classes"),
+		       most_names);
+	put_jars(value_put_list(view, "jars"), report);
+	return view;
+}
+
+#define KEYS "By {by* and }"
+#define CAUSE                                                                                 \
+	"{count} class{count=1?|es}{unlogged? (and {unlogged} that training did not load)}, " \
+	"because {cause}"
+
+static void print_forecast(FILE *out, const struct value *forecast)
 {
 	static const struct {
 		const char *key, *event;
@@ -173,104 +308,92 @@ static void print_text_forecast(FILE *out, const struct value *forecast)
 		{ "outgrows_split", "outgrows split mode" },
 	};
 
-	if (value_has(forecast, "dump_limit"))
-		fprintf(out, "\nForecast, at %s a class, of which %s in a Klass region\n",
-			text_size(forecast, "bytes_per_class").text,
-			text_size(forecast, "klass_bytes_per_class").text);
+	text_show(out, forecast,
+		  "{dump_limit?\nForecast, at {bytes_per_class} a class, "
+		  "of which {klass_bytes_per_class} in a Klass region\n}");
 	for (size_t i = 0; i < ARRAY_LENGTH(milestones); i++) {
 		const struct value *point = value_find(forecast, milestones[i].key);
 
 		if (value_has(point, "classes"))
-			fprintf(out, "%9" PRIu64 " classes %8s  %s\n",
-				value_number(point, "classes"),
-				text_size(point, "mapped_size").text, milestones[i].event);
+			fprintf(out, "%s  %s\n",
+				text_fill(point, "{classes:9} classes {mapped_size:8}"),
+				milestones[i].event);
 	}
 }
 
 void render_size_text(FILE *out, const struct value *report)
 {
-	struct page page = page_of(out, report, print_text_line);
-	AUTO_FREE char *summary = headline(report);
+	AUTO_VALUE struct value *view = view_of(report, value_number(report, "top") / 2);
 
-	text_paragraph(out, "", "%s: %s", value_text(report, "input"), summary);
-	print_text_causes(out, report);
+	text_show(out, view, "\t{input}: {summary}\n");
+	text_show(out, report, "{root_causes?\nLeft out of the archive\n}");
+	text_list(out, "", value_find(view, "causes"), "  \t" CAUSE "\n{names?      \t{names}\n}");
+	text_show(out, view, "  [{more_causes} more causes]\n");
 	text_findings(out, report);
-	print_text_loads(out, report);
-	if (page.compared)
-		fprintf(out, "\n%9s %8s %8s", "Change", "", "Size");
-	else
-		fprintf(out, "\n%9s %8s", "Size", "Share");
-	fprintf(out, "  %*s %7s  %s\n", BAR_COLUMNS, "", "Classes", keys_title(report).text);
-	print_rows(&page, report, 0);
-	for (size_t i = 0; i < ARRAY_LENGTH(class_lists); i++) {
-		const struct value *list = value_find(report, class_lists[i].path);
-
-		if (!list->number)
-			continue;
-		fprintf(out, "\n%s: %" PRIu64 "\n", class_lists[i].title, list->number);
-		text_paragraph(out, "  ", "%s", first_names(list, page.top / 2));
+	text_list(out, text_fill(report, "\n   Loaded Archived   Missed Hit rate  " KEYS "\n"),
+		  value_find(view, "loads"),
+		  "{classes:9} {archived:8} {missed:8} {rate:8}  {inner?  }{name}\n");
+	text_show(out, report,
+		  "\n{baseline?   Change              Size|     Size    Share}"
+		  "                       Classes  " KEYS "\n");
+	text_list(
+		out, "", value_find(view, "rows"),
+		"{?{change:9} {percent:8} {size:8}|{size:9} {percent:8}}  {bar:-20} {classes:7|}  "
+		"{inner?  }{name}{was? (was {was})}\n");
+	text_list(out, "", value_find(view, "lists"), "\n{name} classes: {count}\n  \t{names}\n");
+	if (value_has(report, "coverage"))
+		fputs("\n          Archived   Share  Jar, and the classes that are missing\n", out);
+	value_for_each (jar, value_find(view, "jars")) {
+		text_show(out, jar, "{archived:18} {share:7}  {name}\n");
+		text_list(out, "", value_find(jar, "missing"),
+			  "                              \t{count}, {cause}{names?: {names}}\n");
 	}
-	print_text_coverage(out, report);
-	print_text_forecast(out, value_find(report, "forecast"));
+	print_forecast(out, value_find(report, "forecast"));
 	text_assumptions(out, report);
 }
 
-static void print_markdown_line(const struct page *page, const struct line *line)
-{
-	fputs(line->depth ? "| &emsp;" : "| ", page->out);
-	markdown_cell(page->out, line->name);
-	if (line->baseline_name) {
-		fputs(" (was ", page->out);
-		markdown_cell(page->out, line->baseline_name);
-		fputc(')', page->out);
-	}
-	if (page->compared)
-		fprintf(page->out, " | %s | %s | %s",
-			change_label((int64_t)(line->size - line->baseline_size)).text,
-			growth_label(line->size, line->baseline_size).text,
-			size_label(line->size).text);
-	else
-		fprintf(page->out, " | %s | %s", size_label(line->size).text,
-			share_label(line->size, page->file_size).text);
-	fprintf(page->out, " | %s |\n", classes_label(page, line).text);
-}
-
-static void print_markdown_findings(FILE *out, const struct value *report)
-{
-	value_for_each (finding, value_find(report, "findings")) {
-		fprintf(out, "**%s**: ", value_text(finding, "severity"));
-		markdown_cell(out, value_text(finding, "message"));
-		if (value_text(finding, "fix"))
-			fputs(" Fix: ", out);
-		markdown_cell(out, value_text(finding, "fix"));
-		fputs("\n\n", out);
-	}
-}
+#define NAME "| {inner?&emsp;}{name}{was? (was {was})} | "
 
 /* Short enough for a comment on a pull request: lists are cut, and folded. */
 void render_size_markdown(FILE *out, const struct value *report)
 {
-	struct page page = page_of(out, report, print_markdown_line);
-	AUTO_FREE char *summary = headline(report);
+	AUTO_VALUE struct value *view = view_of(report, value_number(report, "top"));
+	bool compared = value_has(report, "baseline");
 
-	fputs("### ", out);
-	markdown_cell(out, value_text(report, "input"));
-	fprintf(out, "\n\n%s.\n\n", summary);
-	print_markdown_causes(out, report);
-	print_markdown_findings(out, report);
-	print_markdown_loads(out, report);
-	fprintf(out, "| %s | %s | Classes |\n|---|--:|--:|--:|%s\n", keys_title(report).text,
-		page.compared ? "Change | % | Size" : "Size | Share", page.compared ? "--:|" : "");
-	print_rows(&page, report, 0);
-	for (size_t i = 0; i < ARRAY_LENGTH(class_lists); i++) {
-		const struct value *list = value_find(report, class_lists[i].path);
-
-		if (!list->number)
-			continue;
-		fprintf(out, "\n<details><summary>%s: %" PRIu64 "</summary>\n\nThe largest: ",
-			class_lists[i].title, list->number);
-		markdown_cell(out, first_names(list, page.top));
-		fputs("\n\n</details>\n", out);
+	markdown_show(out, view, "### {input}\n\n{summary}.\n\n");
+	if (value_number(report, "root_causes")) {
+		fputs("Left out of the archive:\n\n", out);
+		markdown_list(out, "", value_find(view, "causes"),
+			      "- " CAUSE "{names?. {names}}\n");
+		markdown_show(out, view, "- \\[{more_causes} more causes\\]\n\n");
 	}
-	print_markdown_coverage(out, report);
+	markdown_list(out, "", value_find(report, "findings"),
+		      "**{severity}**: {message}{? Fix: {fix}}\n\n");
+	if (value_has(report, "loaded")) {
+		markdown_show(out, report,
+			      "| " KEYS " | Loaded | Archived | Missed | Hit rate |\n"
+			      "|---|--:|--:|--:|--:|\n");
+		markdown_list(out, "", value_find(view, "loads"),
+			      NAME "{classes} | {archived} | {missed} | {rate} |\n");
+		fputc('\n', out);
+	}
+	markdown_show(out, report,
+		      compared ? "| " KEYS
+				 " | Change | % | Size | Classes |\n|---|--:|--:|--:|--:|\n"
+			       : "| " KEYS " | Size | Share | Classes |\n|---|--:|--:|--:|\n");
+	markdown_list(out, "", value_find(view, "rows"),
+		      compared ? NAME "{change} | {percent} | {size} | {classes|} |\n"
+			       : NAME "{size} | {percent} | {classes|} |\n");
+	markdown_list(out, "", value_find(view, "lists"),
+		      "\n<details><summary>{name} classes: {count}</summary>\n\n"
+		      "The largest: {names}\n\n</details>\n");
+	if (value_has(report, "coverage"))
+		fputs("\n| Jar | Archived | Share | Missing |\n|---|--:|--:|---|\n", out);
+	value_for_each (jar, value_find(view, "jars")) {
+		markdown_show(out, jar, "| {name} | {archived} | {share} | ");
+		value_for_each (group, value_find(jar, "missing"))
+			markdown_show(out, group,
+				      group->next ? "{count}, {cause}; " : "{count}, {cause}");
+		fputs(" |\n", out);
+	}
 }

@@ -1,8 +1,6 @@
 #include "report/value.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/censor.h"
@@ -48,13 +46,19 @@ struct value *value_put(struct value *parent, const char *key, enum value_type t
 	struct value *child = ARENA_NEW(parent->arena, struct value);
 
 	*child = (struct value){ .type = type, .key = key, .arena = parent->arena };
-	value_adopt(parent, child);
+	if (parent->type != VALUE_NULL)
+		value_adopt(parent, child);
 	return child;
 }
 
 struct value *value_put_record(struct value *parent, const char *key)
 {
 	return value_put(parent, key, VALUE_RECORD);
+}
+
+struct value *value_put_record_if(struct value *parent, const char *key, bool present)
+{
+	return value_put(parent, key, present ? VALUE_RECORD : VALUE_NULL);
 }
 
 struct value *value_put_list(struct value *parent, const char *key)
@@ -125,7 +129,7 @@ void value_put_text(struct value *parent, const char *key, const char *text)
 	AUTO_FREE char *valid = text ? unicode_repair(censored) : NULL;
 
 	value_put(parent, key, valid ? VALUE_TEXT : VALUE_NULL)->text =
-		valid ? arena_copy(parent->arena, valid, strlen(valid)) : NULL;
+		arena_text(parent->arena, valid);
 }
 
 void value_put_format(struct value *parent, const char *key, const char *format, ...)
@@ -147,9 +151,7 @@ struct value *value_put_strings(struct value *parent, const char *key,
 
 struct value *value_put_range(struct value *parent, const char *key, struct range range)
 {
-	if (range_is_empty(range))
-		return value_put(parent, key, VALUE_NULL);
-	struct value *record = value_put_record(parent, key);
+	struct value *record = value_put_record_if(parent, key, !range_is_empty(range));
 
 	value_put_address(record, "start", range.start);
 	value_put_address(record, "end", range.end);
@@ -254,11 +256,19 @@ const char *value_scalar(const struct value *value, const char *path)
 	}
 }
 
-const char *value_join(const struct value *value, const char *path, const char *separator)
+const struct value *value_select(const struct value *value, const char *path,
+				 bool (*test)(const struct value *item))
 {
-	AUTO_STRINGS struct strings texts = { 0 };
+	struct value *list = ARENA_NEW(value->arena, struct value);
 
-	value_for_each (item, value_find(value, path))
-		strings_add(&texts, "%s", item->text);
-	return texts.count ? arena_adopt(value->arena, strings_join(&texts, separator)) : "";
+	*list = (struct value){ .type = VALUE_LIST, .arena = value->arena };
+	value_for_each (item, value_find(value, path)) {
+		if (!test(item))
+			continue;
+		struct value *copy = arena_copy(list->arena, item, sizeof(*item));
+
+		copy->next = NULL;
+		value_adopt(list, copy);
+	}
+	return list;
 }

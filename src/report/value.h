@@ -2,7 +2,7 @@
  * A report is a tree of typed values. A command builds it once, and every format only walks it.
  *
  * Each value_put_*() adds a child to `parent`: under `key` if that is a record, and at the end with
- * a NULL key if it is a list. Keys are constants; texts are copied.
+ * a NULL key if it is a list. A null takes no children. Keys are constants; texts are copied.
  */
 #pragma once
 
@@ -61,7 +61,8 @@ void value_put_format(struct value *parent, const char *key, const char *format,
 struct value *value_put_strings(struct value *parent, const char *key,
 				const struct strings *strings);
 
-/* These put null for NULL, unknown, unset, 0 or empty. `type` is a count, a size or an address. */
+/* These put null for false, NULL, unknown, unset, 0 or empty. `type` is that of a number. */
+struct value *value_put_record_if(struct value *parent, const char *key, bool present);
 void value_put_text(struct value *parent, const char *key, const char *text);
 void value_put_tristate(struct value *parent, const char *key, enum tristate state);
 void value_put_optional(struct value *parent, const char *key, enum value_type type,
@@ -91,8 +92,9 @@ bool value_lists(const struct value *value, const char *path, const char *text);
 /* A scalar as scripts get it, and printable: "0x800000000", "1024", "true", and "" for null. */
 const char *value_scalar(const struct value *value, const char *path);
 
-/* The texts of the list at `path`, with `separator` between them. */
-const char *value_join(const struct value *value, const char *path, const char *separator);
+/* A list of those items of the list at `path` that pass `test`. */
+const struct value *value_select(const struct value *value, const char *path,
+				 bool (*test)(const struct value *item));
 
 static inline const struct value *value_first(const struct value *parent)
 {

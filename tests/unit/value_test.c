@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "report/format/machine_formats.h"
+#include "report/format/template.h"
 #include "report/format/unicode.h"
 #include "suite.h"
 
@@ -65,6 +66,39 @@ START_TEST(paths_reach_into_lists_records_and_nulls)
 }
 END_TEST
 
+static const struct {
+	const char *template, *text;
+} fillings[] = {
+	{ "{top.size} at {top.start}", "16B at 0x8000000000000000" },
+	{ "{top.size:4d}|{top.size:-5x}|{names:d}", "  16|0x10 |1" },
+	{ "a\nb {zone.start}\nc {none}\nd", "a\nd" },
+	{ "{zone:4|-}{top.size|-}", "   -16B" },
+	{ "{top?{top.size}|no}, {zone?yes|no}{zone?!}", "16B, no" },
+	{ "{?from {zone.start}|none}", "none" },
+	{ "{top.size=16?same|other} {top.size=1?same|other}", "same other" },
+	{ "{names*, }", "it's $(x)?"
+			"?[2J\xef\xbf\xbd" },
+};
+
+START_TEST(a_template_is_filled_with_values)
+{
+	AUTO_VALUE struct value *report = sample();
+
+	ck_assert_str_eq(template_fill(unicode_printable, report, fillings[_i].template),
+			 fillings[_i].text);
+}
+END_TEST
+
+START_TEST(a_text_from_an_input_is_no_template)
+{
+	AUTO_VALUE struct value *list = value_create(VALUE_LIST);
+
+	value_put_text(list, NULL, "{x|}%s");
+	value_put_text(list, NULL, "}\t{");
+	ck_assert_str_eq(template_fill_each(unicode_printable, list, "<{}>"), "<{x|}%s><}?{>");
+}
+END_TEST
+
 START_TEST(only_valid_and_harmless_characters_are_printable)
 {
 	AUTO_FREE char *text =
@@ -82,6 +116,8 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, json_is_one_line_of_ascii_with_addresses_in_hex);
 	tcase_add_test(tcase, env_quotes_what_a_shell_would_act_on);
 	tcase_add_test(tcase, paths_reach_into_lists_records_and_nulls);
+	tcase_add_loop_test(tcase, a_template_is_filled_with_values, 0, ARRAY_LENGTH(fillings));
+	tcase_add_test(tcase, a_text_from_an_input_is_no_template);
 	tcase_add_test(tcase, only_valid_and_harmless_characters_are_printable);
 	return suite;
 }

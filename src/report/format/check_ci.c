@@ -1,10 +1,11 @@
 #include "report/format/check_ci.h"
 
-#include "analysis/check/gate.h"
-#include "base/alloc.h"
+#include "report/format/template.h"
+#include "report/format/text.h"
+#include "report/format/unicode.h"
 
 /* The report's input, and in brackets what tells its image and container from others. */
-static char *describe(const struct value *report, const char *image_key)
+static const char *describe(const struct value *report, const char *image_key)
 {
 	const char *const keys[] = { image_key, "image.platform", "container" };
 	const char *input = value_text(report, "input") ?: "planned archive";
@@ -14,16 +15,17 @@ static char *describe(const struct value *report, const char *image_key)
 		if (value_has(report, keys[i]))
 			strings_add(&places, "%s", value_text(report, keys[i]));
 	}
-	return places.count ? xformat("%s (%s)", input, strings_joined(&places, ", "))
-			    : xstrdup(input);
+	if (!places.count)
+		return input;
+	return arena_format(report->arena, "%s (%s)", input, strings_joined(&places, ", "));
 }
 
-char *ci_subject(const struct value *report)
+const char *ci_subject(const struct value *report)
 {
 	return describe(report, "image.path");
 }
 
-char *ci_identity(const struct value *report)
+const char *ci_identity(const struct value *report)
 {
 	return describe(report, "image.tag");
 }
@@ -46,23 +48,13 @@ bool ci_was_not_checked(const struct value *check)
 	       !value_number(check, "doubt");
 }
 
-const char *ci_lead(const struct value *finding)
+const char *ci_summary(const struct value *report)
 {
-	return value_number(finding, "doubt") ? "UNKNOWN: " : "";
-}
+	const struct value *unchecked = value_select(report, "checks", ci_was_not_checked);
+	const struct value *assumptions = value_find(report, "assumptions");
 
-void ci_summarize(const struct value *report, struct strings *lines)
-{
-	if (ci_was_unreadable(report))
-		return;
-	strings_add(lines, "%s", value_text(report, "verdict"));
-	if (value_has(report, "limits.heap_advice"))
-		strings_add(lines, "%s", value_text(report, "limits.heap_advice"));
-	value_for_each (check, value_find(report, "checks")) {
-		if (ci_was_not_checked(check))
-			strings_add(lines, "not-checked %s: %s", value_text(check, "id"),
-				    value_text(check, "detail"));
-	}
-	value_for_each (assumption, value_find(report, "assumptions"))
-		strings_add(lines, "Assumed: %s", assumption->text);
+	return arena_format(
+		report->arena, "%s%s%s", text_fill(report, "{verdict}\n{limits.heap_advice}\n"),
+		template_fill_each(unicode_printable, unchecked, "not-checked {id}: {detail}\n"),
+		template_fill_each(unicode_printable, assumptions, "Assumed: {}\n"));
 }

@@ -1,10 +1,7 @@
 /* Checks as GitHub's workflow commands, within what its runner keeps of them. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
-#include "report/check_report.h"
 #include "report/format/check_ci.h"
+#include "report/format/text.h"
 #include "report/format/unicode.h"
 
 enum {
@@ -31,7 +28,7 @@ struct annotations {
 	size_t of_level[LEVEL_COUNT];
 };
 
-static void print_escaped(FILE *out, const char *text, size_t length, const char *special)
+static void print_encoded(FILE *out, const char *text, size_t length, const char *special)
 {
 	for (const char *c = text; c < text + length; c++)
 		fprintf(out, strchr(special, *c) ? "%%%02X" : "%c", *c);
@@ -66,11 +63,11 @@ static void print_line(FILE *out, const char *line, size_t most)
 			head--;
 		while (continues_character(*tail))
 			tail++;
-		print_escaped(out, line, head, "%");
+		print_encoded(out, line, head, "%");
 		fputs(gap, out);
 		line = tail;
 	}
-	print_escaped(out, line, strlen(line), "%");
+	print_encoded(out, line, strlen(line), "%");
 }
 
 /* Every line of output is a command, since one that is not could hold another. */
@@ -83,7 +80,7 @@ static void print_annotation(FILE *out, const struct annotation *annotation)
 		AUTO_FREE char *file = unicode_printable(annotation->file);
 
 		fputs("file=", out);
-		print_escaped(out, file, strlen(file), "%:,");
+		print_encoded(out, file, strlen(file), "%:,");
 		fputc(',', out);
 	}
 	fprintf(out, "title=klassplan %s::", annotation->title);
@@ -113,37 +110,27 @@ static void print_digest(FILE *out, const struct annotations *all, const struct 
 }
 
 static void annotate(struct annotations *all, const struct value *report, enum level level,
-		     const char *title, const struct strings *lines)
+		     const char *title, const char *lines)
 {
 	struct annotation *annotation = APPEND(all->items, all->count);
 
 	*annotation = (struct annotation){ level, ci_file(report), title };
+	strings_split(&annotation->lines, lines, '\n');
 	all->of_level[level]++;
-	for (size_t i = 0; i < lines->count; i++) {
-		AUTO_FREE char *printable = unicode_printable(lines->items[i]);
-
-		strings_add(&annotation->lines, "%s", printable);
-	}
 }
 
 static void annotate_report(struct annotations *all, const struct value *report)
 {
-	AUTO_STRINGS struct strings summary = { 0 };
-
 	value_for_each (finding, value_find(report, "findings")) {
-		AUTO_STRINGS struct strings lines = { 0 };
 		enum level level = LEVEL_ERROR;
 
 		while (level < LEVEL_NOTICE && !value_is(finding, "severity", level_names[level]))
 			level++;
-		strings_add(&lines, "%s%s", ci_lead(finding), value_text(finding, "message"));
-		if (value_has(finding, "fix"))
-			strings_add(&lines, "Fix: %s", value_text(finding, "fix"));
-		annotate(all, report, level, value_text(finding, "id"), &lines);
+		annotate(all, report, level, value_text(finding, "id"),
+			 text_fill(finding, CI_MESSAGE "\nFix: {fix}"));
 	}
-	ci_summarize(report, &summary);
-	if (summary.count)
-		annotate(all, report, LEVEL_NOTICE, "check", &summary);
+	if (!ci_was_unreadable(report))
+		annotate(all, report, LEVEL_NOTICE, "check", ci_summary(report));
 }
 
 void render_check_github(FILE *out, const struct value *reports)

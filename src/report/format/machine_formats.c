@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <jansson.h>
-#include <string.h>
 
 #include "base/alloc.h"
 
@@ -41,9 +39,8 @@ static json_t *to_json(const struct value *value)
 	}
 }
 
-static void print_json(FILE *out, const struct value *report, size_t spacing)
+void print_json(FILE *out, json_t *json, size_t spacing)
 {
-	json_t *json = allocated(to_json(report));
 	AUTO_FREE char *text = allocated(json_dumps(
 		json, spacing | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)));
 	const char *rest = text;
@@ -56,53 +53,32 @@ static void print_json(FILE *out, const struct value *report, size_t spacing)
 }
 
 /* A list may have 100,000 rows, so jansson gets one at a time. Our keys need no escapes. */
-static void stream_json(FILE *out, const struct value *value)
+void print_json_within(FILE *out, const char *open, const struct value *parent, const char *close)
 {
-	bool record = value->type == VALUE_RECORD;
-
-	if (!record && value->type != VALUE_LIST) {
-		print_json(out, value, JSON_COMPACT);
-		return;
-	}
-	fputc(record ? '{' : '[', out);
-	value_for_each (child, value) {
-		if (record) {
+	fputs(open, out);
+	value_for_each (child, parent) {
+		if (child->key)
 			fprintf(out, "\"%s\":", child->key);
-			stream_json(out, child);
-		} else {
-			print_json(out, child, JSON_COMPACT);
-		}
+		if (child->key && child->type == VALUE_RECORD)
+			print_json_within(out, "{", child, "}");
+		else if (child->type == VALUE_LIST)
+			print_json_within(out, "[", child, "]");
+		else
+			print_json(out, to_json(child), JSON_COMPACT);
 		fputs(child->next ? "," : "", out);
 	}
-	fputc(record ? '}' : ']', out);
+	fputs(close, out);
 }
 
 void render_json(FILE *out, const struct value *report)
 {
-	stream_json(out, report);
-	fputc('\n', out);
+	print_json_within(out, "{", report, "}\n");
 }
 
 void render_json_indented(FILE *out, const struct value *report)
 {
-	print_json(out, report, JSON_INDENT(2));
+	print_json(out, to_json(report), JSON_INDENT(2));
 	fputc('\n', out);
-}
-
-static void print_shell_word(FILE *out, const char *text)
-{
-	bool plain = true;
-
-	for (const char *c = text; *c; c++)
-		plain &= isalnum((unsigned char)*c) || strchr("_-+./", *c);
-	fputs(plain ? "" : "'", out);
-	for (const char *c = text; *c; c++) {
-		if (*c == '\'')
-			fputs("'\\''", out);
-		else
-			fputc(*c, out);
-	}
-	fputs(plain ? "" : "'", out);
 }
 
 static void print_variables(FILE *out, const char *name, const struct value *value)
@@ -112,9 +88,9 @@ static void print_variables(FILE *out, const char *name, const struct value *val
 	if (value->type == VALUE_LIST) {
 		fprintf(out, "%s_COUNT=%" PRIu64 "\n", name, value->number);
 	} else if (value->type != VALUE_RECORD) {
-		fprintf(out, "%s=", name);
-		print_shell_word(out, value_scalar(value, ""));
-		fputc('\n', out);
+		AUTO_FREE char *word = shell_quote(value_scalar(value, ""), "_-+./");
+
+		fprintf(out, "%s=%s\n", name, word);
 	}
 	value_for_each (child, value) {
 		AUTO_FREE char *inner = child->key ? xformat("%s_%s", name, child->key)

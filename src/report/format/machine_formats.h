@@ -1,9 +1,16 @@
 /* The formats that scripts read. Each takes any report. */
 #pragma once
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "report/value.h"
+
+/* In ASCII, and safe for the log of a job. Takes over `json`. `spacing` is a flag of jansson. */
+void print_json(FILE *out, json_t *json, size_t spacing);
+
+/* The members of a record or the items of a list, between two texts such as "{" and "}". */
+void print_json_within(FILE *out, const char *open, const struct value *parent, const char *close);
 
 /* One object on one line. */
 void render_json(FILE *out, const struct value *report);

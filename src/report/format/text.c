@@ -1,11 +1,10 @@
 #include "report/format/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "report/common.h"
+#include "report/format/template.h"
 #include "report/format/unicode.h"
 
 struct guard {
@@ -82,22 +81,42 @@ static void print_wrapped(FILE *out, size_t column, const char *bytes)
 void text_paragraph(FILE *out, const char *lead, const char *format, ...)
 {
 	AUTO_FREE char *shown = unicode_printable(lead);
-
 	AUTO_FREE char *text = FORMATTED(format);
 
 	fputs(shown, out);
 	print_wrapped(out, strlen(shown), text);
 }
 
-void text_member(FILE *out, const char *lead, const struct value *record, const char *path)
+const char *text_fill(const struct value *record, const char *template)
 {
-	if (value_has(record, path))
-		text_paragraph(out, lead, "%s", value_text(record, path));
+	return template_fill(unicode_printable, record, template);
 }
 
-struct label text_size(const struct value *record, const char *path)
+static void print_lines(FILE *out, const char *lines)
 {
-	return value_has(record, path) ? size_label(value_number(record, path)) : label_format("-");
+	for (const char *end; *lines; lines = *end ? end + 1 : end) {
+		end = strchrnul(lines, '\n');
+		AUTO_FREE char *line = xstrndup(lines, (size_t)(end - lines));
+		char *text = line, *lead = strsep(&text, "\t");
+
+		if (text)
+			text_paragraph(out, lead, "%s", text);
+		else
+			fprintf(out, "%s\n", line);
+	}
+}
+
+void text_show(FILE *out, const struct value *record, const char *template)
+{
+	print_lines(out, text_fill(record, template));
+}
+
+void text_list(FILE *out, const char *heading, const struct value *list, const char *template)
+{
+	const char *lines = template_fill_each(unicode_printable, list, template);
+
+	fputs(*lines ? heading : "", out);
+	print_lines(out, lines);
 }
 
 void text_addresses(FILE *out, const char *lead, const char *title, const struct value *list)
@@ -127,58 +146,39 @@ void text_jvm_line(FILE *out, const char *line)
 	text_paragraph(out, "    ", "%s", comma + 1 + strspn(comma + 1, " "));
 }
 
-void text_vminfo(FILE *out, const struct value *report)
-{
-	value_for_each (line, value_find(report, "vminfo"))
-		text_jvm_line(out, line->text);
-}
-
 void text_decoding(FILE *out, const struct value *report)
 {
-	if (!value_has(report, "decode.mode"))
-		return;
-	const char *code = value_join(report, "decode.instructions", "; ");
-
-	text_paragraph(out, "Decoding:    ", "%s (mode %s)", *code ? code : "no instruction",
-		       value_text(report, "decode.mode"));
+	text_show(out, report,
+		  "Decoding:    \t{decode.instructions*; |no instruction} (mode {decode.mode})\n");
 }
 
 void text_packed_word(FILE *out, const struct value *report)
 {
-	const char *word = value_scalar(report, "decode.packed_word");
-
-	fputc('\n', out);
-	text_paragraph(out, "Packed word: ", "%s (%s)", *word ? word : "none",
-		       value_text(report, "decode.packed_word_status"));
+	text_show(out, report,
+		  "\nPacked word: \t{decode.packed_word|none} ({decode.packed_word_status})\n");
 }
 
-static void print_findings(FILE *out, const char *heading, const struct value *report,
-			   bool with_notes)
+static void print_findings(FILE *out, const char *indent, const struct value *findings)
 {
-	const char *indent = *heading ? "  " : "";
+	value_for_each (finding, findings) {
+		struct label lead = label_format("%s%s: ", indent, finding_grade(finding));
+		struct label fix = label_format("%*s", (int)strlen(lead.text), "fix: ");
 
-	value_for_each (finding, value_find(report, "findings")) {
-		if (!with_notes && value_is(finding, "severity", severity_name(SEVERITY_NOTE)))
-			continue;
-		AUTO_FREE char *lead = xformat("%s%s: ", indent, finding_grade(finding));
-		AUTO_FREE char *fix = xformat("%*s", (int)strlen(lead), "fix: ");
-
-		fputs(heading, out);
-		heading = "";
-		text_paragraph(out, lead, "%s [%s]", value_text(finding, "message"),
-			       value_text(finding, "id"));
-		text_member(out, fix, finding, "fix");
+		text_paragraph(out, lead.text, "%s", text_fill(finding, "{message} [{id}]"));
+		if (value_has(finding, "fix"))
+			text_paragraph(out, fix.text, "%s", value_text(finding, "fix"));
 	}
+}
+
+void text_finding_list(FILE *out, const struct value *findings)
+{
+	text_show(out, findings, "{?\nFindings\n}");
+	print_findings(out, "  ", findings);
 }
 
 void text_findings(FILE *out, const struct value *report)
 {
-	print_findings(out, "\nFindings\n", report, true);
-}
-
-void text_findings_without_notes(FILE *out, const struct value *report)
-{
-	print_findings(out, "\nFindings\n", report, false);
+	text_finding_list(out, value_find(report, "findings"));
 }
 
 void text_findings_aside(const struct value *report)
@@ -186,20 +186,16 @@ void text_findings_aside(const struct value *report)
 	AUTO_TEXT FILE *out = text_open(stderr);
 
 	fflush(stdout);
-	print_findings(out, "", report, true);
+	print_findings(out, "", value_find(report, "findings"));
 }
 
 void text_assumptions(FILE *out, const struct value *report)
 {
-	if (value_number(report, "assumptions"))
-		fputs("\nAssumptions\n", out);
-	value_for_each (assumption, value_find(report, "assumptions"))
-		text_paragraph(out, "  - ", "%s", assumption->text);
+	text_list(out, "\nAssumptions\n", value_find(report, "assumptions"), "  - \t{}\n");
 }
 
 void render_vminfo(FILE *out, const struct value *report)
 {
-	value_for_each (line, value_find(report, "vminfo"))
-		fprintf(out, "%s\n", value_scalar(line, ""));
+	text_list(out, "", value_find(report, "vminfo"), "{}\n");
 	text_findings_aside(report);
 }

@@ -75,7 +75,7 @@ static void draw_text(FILE *out, unsigned x, unsigned y, const char *anchor, con
 		return;
 	fprintf(out, "<text x=\"%u\" y=\"%u\" text-anchor=\"%s\" class=\"%s\">", x, y + BASELINE,
 		anchor, class);
-	xml_print_text(out, text);
+	print_escaped(out, xml_escape, text);
 	fputs("</text>\n", out);
 }
 
@@ -224,7 +224,7 @@ void render_svg(FILE *out, const struct value *report)
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\" viewBox=\"0 "
 		"0 %u %u\" role=\"img\">\n<title>",
 		width, height, width, height);
-	xml_print_text(out, title);
+	print_escaped(out, xml_escape, title);
 	fputs("</title>\n", out);
 	print_style(out);
 	fprintf(out, "<rect class=\"paper\" width=\"%u\" height=\"%u\"/>\n%s</svg>\n", width,

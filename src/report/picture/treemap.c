@@ -102,7 +102,7 @@ static void draw_label(FILE *out, struct rect box, unsigned line, const char *te
 
 	fprintf(out, "<text x=\"%.1f\" y=\"%.1f\">%s", box.x + PAD, box.y + LINE * line + FONT + 1,
 		cut_start ? "&#8230;" : "");
-	xml_print_text(out, shown);
+	print_escaped(out, xml_escape, shown);
 	fputs(cut_end ? "&#8230;</text>" : "</text>", out);
 }
 
@@ -119,7 +119,7 @@ static void draw_tile(FILE *out, const struct tile *tile, const char *name, cons
 	if (value_has(tile->row, "change"))
 		paint = change > 0 ? grown : change < 0 ? shrunk : neutral;
 	fputs("<g><title>", out);
-	xml_print_text(out, name);
+	print_escaped(out, xml_escape, name);
 	fprintf(out,
 		": %s</title><rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
 		"fill=\"%s\"/>",
@@ -180,10 +180,9 @@ void render_treemap(FILE *out, const struct value *report)
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n"
 		"<text x=\"%d\" y=\"%d\" style=\"font-weight:bold\">",
 		WIDTH, TITLE + HEIGHT, WIDTH, TITLE + HEIGHT, FONT, PAD, (TITLE + FONT) / 2);
-	xml_print_text(out, value_text(report, "input"));
-	fprintf(out, ": %s by %s%s</text>\n", text_size(report, "file_size").text,
-		value_text(report, "by.0"),
-		value_has(report, "baseline") ? "; red grew, and green shrank" : "");
+	print_escaped(out, xml_escape, value_text(report, "input"));
+	text_show(out, report,
+		  ": {file_size} by {by.0}{baseline?; red grew, and green shrank}</text>\n");
 	draw_rows(out, value_find(report, "rows"), (struct rect){ 0, TITLE, WIDTH, HEIGHT }, NULL);
 	fputs("</svg>\n", out);
 	text_findings_aside(report);
