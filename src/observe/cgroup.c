@@ -1,8 +1,7 @@
 #include "observe/cgroup.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "base/alloc.h"
 #include "io/kernel_file.h"
@@ -13,83 +12,64 @@ struct process {
 	struct strings groups, mounts; /* The lines of cgroup and mountinfo. */
 };
 
-/* Where one controller has its files for the process. */
-struct group {
-	char *directory;   /* NULL if the controller is not mounted. */
-	size_t mount_ends; /* Within `directory`; there are no groups above that. */
-};
-
-static void group_deinit(struct group *group)
-{
-	free(group->directory);
-}
-
+/* Whether `name` is in a list such as "cpu,cpuacct", which ends at a colon or with the text. */
 static bool list_has(const char *list, const char *name)
 {
-	AUTO_FREE char *padded = xformat(",%s,", list);
+	AUTO_FREE char *padded = xformat(",%.*s,", (int)strcspn(list, ":"), list);
 
 	return strstr(padded, label_format(",%s,", name).text);
 }
 
-/* Cuts `line` into at most `most` fields, the last of which keeps the rest. Returns their count. */
-static size_t split(char *line, const char *separator, char **fields, size_t most)
-{
-	size_t count = 0;
-
-	for (; line && count < most; count++)
-		fields[count] = count + 1 < most ? strsep(&line, separator) : line;
-	return count;
-}
-
 /* From the line "ID:CONTROLLERS:PATH" of that controller, which is "" in version 2. */
-static char *group_path(const struct process *process, const char *controller)
+static const char *group_path(const struct process *process, const char *controller)
 {
 	for (size_t i = 0; i < process->groups.count; i++) {
-		AUTO_FREE char *line = xstrdup(process->groups.items[i]);
-		char *fields[3];
+		const char *controllers = after_part(process->groups.items[i], ":");
 
-		if (split(line, ":", fields, 3) == 3 && list_has(fields[1], controller))
-			return xstrdup(fields[2]);
+		if (controllers && list_has(controllers, controller))
+			return after_part(controllers, ":");
 	}
 	return NULL;
 }
 
 /* "ID PARENT DEVICE ROOT MOUNT_POINT OPTIONS... - TYPE SOURCE OPTIONS" */
-static bool mounts_controller(char *line, const char *controller, char *fields[6])
+static bool mounts_controller(const char *line, const char *controller)
 {
-	char *dash = strstr(line, " - "), *system[3];
+	const char *type = after_part(line, " - ") ?: "";
 
-	return dash && split(dash + 3, " ", system, 3) == 3 && split(line, " ", fields, 6) == 6 &&
-	       (*controller ? !strcmp(system[0], "cgroup") && list_has(system[2], controller)
-			    : !strcmp(system[0], "cgroup2"));
+	if (!*controller)
+		return after_prefix(type, "cgroup2 ");
+	return after_prefix(type, "cgroup ") && list_has(strrchr(type, ' ') + 1, controller);
 }
 
 /*
- * CgroupSubsystemFactory::determine_type() and CgroupV1Controller::set_subsystem_path(). A
+ * CgroupSubsystemFactory::determine_type() and CgroupV1Controller::set_subsystem_path(): where the
+ * controller has its files for the process, or NULL; its mount ends at the offset `*mount_ends`. A
  * container mounts only its own part of the tree, the mount's ROOT. Of several mounts,
  * /sys/fs/cgroup's counts.
  */
-static struct group find_group(const struct process *process, const char *controller)
+static char *find_group(const struct process *process, const char *controller, size_t *mount_ends)
 {
-	AUTO_FREE char *path = group_path(process, controller);
-	struct group group = { 0 };
+	const char *path = group_path(process, controller);
+	char *directory = NULL;
 
 	for (size_t i = 0; path && i < process->mounts.count; i++) {
-		AUTO_FREE char *line = xstrdup(process->mounts.items[i]);
-		char *fields[6];
+		const char *line = process->mounts.items[i];
+		AUTO_FREE char *root = NULL, *mount_point = NULL;
 
-		if (!mounts_controller(line, controller, fields) ||
-		    (group.directory && !after_prefix(fields[4], "/sys/fs/cgroup")))
+		if (!mounts_controller(line, controller) ||
+		    sscanf(line, "%*s %*s %*s %ms %ms", &root, &mount_point) != 2 ||
+		    (directory && !after_prefix(mount_point, "/sys/fs/cgroup")))
 			continue;
-		const char *below = strcmp(fields[3], "/") ? after_prefix(path, fields[3]) : path;
+		const char *below = strcmp(root, "/") ? after_prefix(path, root) : path;
 
 		if (!below || *below != '/' || !below[1] || strstr(below, "/.."))
 			below = "";
-		free(group.directory);
-		group.directory = xformat("%s/root%s%s", process->directory, fields[4], below);
-		group.mount_ends = strlen(group.directory) - strlen(below);
+		text_replace(&directory,
+			     xformat("%s/root%s%s", process->directory, mount_point, below));
+		*mount_ends = strlen(directory) - strlen(below);
 	}
-	return group;
+	return directory;
 }
 
 /* Each of these gives 0 for no limit, which the files write as "max" or -1. */
@@ -132,17 +112,18 @@ static uint64_t core_limit_v2(const char *directory)
 static uint64_t lowest_limit(const struct process *process, const char *controller,
 			     bool with_parents, limit_reader *v1, limit_reader *v2)
 {
-	CLEANUP(group_deinit) struct group group = find_group(process, controller);
-	limit_reader *limit_of = group.directory ? v1 : v2;
+	size_t mount_ends = 0;
+	AUTO_FREE char *directory = find_group(process, controller, &mount_ends);
+	limit_reader *limit_of = directory ? v1 : v2;
 	uint64_t lowest = UINT64_MAX;
 
-	if (!group.directory)
-		group = find_group(process, "");
+	if (!directory)
+		directory = find_group(process, "", &mount_ends);
 	/* hierarchical_memory_limit already holds the parents', and is slow to read. */
 	with_parents &= limit_of != memory_limit_v1;
-	for (char *end = group.directory; end;) {
-		lowest = min_u64(lowest, limit_of(group.directory) ?: UINT64_MAX);
-		end = with_parents ? strrchr(group.directory + group.mount_ends, '/') : NULL;
+	for (char *end = directory; end;) {
+		lowest = min_u64(lowest, limit_of(directory) ?: UINT64_MAX);
+		end = with_parents ? strrchr(directory + mount_ends, '/') : NULL;
 		if (end)
 			*end = '\0';
 	}

@@ -1,8 +1,6 @@
 #include "observe/host.h"
 
 #include <sched.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/strings.h"
@@ -25,8 +23,7 @@ void maps_sort(struct maps *maps)
 {
 	size_t kept = 0;
 
-	if (maps->count)
-		qsort(maps->entries, maps->count, sizeof(*maps->entries), range_order);
+	SORT(maps->entries, maps->count, range_order);
 	for (size_t i = 0; i < maps->count; i++) {
 		struct maps_entry entry = maps->entries[i];
 		uint64_t shared = kept ? subtract_saturated(maps->entries[kept - 1].range.end,
@@ -122,12 +119,11 @@ static bool is_detail(const char *line)
 static bool is_noise(const char *line)
 {
 	/* Around the list in os::print_dll_info(), and so in `jcmd PID VM.dynlibs`. */
-	bool is_hotspots = !strcmp(line, "Dynamic libraries:") ||
-			   after_prefix(line, "symbol engine:") ||
-			   after_prefix(line, "Total number of mappings:");
+	bool is_hotspots =
+		text_matches(line, "Dynamic libraries:|symbol engine:*|Total number of mappings:*");
 
-	return is_hotspots || is_detail(line) || line_is_prompt(line) || *line == '#' ||
-	       after_prefix(line, "```");
+	return is_hotspots || is_detail(line) || line_is_prompt(line) ||
+	       text_matches(line, "#*|```*");
 }
 
 struct error *maps_read(const char *path, struct maps *maps)

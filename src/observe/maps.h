@@ -28,8 +28,7 @@ struct maps_entry *maps_find(const struct maps *maps, uint64_t address);
 /* Appends the mapping that `line` describes. Returns NULL, or what is wrong with the line. */
 const char *maps_add_line(struct maps *maps, const char *line);
 
-/* The same for one of the modules that Windows lists: "0x7ff6a0000000 - 0x7ff6a000e000 java.exe".
- */
+/* The same for a module as Windows lists it: "0x7ff6a0000000 - 0x7ff6a000e000 java.exe". */
 bool maps_add_module(struct maps *maps, const char *line);
 
 /* Fails if the map, which is from `name`, has grown too long. */

@@ -1,8 +1,6 @@
 /* A core dump, completed from the files that were mapped. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "io/limits.h"
@@ -23,7 +21,7 @@ struct core {
 /* Where the file of a mapping is. The caller frees it. */
 static struct location *locate(const struct memory *memory, const struct maps_entry *entry)
 {
-	const struct core *core = memory->state;
+	const struct core *core = memory->core;
 	AUTO_FREE char *file = mapping_file(entry);
 	const char *name = core->vm_replacement ? after_prefix(file, core->vm_directory) : NULL;
 
@@ -35,7 +33,7 @@ static struct location *locate(const struct memory *memory, const struct maps_en
 /* A core leaves out the pages of a file that the process never wrote to. */
 static bool read_mapped_file(struct memory *memory, uint64_t address, uint8_t *page)
 {
-	struct core *core = memory->state;
+	struct core *core = memory->core;
 	const struct maps_entry *entry = maps_find(&memory->maps, address);
 	size_t count = MEMORY_PAGE_BYTES;
 
@@ -57,10 +55,9 @@ static bool read_mapped_file(struct memory *memory, uint64_t address, uint8_t *p
 	       count;
 }
 
-static bool read_page(struct memory *memory, uint64_t address, uint8_t *page)
+bool core_read_page(struct memory *memory, uint64_t address, uint8_t *page)
 {
-	struct core *core = memory->state;
-	const uint8_t *bytes = elf_file_bytes(&core->elf, address, MEMORY_PAGE_BYTES);
+	const uint8_t *bytes = elf_file_bytes(&memory->core->elf, address, MEMORY_PAGE_BYTES);
 
 	if (!bytes)
 		return read_mapped_file(memory, address, page);
@@ -68,33 +65,29 @@ static bool read_page(struct memory *memory, uint64_t address, uint8_t *page)
 	return true;
 }
 
-static struct error *explain(const struct memory *memory, uint64_t address)
+struct error *core_explain_fault(const struct memory *memory, uint64_t address)
 {
 	const struct maps_entry *entry = maps_find(&memory->maps, address);
 	AUTO_FREE struct location *file = entry && *entry->path ? locate(memory, entry) : NULL;
 
 	if (file)
-		return error_input("%s: address 0x%" PRIx64
-				   " is not in the core, and %s, which was "
-				   "mapped there, is missing or has changed (--jdk, --root)",
+		return error_input("%s: address 0x%" PRIx64 " is not in the core, and %s, which "
+				   "was mapped there, is missing or has changed (--jdk, --root)",
 				   memory->name, address, file->name);
 	return error_input("%s: address 0x%" PRIx64 " is not in the core: it is damaged, or "
 			   "coredump_filter left private memory out",
 			   memory->name, address);
 }
 
-static void release(void *state)
+void core_destroy(struct core *core)
 {
-	struct core *core = state;
-
 	file_close(&core->file);
 	free(core->last);
 	free(core->vm_replacement);
 	free(core->vm_directory);
 	elf_file_close(&core->elf);
+	free(core);
 }
-
-static const struct memory_source core_source = { read_page, explain, release };
 
 /* The note is { count, page size, (start, end, offset in pages) for each, a path for each }. */
 static struct error *read_file_note(const struct elf_file *elf, struct maps *maps)
@@ -167,9 +160,8 @@ static struct optional read_page_size(const struct elf_file *elf)
 /* The names in the JVM's tables are read from the file, so no other build will do. */
 static struct error *check_library(struct memory *memory)
 {
-	struct core *core = memory->state;
 	const uint8_t *dumped =
-		elf_file_bytes(&core->elf, memory->libjvm->range.start, IDENTITY_BYTES);
+		elf_file_bytes(&memory->core->elf, memory->libjvm->range.start, IDENTITY_BYTES);
 	uint8_t stored[MEMORY_PAGE_BYTES];
 
 	memory->library = locate(memory, memory->libjvm);
@@ -186,14 +178,12 @@ static struct error *check_library(struct memory *memory)
 
 static struct error *redirect_library(struct memory *memory, const char *path)
 {
-	struct core *core = memory->state;
-	AUTO_FREE char *library = mapping_file(memory->libjvm);
+	char *directory = memory->core->vm_directory = mapping_file(memory->libjvm);
 	CLEANUP(jdk_deinit) struct jdk jdk;
 
-	*strrchr(library, '/') = '\0';
-	core->vm_directory = xstrdup(library);
-	TRY(jdk_init(&jdk, &memory->sysroot, path, variant_by_name(basename(library))));
-	core->vm_replacement = location_copy(jdk.vm_directory);
+	*strrchr(directory, '/') = '\0';
+	TRY(jdk_init(&jdk, &memory->sysroot, path, variant_by_name(basename(directory))));
+	memory->core->vm_replacement = location_copy(jdk.vm_directory);
 	return NULL;
 }
 
@@ -203,7 +193,8 @@ struct error *memory_open_core(struct memory *memory, struct stream *stream, con
 	struct core *core = xcalloc(1, sizeof(*core));
 
 	core->file = FILE_CLOSED;
-	memory_init(memory, xstrdup(stream->name), &core_source, core);
+	memory_init(memory, xstrdup(stream->name));
+	memory->core = core;
 	memory->sysroot = *sysroot;
 	TRY(elf_file_open_stream(&core->elf, stream));
 	if (!core->elf.is_core)

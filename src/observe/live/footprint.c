@@ -5,8 +5,6 @@
  */
 #include "observe/live/footprint.h"
 
-#include <string.h>
-
 #include "base/strings.h"
 #include "model/encoding.h"
 
@@ -123,20 +121,15 @@ static struct range class_space_from(const struct maps *maps, const struct maps_
 
 static struct range class_space_after(const struct maps *maps, struct range archive)
 {
-	for (const struct maps_entry *entry = maps->entries; entry < maps->entries + maps->count;
-	     entry++) {
-		if (entry->range.end != archive.end)
-			continue;
-		while ((entry = above(maps, entry)) && is_reserved(entry))
-			continue;
-		if (entry && is_committed(entry) &&
-		    is_aligned(entry->range.start, CLASS_SPACE_ALIGNMENT) &&
-		    entry->range.start - archive.end < 4 * CLASS_SPACE_ALIGNMENT)
-			return class_space_from(maps, entry, tail_of(maps, entry),
-						entry->range.start);
-		break;
-	}
-	return (struct range){ 0 };
+	const struct maps_entry *entry = maps_find(maps, archive.end);
+
+	while (entry && is_reserved(entry))
+		entry = above(maps, entry);
+	if (!entry || !is_committed(entry) ||
+	    !is_aligned(entry->range.start, CLASS_SPACE_ALIGNMENT) ||
+	    entry->range.start - archive.end >= 4 * CLASS_SPACE_ALIGNMENT)
+		return (struct range){ 0 };
+	return class_space_from(maps, entry, tail_of(maps, entry), entry->range.start);
 }
 
 /*

@@ -2,8 +2,6 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
@@ -121,7 +119,7 @@ static int by_name(const void *one, const void *other)
 {
 	const struct loaded_klass *a = one, *b = other;
 
-	return strcmp(a->name, b->name) ?: (a->address > b->address) - (a->address < b->address);
+	return strcmp(a->name, b->name) ?: compare_u64(a->address, b->address);
 }
 
 /* The JVM adds to its lists at their heads, so they can be walked while it runs. */
@@ -134,10 +132,7 @@ struct walk {
 
 static struct walk walk_begin(const struct live_klasses *klasses)
 {
-	const struct vmstructs *structs = &klasses->jvm->structs;
-
-	return (struct walk){ view_word(
-		structs->view, vmstructs_static(structs, "ClassLoaderDataGraph", "_head")) };
+	return (struct walk){ live_static_word(klasses->jvm, "ClassLoaderDataGraph", "_head") };
 }
 
 /* Counts a step. A list that is damaged or changing may run in a circle, and so pass the mark. */
@@ -237,7 +232,7 @@ struct error *live_klasses_list(struct live_klasses *klasses)
 					   jvm->memory.name, size_label(LIMIT_NAMES_BYTES).text);
 	}
 	TRY(check_walk(klasses, &walk, klasses->loaded_count));
-	qsort(klasses->loaded, klasses->loaded_count, sizeof(*klasses->loaded), by_name);
+	SORT(klasses->loaded, klasses->loaded_count, by_name);
 	return NULL;
 }
 

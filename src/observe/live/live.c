@@ -1,9 +1,6 @@
 #include "observe/live/live.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "io/limits.h"
@@ -13,47 +10,6 @@
 #include "observe/live/footprint.h"
 #include "observe/live/klasses.h"
 #include "observe/live/process.h"
-#include "observe/live/usage.h"
-
-enum variable {
-	KLASS_BASE,
-	KLASS_SHIFT,
-	OOP_BASE,
-	OOP_SHIFT,
-	ARCHIVE_START,
-	ARCHIVE_END,
-	ARCHIVE_INFO,
-	HEAP,
-	LOADERS,
-	OBJECT_KLASS,
-	IDENT,
-};
-
-/* A static field has a row for each name that it has had, the newest first. */
-static const struct {
-	enum variable variable;
-	const char *type, *field;
-} variables[] = {
-	{ KLASS_BASE, "CompressedKlassPointers", "_base" },
-	{ KLASS_BASE, "CompressedKlassPointers", "_narrow_klass._base" },
-	{ KLASS_BASE, "Universe", "_narrow_klass._base" },
-	{ KLASS_SHIFT, "CompressedKlassPointers", "_shift" },
-	{ KLASS_SHIFT, "CompressedKlassPointers", "_narrow_klass._shift" },
-	{ KLASS_SHIFT, "Universe", "_narrow_klass._shift" },
-	{ OOP_BASE, "CompressedOops", "_base" },
-	{ OOP_BASE, "CompressedOops", "_narrow_oop._base" },
-	{ OOP_SHIFT, "CompressedOops", "_shift" },
-	{ OOP_SHIFT, "CompressedOops", "_narrow_oop._shift" },
-	{ ARCHIVE_START, "MetaspaceObj", "_aot_metaspace_base" },
-	{ ARCHIVE_START, "MetaspaceObj", "_shared_metaspace_base" },
-	{ ARCHIVE_END, "MetaspaceObj", "_aot_metaspace_top" },
-	{ ARCHIVE_END, "MetaspaceObj", "_shared_metaspace_top" },
-	{ ARCHIVE_INFO, "FileMapInfo", "_current_info" },
-	{ HEAP, "Universe", "_collectedHeap" },
-	{ LOADERS, "ClassLoaderDataGraph", "_head" },
-	{ OBJECT_KLASS, "vmClasses", "_klasses[static_cast<int>(vmClassID::Object_klass_knum)]" },
-	{ IDENT, "Abstract_VM_Version", "_s_internal_vm_info_string" },
-};
 
 /* The flags that the JVM settles by itself, and that a report of its layout should name. */
 static const enum flag_id settled_flags[] = {
@@ -61,27 +17,28 @@ static const enum flag_id settled_flags[] = {
 	FLAG_CLASS_POINTERS, FLAG_COMPACT_HEADERS, FLAG_CLASS_SPACE_SIZE,
 };
 
-/* 0 if this JVM has no such field. */
-static uint64_t address_of(const struct live_jvm *jvm, enum variable variable)
+/*
+ * The address of "_base" or "_shift" in `type`; 0 if this JVM has no such field. Older releases
+ * keep both in `record`, which in the oldest belongs to Universe.
+ */
+static uint64_t encoding_field(const struct live_jvm *jvm, const char *type, const char *record,
+			       const char *field)
 {
-	uint64_t address = 0;
+	struct label nested = label_format("%s.%s", record, field);
 
-	for (size_t i = 0; !address && i < ARRAY_LENGTH(variables); i++) {
-		if (variables[i].variable == variable)
-			address = vmstructs_static(&jvm->structs, variables[i].type,
-						   variables[i].field);
-	}
-	return address;
+	return vmstructs_static(&jvm->structs, type, field) ?: vmstructs_static(&jvm->structs, type, nested.text)
+		?: vmstructs_static(&jvm->structs, "Universe", nested.text);
 }
 
-static uint64_t word_in(const struct live_jvm *jvm, enum variable variable)
+/* Of the oops' encoding or the Klasses'. */
+static struct encoding read_base_and_shift(struct live_jvm *jvm, const char *type,
+					   const char *record)
 {
-	return view_word(jvm->structs.view, address_of(jvm, variable));
-}
+	struct view *view = &jvm->memory.view;
 
-static uint64_t int_in(const struct live_jvm *jvm, enum variable variable)
-{
-	return view_uint(jvm->structs.view, address_of(jvm, variable), 4);
+	return (struct encoding){ view_word(view, encoding_field(jvm, type, record, "_base")),
+				  (unsigned)view_uint(
+					  view, encoding_field(jvm, type, record, "_shift"), 4) };
 }
 
 /* The address of a field of `object`; 0 if either is absent. */
@@ -110,7 +67,7 @@ static struct error *read_options(struct live_jvm *jvm, const char *array, const
 				  const char *prefix)
 {
 	struct view *view = jvm->structs.view;
-	uint64_t options = view_word(view, vmstructs_static(&jvm->structs, "Arguments", array));
+	uint64_t options = live_static_word(jvm, "Arguments", array);
 	uint64_t count = view_uint(view, vmstructs_static(&jvm->structs, "Arguments", counter), 4);
 
 	if (count > LIMIT_JVM_OPTIONS)
@@ -165,10 +122,9 @@ static void note_flags(struct live_jvm *jvm)
 		else
 			strings_add(&words, "-XX:%s=%s", rule->name, size_flag_label(value).text);
 	}
-	AUTO_FREE char *text = strings_join(&words, " ");
-
 	if (words.count)
-		strings_add(&jvm->observation.notes, "Its effective flags are %s.", text);
+		strings_add(&jvm->observation.notes, "Its effective flags are %s.",
+			    strings_joined(&words, " "));
 }
 
 static enum oop_mode oop_mode_of(uint64_t base, uint64_t shift)
@@ -182,7 +138,8 @@ static void read_heap(struct live_jvm *jvm)
 {
 	struct view *view = jvm->structs.view;
 	struct seen_heap *heap = &jvm->observation.heap;
-	uint64_t region = member(jvm, word_in(jvm, HEAP), "CollectedHeap", "_reserved");
+	uint64_t region = member(jvm, live_static_word(jvm, "Universe", "_collectedHeap"),
+				 "CollectedHeap", "_reserved");
 	uint64_t start = view_word(view, member(jvm, region, "MemRegion", "_start"));
 	uint64_t words = view_word(view, member(jvm, region, "MemRegion", "_word_size"));
 
@@ -195,20 +152,21 @@ static void read_heap(struct live_jvm *jvm)
 	heap->size = optional_of(words * view->cpu->word_bytes);
 	if (!jvm->flags[FLAG_COMPRESSED_OOPS].value)
 		return;
-	uint64_t base = word_in(jvm, OOP_BASE);
+	struct encoding oops = read_base_and_shift(jvm, "CompressedOops", "_narrow_oop");
 
-	heap->oop_base = (struct optional){ base, base };
-	heap->oop_shift = optional_of(int_in(jvm, OOP_SHIFT));
+	heap->oop_base = (struct optional){ oops.base, oops.base };
+	heap->oop_shift = optional_of(oops.shift);
 	heap->has_mode = true;
-	heap->mode = oop_mode_of(base, heap->oop_shift.value);
+	heap->mode = oop_mode_of(oops.base, oops.shift);
 }
 
 /* The JVM keeps the header of its static archive, which says where rw starts and ro ends. */
 static void read_archive_header(struct live_jvm *jvm, uint64_t start)
 {
 	struct seen_block *block = &jvm->observation.block;
-	uint64_t field = member(jvm, word_in(jvm, ARCHIVE_INFO), "FileMapInfo", "_header");
-	uint64_t address = view_word(jvm->structs.view, field);
+	uint64_t info = live_static_word(jvm, "FileMapInfo", "_current_info");
+	uint64_t address =
+		view_word(jvm->structs.view, member(jvm, info, "FileMapInfo", "_header"));
 	uint8_t bytes[KIB(2)]; /* More than it has, but malloc's memory goes on behind it. */
 	struct archive_header header;
 
@@ -221,12 +179,24 @@ static void read_archive_header(struct live_jvm *jvm, uint64_t start)
 	}
 }
 
+/* The address of the archives' "base" or "top", under its new name or its old one; else 0. */
+static uint64_t archive_field(const struct live_jvm *jvm, const char *end)
+{
+	struct label name = label_format("_aot_metaspace_%s", end);
+	struct label old_name = label_format("_shared_metaspace_%s", end);
+
+	return vmstructs_static(&jvm->structs, "MetaspaceObj", name.text)
+		       ?: vmstructs_static(&jvm->structs, "MetaspaceObj", old_name.text);
+}
+
 static void read_archive(struct live_jvm *jvm)
 {
 	struct seen_block *block = &jvm->observation.block;
-	struct range range = { word_in(jvm, ARCHIVE_START), word_in(jvm, ARCHIVE_END) };
+	uint64_t base = archive_field(jvm, "base");
+	struct range range = { view_word(jvm->structs.view, base),
+			       view_word(jvm->structs.view, archive_field(jvm, "top")) };
 
-	if (!address_of(jvm, ARCHIVE_START))
+	if (!base)
 		return;
 	block->archive = seen_range_of(range);
 	jvm->observation.sharing = tristate_of(!range_is_empty(range));
@@ -263,8 +233,10 @@ static void read_class_space(struct live_jvm *jvm)
 {
 	struct seen_block *block = &jvm->observation.block;
 	uint64_t alignment = target_traits(&jvm->observation.target)->reserve_alignment;
+	uint64_t object = live_static_word(
+		jvm, "vmClasses", "_klasses[static_cast<int>(vmClassID::Object_klass_knum)]");
 	uint64_t start = range_is_empty(block->archive.range)
-				 ? align_down(word_in(jvm, OBJECT_KLASS), alignment)
+				 ? align_down(object, alignment)
 				 : class_space_after_archive(jvm, alignment);
 	uint64_t size = align_up(jvm->flags[FLAG_CLASS_SPACE_SIZE].value, alignment);
 
@@ -276,7 +248,8 @@ static void read_encoding(struct live_jvm *jvm)
 {
 	struct observation *observation = &jvm->observation;
 	const struct target *target = &observation->target;
-	uint64_t base = word_in(jvm, KLASS_BASE), shift = int_in(jvm, KLASS_SHIFT);
+	struct encoding klasses =
+		read_base_and_shift(jvm, "CompressedKlassPointers", "_narrow_klass");
 	bool has_flags = jvm->flags[FLAG_MAX_HEAP].set;
 	bool wide = jvm->structs.view->cpu->word_bytes == 8;
 	bool compact = jvm->flags[FLAG_COMPACT_HEADERS].value;
@@ -286,13 +259,13 @@ static void read_encoding(struct live_jvm *jvm)
 		observation->class_pointers = tristate_of(
 			optional_or(jvm->flags[FLAG_CLASS_POINTERS],
 				    wide || target_traits(target)->narrow_klass_on_32_bit));
-	else if (base || shift)
+	else if (klasses.base || klasses.shift)
 		observation->class_pointers = TRI_YES;
 	observation->compact_headers = tristate_of(compact);
 	if (observation->class_pointers != TRI_YES)
 		return;
-	observation->block.base = optional_of(base);
-	observation->block.shift = optional_of(shift);
+	observation->block.base = optional_of(klasses.base);
+	observation->block.shift = optional_of(klasses.shift);
 	observation->block.bits = optional_of(narrow_klass_bits(compact));
 	if (has_flags && wide)
 		read_class_space(jvm);
@@ -305,7 +278,9 @@ static struct error *read_memory(struct live_jvm *jvm)
 
 	jvm->structs.view = &memory->view;
 	jvm->structs.table = view_word(&memory->view, memory_symbol(memory, VMSTRUCTS_SYMBOL));
-	const char *ident = view_text(&memory->view, address_of(jvm, IDENT));
+	const char *ident =
+		view_text(&memory->view, vmstructs_static(&jvm->structs, "Abstract_VM_Version",
+							  "_s_internal_vm_info_string"));
 
 	TRY(memory_check(memory));
 	if (!ident)
@@ -320,7 +295,8 @@ static struct error *read_memory(struct live_jvm *jvm)
 	if (target_traits(&observation->target) && observation->target.cpu)
 		read_flags(jvm);
 	/* The boot loader is registered right after metaspace and the encoding are set up. */
-	observation->initialized = tristate_of(word_in(jvm, LOADERS));
+	observation->initialized =
+		tristate_of(live_static_word(jvm, "ClassLoaderDataGraph", "_head"));
 	if (observation->initialized == TRI_YES) {
 		read_heap(jvm);
 		read_archive(jvm);
@@ -369,9 +345,8 @@ static void read_map_alone(struct live_jvm *jvm, unsigned pid)
 		"its map, and its flags are those of its command line.");
 }
 
-struct error *live_jvm_create(const struct live_source *source, struct live_jvm **result)
+static struct error *read_jvm(const struct live_source *source, struct live_jvm *jvm)
 {
-	AUTO_LIVE_JVM struct live_jvm *jvm = xcalloc(1, sizeof(*jvm));
 	struct observation *observation = &jvm->observation;
 	unsigned pid = (unsigned)source->pid.value;
 
@@ -387,13 +362,22 @@ struct error *live_jvm_create(const struct live_source *source, struct live_jvm 
 	}
 	observation->source = source->pid.set ? SOURCE_PROCESS : SOURCE_CORE;
 	observation->page_size = jvm->memory.page_size;
-	if (jvm->memory.denied)
-		read_map_alone(jvm, pid);
-	else
-		TRY(read_memory(jvm));
-	*result = jvm;
-	jvm = NULL;
+	if (!jvm->memory.denied)
+		return read_memory(jvm);
+	read_map_alone(jvm, pid);
 	return NULL;
+}
+
+struct error *live_jvm_create(const struct live_source *source, struct live_jvm **result)
+{
+	struct live_jvm *jvm = xcalloc(1, sizeof(*jvm));
+	struct error *error = read_jvm(source, jvm);
+
+	if (error)
+		live_jvm_destroy(jvm);
+	else
+		*result = jvm;
+	return error;
 }
 
 void live_jvm_destroy(struct live_jvm *jvm)
@@ -405,14 +389,9 @@ void live_jvm_destroy(struct live_jvm *jvm)
 	free(jvm);
 }
 
-void live_jvm_destroy_indirect(struct live_jvm **jvm)
-{
-	live_jvm_destroy(*jvm);
-}
-
 struct error *live_observe(const struct live_source *source, struct observation *observation)
 {
-	AUTO_LIVE_JVM struct live_jvm *jvm = NULL;
+	struct live_jvm *jvm;
 
 	TRY(live_jvm_create(source, &jvm));
 	live_read_usage(jvm);
@@ -420,5 +399,6 @@ struct error *live_observe(const struct live_source *source, struct observation 
 	observation->maps = jvm->memory.maps;
 	jvm->observation = (struct observation){ 0 };
 	jvm->memory.maps = (struct maps){ 0 };
+	live_jvm_destroy(jvm);
 	return NULL;
 }

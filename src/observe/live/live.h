@@ -27,15 +27,22 @@ struct live_jvm {
 	struct optional flags[FLAG_COUNT];
 };
 
-#define AUTO_LIVE_JVM CLEANUP(live_jvm_destroy_indirect)
-
 /*
  * Where a process's memory may not be read, this succeeds with what its map and command line show,
  * and the observation's notes say why. What `source` points to must outlive the JVM.
  */
 MUST_USE struct error *live_jvm_create(const struct live_source *source, struct live_jvm **jvm);
 void live_jvm_destroy(struct live_jvm *jvm);
-void live_jvm_destroy_indirect(struct live_jvm **jvm);
+
+/* The word in a static field; 0 if this JVM has no such field. */
+static inline uint64_t live_static_word(const struct live_jvm *jvm, const char *type,
+					const char *field)
+{
+	return view_word(jvm->structs.view, vmstructs_static(&jvm->structs, type, field));
+}
+
+/* usage.c: sets the observation's figures. What cannot be read is left out, with a note. */
+void live_read_usage(struct live_jvm *jvm);
 
 /* Fills a zeroed `observation`, for callers that read no more than that. */
 MUST_USE struct error *live_observe(const struct live_source *source,

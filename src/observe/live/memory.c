@@ -1,8 +1,9 @@
 #include "observe/live/memory.h"
 
+#include <errno.h>
 #include <gelf.h>
-#include <stdlib.h>
-#include <string.h>
+#include <inttypes.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/reader.h"
@@ -15,6 +16,23 @@ struct cached_page {
 	uint8_t bytes[MEMORY_PAGE_BYTES];
 };
 
+static ssize_t read_process(const struct memory *memory, uint64_t address, void *buffer,
+			    size_t size)
+{
+	ssize_t count = pread64((int)memory->fd.value, buffer, size, (off64_t)address);
+
+	if (count < 0 && errno != EIO) /* EIO is the answer for an address that is not mapped. */
+		errno_unless_host_failed(memory->name);
+	return count;
+}
+
+static bool read_page(struct memory *memory, uint64_t address, uint8_t *page)
+{
+	if (memory->core)
+		return core_read_page(memory, address, page);
+	return read_process(memory, address, page, MEMORY_PAGE_BYTES) == MEMORY_PAGE_BYTES;
+}
+
 /* The bytes from `address` to the end of its page, or NULL. */
 static const uint8_t *bytes_at(struct memory *memory, uint64_t address, size_t *count)
 {
@@ -22,7 +40,7 @@ static const uint8_t *bytes_at(struct memory *memory, uint64_t address, size_t *
 	struct cached_page *page = &memory->cache[start / MEMORY_PAGE_BYTES % CACHE_PAGES];
 
 	if (start && page->address != start)
-		page->address = memory->source->read_page(memory, start, page->bytes) ? start : 0;
+		page->address = read_page(memory, start, page->bytes) ? start : 0;
 	if (!start || !page->address) {
 		memory->fault = optional_of(optional_or(memory->fault, start));
 		return NULL;
@@ -79,12 +97,10 @@ static const char *read_string(struct view *view, uint64_t address)
 	return memory->string;
 }
 
-void memory_init(struct memory *memory, char *name, const struct memory_source *source, void *state)
+void memory_init(struct memory *memory, char *name)
 {
 	*memory = (struct memory){
 		.view = { NULL, read_uint, view_word, read_string },
-		.source = source,
-		.state = state,
 		.cache = xcalloc(CACHE_PAGES, sizeof(struct cached_page)),
 	};
 	memory->name = name;
@@ -92,9 +108,10 @@ void memory_init(struct memory *memory, char *name, const struct memory_source *
 
 void memory_close(struct memory *memory)
 {
-	if (memory->source)
-		memory->source->release(memory->state);
-	free(memory->state);
+	if (memory->core)
+		core_destroy(memory->core);
+	if (memory->fd.set)
+		close((int)memory->fd.value);
 	free(memory->cache);
 	error_destroy(memory->denied);
 	free(memory->library);
@@ -104,15 +121,25 @@ void memory_close(struct memory *memory)
 
 struct error *memory_check(const struct memory *memory)
 {
-	return memory->fault.set ? memory->source->explain(memory, memory->fault.value) : NULL;
+	uint8_t byte;
+
+	if (!memory->fault.set)
+		return NULL;
+	if (memory->core)
+		return core_explain_fault(memory, memory->fault.value);
+	/* An address that is not mapped gives an error; any address of a dead process, nothing. */
+	if (!read_process(memory, memory->libjvm->range.start, &byte, 1))
+		return error_input("%s: it exited while it was being read", memory->name);
+	return error_input("%s: the JVM's own data points to 0x%" PRIx64
+			   ", which is not mapped: it may still be starting",
+			   memory->name, memory->fault.value);
 }
 
 struct error *memory_forgive(struct memory *memory)
 {
 	uint8_t page[MEMORY_PAGE_BYTES];
 
-	if (memory->fault.set &&
-	    memory->source->read_page(memory, memory->libjvm->range.start, page))
+	if (memory->fault.set && read_page(memory, memory->libjvm->range.start, page))
 		memory->fault = (struct optional){ 0 };
 	return memory_check(memory);
 }
@@ -128,9 +155,9 @@ struct error *memory_find_libjvm(struct memory *memory)
 {
 	for (size_t i = 0; i < memory->maps.count; i++) {
 		const struct maps_entry *entry = &memory->maps.entries[i];
-		AUTO_FREE char *file = mapping_file(entry);
 
-		if (!entry->offset && has_suffix(file, "/libjvm.so")) {
+		if (!entry->offset &&
+		    text_matches(entry->path, "*/libjvm.so|*/libjvm.so" MAPPING_DELETED)) {
 			memory->libjvm = entry;
 			return NULL;
 		}
@@ -138,32 +165,41 @@ struct error *memory_find_libjvm(struct memory *memory)
 	return error_input("%s: not a JVM: it has no libjvm.so loaded", memory->name);
 }
 
+/* libjvm's headers, over a copy of its first page. The caller ends the result. */
+static Elf *open_headers(struct memory *memory, uint64_t page[MEMORY_PAGE_BYTES / 8])
+{
+	memory_read(memory, memory->libjvm->range.start, page, MEMORY_PAGE_BYTES);
+	elf_version(EV_CURRENT);
+	return elf_memory((char *)page, MEMORY_PAGE_BYTES);
+}
+
+const struct cpu *memory_libjvm_cpu(struct memory *memory)
+{
+	uint64_t page[MEMORY_PAGE_BYTES / 8];
+	Elf *elf = open_headers(memory, page);
+	GElf_Ehdr header;
+	bool found = gelf_getehdr(elf, &header);
+
+	elf_end(elf);
+	return found ? cpu_by_elf(header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4,
+				  header.e_ident[EI_DATA] == ELFDATA2MSB)
+		     : NULL;
+}
+
 /*
  * A symbol is looked up as the dynamic linker does it. The tables in memory are always those of the
  * running build, whereas its file may be out of reach, or replaced by an update.
  */
-
-/* Where the dynamic section is, relative to the library's start; 0 if it has none. */
-static uint64_t find_dynamic(struct memory *memory)
-{
-	_Alignas(uint64_t) char head[MEMORY_PAGE_BYTES];
-	uint64_t address = 0;
-	GElf_Phdr header;
-
-	memory_read(memory, memory->libjvm->range.start, head, sizeof(head));
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_memory(head, sizeof(head));
-
-	for (int i = 0; !address && gelf_getphdr(elf, i, &header); i++)
-		address = header.p_type == PT_DYNAMIC ? header.p_vaddr : 0;
-	elf_end(elf);
-	return address;
-}
-
 uint64_t memory_symbol(struct memory *memory, const char *name)
 {
-	struct dynamic dynamic =
-		dynamic_read(&memory->view, memory->libjvm->range.start, find_dynamic(memory));
+	uint64_t page[MEMORY_PAGE_BYTES / 8], section = 0;
+	Elf *elf = open_headers(memory, page);
+	GElf_Phdr header;
+
+	for (int i = 0; !section && gelf_getphdr(elf, i, &header); i++)
+		section = header.p_type == PT_DYNAMIC ? header.p_vaddr : 0;
+	elf_end(elf);
+	struct dynamic dynamic = dynamic_read(&memory->view, memory->libjvm->range.start, section);
 
 	return dynamic_symbol(&dynamic, name);
 }

@@ -16,16 +16,6 @@ enum {
 	MEMORY_STRING_BYTES = 8192,
 };
 
-struct memory;
-
-/* How one kind of memory is read. */
-struct memory_source {
-	bool (*read_page)(struct memory *memory, uint64_t address, uint8_t *page);
-	/* Why the page at `address` could not be read. */
-	struct error *(*explain)(const struct memory *memory, uint64_t address);
-	void (*release)(void *state);
-};
-
 /* A zeroed one may be closed. */
 struct memory {
 	struct view view; /* Its CPU is that of libjvm. */
@@ -38,8 +28,8 @@ struct memory {
 	struct optional page_size;
 	struct error *denied; /* Why only the map can be had; else NULL. */
 
-	const struct memory_source *source;
-	void *state;
+	struct core *core;     /* NULL for a process. */
+	struct optional fd;    /* Of a process's memory. */
 	struct optional fault; /* The first page that could not be read. */
 	struct cached_page *cache;
 	char string[MEMORY_STRING_BYTES];
@@ -67,12 +57,19 @@ MUST_USE struct error *memory_forgive(struct memory *memory);
 /* The address of a symbol that libjvm exports, from its tables in memory; 0 if it has none. */
 uint64_t memory_symbol(struct memory *memory, const char *name);
 
-/* For the sources: starts `memory` off, taking over `name` and `state`. */
-void memory_init(struct memory *memory, char *name, const struct memory_source *source,
-		 void *state);
+/* The CPU of libjvm, which under an emulator is not the host's; NULL if it has no rules. */
+const struct cpu *memory_libjvm_cpu(struct memory *memory);
 
-/* For the sources: sets `libjvm`, once there are maps. */
+/* For the two openers: starts `memory` off, taking over `name`. */
+void memory_init(struct memory *memory, char *name);
+
+/* For the two openers: sets `libjvm`, once there are maps. */
 MUST_USE struct error *memory_find_libjvm(struct memory *memory);
+
+/* core.c, for memory.c */
+bool core_read_page(struct memory *memory, uint64_t address, uint8_t *page);
+struct error *core_explain_fault(const struct memory *memory, uint64_t address);
+void core_destroy(struct core *core);
 
 /* What the kernel appends to the path of a file that is no longer there. */
 #define MAPPING_DELETED " (deleted)"
