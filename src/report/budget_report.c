@@ -38,7 +38,7 @@ static void put_failure(struct value *parent, const struct start *start)
 	struct value *record = value_put_record_if(parent, "failure", start->over_limit > 0);
 	AUTO_FREE char *words = start->over_limit > 0 ? shortfall_text(start) : NULL;
 
-	value_put_text(record, "item", shortfall->item.name);
+	value_put_name(record, "item", shortfall->item.name);
 	value_put_size(record, "size", shortfall->item.size);
 	value_put_size(record, "reserved_before", shortfall->reserved);
 	value_put_size(record, "arenas", shortfall->arenas);

@@ -20,7 +20,7 @@ static void put_verdict(struct value *report, const struct gate *gate)
 			strings_add(&allowed, "%s", finding_name(gate->findings.items[i].id));
 	}
 	strings_sort_unique(&allowed);
-	value_put_text(report, "result", verdict_name(verdict));
+	value_put_name(report, "result", verdict_name(verdict));
 	value_put_bool(report, "passed", verdict == VERDICT_PASS);
 	value_put_format(report, "verdict", "%s: %s.%s%s%s", words[verdict], gate->summary,
 			 allowed.count ? " This was let through by --allow: " : "",
@@ -50,14 +50,17 @@ static void put_check(struct value *list, const struct gate *gate, const struct 
 	}
 	if (messages.count && check->result == CHECK_NOT_CHECKED && !has_doubt)
 		strings_add(&messages, "Not checked: %s.", check->detail);
-	value_put_text(record, "id", check->id);
-	value_put_text(record, "result", check_result_name(check->result));
+	value_put_name(record, "id", check->id);
+	value_put_name(record, "result", check_result_name(check->result));
 	value_put_bool(record, "warned", messages.count && check->result != CHECK_FAIL);
 	value_put_bool(record, "doubt", has_doubt && check->result != CHECK_FAIL);
 	value_put_text(record, "detail",
 		       messages.count ? strings_joined(&messages, " ") : check->detail);
 	value_put_text(record, "fix", fixes.count ? strings_joined(&fixes, "; ") : NULL);
-	value_put_strings(record, "findings", &ids);
+	struct value *list_of_ids = value_put_list(record, "findings");
+
+	for (size_t i = 0; i < ids.count; i++)
+		value_put_name(list_of_ids, NULL, ids.items[i]);
 }
 
 static void put_gate(struct value *report, const struct gate *gate)

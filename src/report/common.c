@@ -15,7 +15,7 @@ static void put_layer(struct value *finding, const struct finding_layer *layer)
 	value_put_count(record, "number", layer->number);
 	value_put_text(record, "digest", layer->digest);
 	value_put_text(record, "step", layer->step);
-	value_put_text(record, "change", layer->removed ? "removed" : "changed");
+	value_put_name(record, "change", layer->removed ? "removed" : "changed");
 	value_put_text(record, "path", layer->path);
 }
 
@@ -43,7 +43,7 @@ struct value *report_create(const char *command, const char *input)
 	struct value *report = value_create(VALUE_RECORD);
 
 	value_put_count(report, "schema", SCHEMA);
-	value_put_text(report, "command", command);
+	value_put_name(report, "command", command);
 	value_put_text(report, "input", input);
 	return report;
 }
@@ -61,8 +61,8 @@ void report_finish(struct value *report, const struct findings *findings,
 				continue;
 			struct value *record = value_put_record(list, NULL);
 
-			value_put_text(record, "id", finding_name(finding->id));
-			value_put_text(record, "severity", severity_name(finding->severity));
+			value_put_name(record, "id", finding_name(finding->id));
+			value_put_name(record, "severity", severity_name(finding->severity));
 			value_put_bool(record, "doubt", finding->severity == SEVERITY_DOUBT);
 			value_put_text(record, "message", finding->message);
 			value_put_text(record, "fix", finding->fix);
@@ -95,13 +95,13 @@ void report_put_target(struct value *report, const struct target *target, uint64
 
 	value_put_text(record, "release", feature ? target->release.name.text : NULL);
 	value_put_known(record, "feature", VALUE_COUNT, feature, (uint64_t)feature);
-	value_put_text(record, "cpu", target->cpu ? target->cpu->name : NULL);
-	value_put_text(record, "os", target->system ? target->system->name : NULL);
-	value_put_text(record, "variant", target->variant ? target->variant->name : NULL);
+	value_put_name(record, "cpu", target->cpu ? target->cpu->name : NULL);
+	value_put_name(record, "os", target->system ? target->system->name : NULL);
+	value_put_name(record, "variant", target->variant ? target->variant->name : NULL);
 	value_put_text(record, "policy", target->policy ? target->policy->name : NULL);
-	value_put_text(record, "evidence",
+	value_put_name(record, "evidence",
 		       known ? evidence_name(target_evidence(target, page_size)) : NULL);
-	value_put_text(record, "measured_under", measured ? target->system->measured_under : NULL);
+	value_put_name(record, "measured_under", measured ? target->system->measured_under : NULL);
 }
 
 void report_put_encoding(struct value *record, struct encoding encoding, bool known)
@@ -115,11 +115,11 @@ void report_put_decoder(struct value *report, const struct layout *layout)
 {
 	struct value *record = value_put_record(report, "decode");
 
-	value_put_text(record, "mode", layout->decoder.mode);
+	value_put_name(record, "mode", layout->decoder.mode);
 	struct value *instructions = value_put_list(record, "instructions");
 
 	for (unsigned i = 0; i < layout->decoder.count; i++)
-		value_put_text(instructions, NULL, layout->decoder.instructions[i].text);
+		value_put_name(instructions, NULL, layout->decoder.instructions[i].text);
 	value_put_optional(record, "packed_word", VALUE_ADDRESS,
 			   layout->narrow_klass ? encoding_pack(layout->encoding)
 						: (struct optional){ 0 });
@@ -135,7 +135,7 @@ struct value *report_put_layout(struct value *report, const struct layout *layou
 
 	layout = layout ?: &none;
 
-	value_put_text(record, "basis", basis);
+	value_put_name(record, "basis", basis);
 	value_put_text(record, "attempt", attempt);
 	report_put_encoding(record, layout->encoding, layout->narrow_klass);
 	value_put_known(record, "lowest_id", VALUE_COUNT, !range_is_empty(layout->ids),

@@ -68,7 +68,7 @@ static void mark_differences(struct value *report, const struct value *first)
 
 	for (size_t i = 0; is_planned(report) && is_planned(first) && i < COLUMNS; i++) {
 		if (strcmp(exact_cell(report, &columns[i]), exact_cell(first, &columns[i])) != 0)
-			value_put_text(differs, NULL, columns[i].key);
+			value_put_name(differs, NULL, columns[i].key);
 	}
 }
 

@@ -14,7 +14,7 @@ static void put_source(struct value *report, const struct observation *observati
 {
 	struct value *record = value_put_record(report, "source");
 
-	value_put_text(record, "kind", observation_source_name(observation->source));
+	value_put_name(record, "kind", observation_source_name(observation->source));
 	value_put_nonzero(record, "line", VALUE_COUNT, observation->line);
 	value_put_text(record, "version",
 		       *observation->version.text ? observation->version.text : NULL);
@@ -47,7 +47,7 @@ static void put_heap(struct value *report, const struct seen_heap *seen)
 	value_put_optional(record, "start", VALUE_ADDRESS, seen->address);
 	value_put_known(record, "end", VALUE_ADDRESS, seen->address.set, reservation.end);
 	value_put_optional(record, "size", VALUE_SIZE, seen->size);
-	value_put_text(record, "mode", seen->has_mode ? oop_mode_name(seen->mode) : NULL);
+	value_put_name(record, "mode", seen->has_mode ? oop_mode_name(seen->mode) : NULL);
 	value_put_text(record, "line", line);
 }
 
@@ -78,7 +78,7 @@ static void put_attempt(struct value *list, const struct provenance *provenance,
 	bool reached = chosen && attempt <= chosen;
 	struct value *record = report_put_attempt(list, &provenance->start, attempt, reached);
 
-	value_put_text(record, "result",
+	value_put_name(record, "result",
 		       !chosen		   ? NULL
 		       : attempt == chosen ? "chosen"
 		       : reached	   ? "failed"
@@ -101,7 +101,7 @@ static void put_attempts(struct value *report, const struct explanation *explana
 		const struct candidate *candidate = &explanation->candidates[i];
 		struct value *record = value_put_record(candidates, NULL);
 
-		value_put_text(record, "cpu", candidate->cpu->name);
+		value_put_name(record, "cpu", candidate->cpu->name);
 		value_put_text(record, "attempt", candidate->attempt);
 		value_put_bool(record, "accounted_for", candidate->accounted_for);
 	}
@@ -117,7 +117,7 @@ static void put_crash(struct value *report, const struct explanation *explanatio
 	value_put_text(record, "error", crash->error);
 	value_put_text(record, "frame", crash->frame);
 	value_put_optional(record, "address", VALUE_ADDRESS, crash->fault_address);
-	value_put_text(record, "where",
+	value_put_name(record, "where",
 		       placed ? explanation_spot(explanation, crash->fault_address.value) : NULL);
 	struct value *registers = value_put_list(record, "registers");
 
@@ -146,9 +146,9 @@ static void put_cds(struct value *report, const struct observation *observation)
 			continue;
 		struct value *entry = value_put_record(list, NULL);
 
-		value_put_text(entry, "check", cds_tests[complaint->topic].check);
+		value_put_name(entry, "check", cds_tests[complaint->topic].check);
 		value_put_text(entry, "message", complaint->display);
-		value_put_text(entry, "effect", complaint_effect_name(complaint));
+		value_put_name(entry, "effect", complaint_effect_name(complaint));
 		value_put_count(entry, "more", complaint->more);
 	}
 }
@@ -218,7 +218,7 @@ struct value *report_explain(const char *input, const struct explanation *explan
 	struct value *report = report_create("explain", input);
 
 	value_put_text(report, "verdict", explanation->verdict);
-	value_put_text(report, "cause", cause_names[explanation->cause]);
+	value_put_name(report, "cause", cause_names[explanation->cause]);
 	value_put_tristate(report, "initialized", observation->initialized);
 	value_put_tristate(report, "consistent", explanation->consistent);
 	report_put_target(report, &explanation->target, 0);

@@ -25,11 +25,11 @@ static void put_identity(struct value *report, const struct inspection *inspecti
 	struct target target = { 0 };
 
 	error_destroy(target_parse_ident(ident, &target));
-	value_put_text(report, "kind", archive_kind_name(header->archive.kind));
+	value_put_name(report, "kind", archive_kind_name(header->archive.kind));
 	value_put_nonzero(report, "format_version", VALUE_COUNT, header->version);
 	value_put_text(report, "build", *ident ? ident : NULL);
 	report_put_target(report, &target, 0);
-	value_put_text(report, "byte_order", header->big_endian ? "big" : "little");
+	value_put_name(report, "byte_order", header->big_endian ? "big" : "little");
 	value_put_size(report, "file_size", header->file_size);
 	value_put_tristate(report, "intact", inspection->intact);
 
@@ -67,7 +67,7 @@ static void put_fields(struct value *report, const struct archive_header *header
 	value_put_size(report, "object_alignment", archive->object_alignment);
 	value_put_size(report, "max_heap_size", archive->max_heap_size);
 	value_put_tristate(report, "aot_linked_classes", archive->aot_linked);
-	value_put_text(report, "heap_objects", heap_objects(header));
+	value_put_name(report, "heap_objects", heap_objects(header));
 	archive_dump_flags(header, &flags);
 	value_put_strings(report, "flags", &flags);
 	archive_needed_flags(archive, &archive->target, &needed);
@@ -118,9 +118,9 @@ static void put_contents(struct value *report, const struct inspection *inspecti
 				   !archive_file_is_aot_cache(inspection->file) &&
 				   header->archive.kind != ARCHIVE_AOT_CONFIGURATION;
 
-		value_put_text(record, "name", parts[i].name);
+		value_put_name(record, "name", parts[i].name);
 		value_put_tristate(record, "present", parts[i].present);
-		value_put_text(record, "lost_by",
+		value_put_name(record, "lost_by",
 			       needs_cache ? "a CDS dump instead of an AOT cache"
 					   : parts[i].lost_by);
 	}
@@ -158,8 +158,8 @@ static void put_regions(struct value *report, const struct inspection *inspectio
 			continue;
 		struct value *record = value_put_record(list, NULL);
 
-		value_put_text(record, "name", region->name);
-		value_put_text(record, "holds", region_holds(region));
+		value_put_name(record, "name", region->name);
+		value_put_name(record, "holds", region_holds(region));
 		value_put_count(record, "file_offset", region->file_offset);
 		value_put_size(record, "size", region->used);
 		value_put_size(record, "missing", archive_missing_bytes(header, region));
@@ -193,8 +193,8 @@ static void put_class_path(struct value *report, const struct class_path *class_
 		bool is_file = entry->type == PATH_FILE, named = entry->group != PATH_MODULES_FILE;
 
 		value_put_text(record, "path", named ? entry->path : NULL);
-		value_put_text(record, "group", path_group_name(entry->group));
-		value_put_text(record, "type", path_type_name(entry->type));
+		value_put_name(record, "group", path_group_name(entry->group));
+		value_put_name(record, "type", path_type_name(entry->type));
 		value_put_bool(record, "from_manifest", entry->from_manifest);
 		value_put_known(record, "size", VALUE_SIZE, is_file, entry->size);
 		value_put_known(record, "mtime", VALUE_COUNT, is_file && named, entry->mtime);
@@ -215,7 +215,7 @@ static void put_code(struct value *report, const struct cds_archive *archive)
 	struct value *needs = value_put_list(record, "needs");
 
 	for_each_feature (bit, code->needs)
-		value_put_text(needs, NULL, archive->target.cpu->isa->features[bit].name);
+		value_put_name(needs, NULL, archive->target.cpu->isa->features[bit].name);
 	value_put_bool(record, "needs_known", code->needs_known);
 	value_put_bool(record, "compared", code->is_compared);
 	for (enum code_kind kind = 0; kind < CODE_KIND_COUNT; kind++)

@@ -9,7 +9,7 @@ static struct value *lookup_head(const char *command, const char *input,
 	struct value *report = report_create(command, input);
 	struct value *record = value_put_record(report, "encoding");
 
-	value_put_text(record, "source", klass_resolver_source_names[resolver->source]);
+	value_put_name(record, "source", klass_resolver_source_names[resolver->source]);
 	value_put_text(record, "origin", resolver->origin);
 	report_put_encoding(record, resolver->encoding, resolver->has_encoding);
 	value_put_range(record, "klass_range", resolver->klass_range);
@@ -36,11 +36,11 @@ static void put_lookup(struct value *result, const struct klass_lookup *lookup)
 	value_put_text(result, "input", lookup->input);
 	value_put_optional(result, "id", VALUE_COUNT, lookup->id);
 	value_put_optional(result, "address", VALUE_ADDRESS, lookup->address);
-	value_put_text(result, "where", spot_names[lookup->spot]);
+	value_put_name(result, "where", spot_names[lookup->spot]);
 	value_put_text(result, "class", lookup->class_name);
-	value_put_text(result, "fault",
+	value_put_name(result, "fault",
 		       lookup->findings.count ? finding_name(lookup->findings.items->id) : NULL);
-	value_put_text(result, "read_as", reading_names[lookup->reading]);
+	value_put_name(result, "read_as", reading_names[lookup->reading]);
 }
 
 static void text_head(FILE *out, const struct value *head)

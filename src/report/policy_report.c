@@ -11,7 +11,7 @@ enum { GROUPS_SHOWN = 12 };
 static void put_window(struct value *record, const struct strategy *strategy)
 {
 	if (strategy->window != WINDOW_GIVEN) {
-		value_put_text(record, "window", window_names[strategy->window]);
+		value_put_name(record, "window", window_names[strategy->window]);
 	} else if (strategy->method == METHOD_PROBE) {
 		struct value *window = value_put_record(record, "window");
 
@@ -28,7 +28,7 @@ static void put_list(struct value *record, const struct address_list *list)
 
 	for (unsigned i = 0; i < list->count; i++)
 		value_put_address(addresses, NULL, list_entry(list, i));
-	value_put_text(record, "start", list->fixed_start ? "first" : "random");
+	value_put_name(record, "start", list->fixed_start ? "first" : "random");
 	bool in_order = list->tries == list->count;
 
 	for (unsigned nth = 0; nth < list->tries; nth++)
@@ -50,9 +50,9 @@ static void put_attempt(struct value *list, const struct policy_row *row)
 
 	for (enum pass pass = WITH_CDS; pass <= WITHOUT_CDS; pass++) {
 		if (row->passes & pass)
-			value_put_text(passes, NULL, pass_names[pass]);
+			value_put_name(passes, NULL, pass_names[pass]);
 	}
-	value_put_text(record, "method", method_names[strategy->method]);
+	value_put_name(record, "method", method_names[strategy->method]);
 	put_window(record, strategy);
 	value_put_nonzero(record, "alignment", VALUE_ADDRESS, strategy->alignment);
 	value_put_text(record, "why", row->why);
@@ -90,7 +90,7 @@ static void put_prospect(struct value *group, const char *key, const struct pros
 	enum value_type of_starts = prospect->starts > 0 ? VALUE_REAL : VALUE_NULL;
 
 	value_put_text(record, "attempt", prospect->attempt);
-	value_put_text(record, "decode_mode", prospect->mode);
+	value_put_name(record, "decode_mode", prospect->mode);
 	value_put_real(record, "start_probability", prospect->starts);
 	value_put_real(record, "abort_probability", prospect->crashes);
 	value_put(record, "archive_probability", of_starts)->real = prospect->archive;
@@ -133,7 +133,7 @@ static void put_group(struct value *list, const struct sweep *sweep,
 
 	for (enum aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
 		if (group->changes[aspect])
-			value_put_text(group->changes[aspect] == CHANGE_WORSE ? worse : better,
+			value_put_name(group->changes[aspect] == CHANGE_WORSE ? worse : better,
 				       NULL, names[aspect]);
 	}
 	value_put_count(record, "rows", group->rows);

@@ -101,9 +101,9 @@ static void put_result(const struct sink *sink, const struct number_line *number
 	value_put_text(record, "input", spelled);
 	value_put_known(record, "id", VALUE_COUNT, !result.fault, result.id);
 	value_put_optional(record, "address", VALUE_ADDRESS, result.address);
-	value_put_text(record, "where", where);
+	value_put_name(record, "where", where);
 	value_put_text(record, "class", name);
-	value_put_text(record, "fault", id_fault_name(result.fault));
+	value_put_name(record, "fault", id_fault_name(result.fault));
 	judge_id(&input->remapping, number->value, spelled, &input->findings);
 }
 

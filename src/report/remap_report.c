@@ -50,7 +50,7 @@ static void put_heap(struct value *report, const struct archive_remap *remap)
 	const struct heap_pass *pass = &remap->pass;
 	struct value *record = value_put_record(report, "heap");
 
-	value_put_text(record, "kind", !heap->size ? NULL : heap->streamed ? "streamed" : "mapped");
+	value_put_name(record, "kind", !heap->size ? NULL : heap->streamed ? "streamed" : "mapped");
 	value_put_nonzero(record, "size", VALUE_SIZE, heap->size);
 	value_put_known(record, "objects", VALUE_COUNT, heap->size, pass->objects);
 	value_put_known(record, "threads", VALUE_COUNT, heap->size, pass->threads);
@@ -85,7 +85,7 @@ static void put_failures(struct value *report, const struct archive_remap *remap
 		value_put_text(record, "class", name);
 		value_put_count(record, "old_id", remap->old_ids[*i]);
 		value_put_optional(record, "address", VALUE_ADDRESS, result.address);
-		value_put_text(record, "fault", id_fault_name(result.fault));
+		value_put_name(record, "fault", id_fault_name(result.fault));
 		value_put_count(record, "objects", remap->instances[*i]);
 	}
 }

@@ -79,7 +79,7 @@ static void put_jar(struct value *record, const struct jar_coverage *coverage)
 			continue;
 		struct value *group = value_put_record(list, NULL);
 
-		value_put_text(group, "reason", absence_texts[absence].id);
+		value_put_name(group, "reason", absence_texts[absence].id);
 		value_put_text(group, "cause", absence_texts[absence].cause);
 		value_put_strings(group, "classes", &coverage->missing[absence]);
 	}
@@ -87,7 +87,7 @@ static void put_jar(struct value *record, const struct jar_coverage *coverage)
 
 static void put_cause(struct value *record, const struct root_cause *cause, bool has_log)
 {
-	value_put_text(record, "reason", absence_texts[cause->reason].id);
+	value_put_name(record, "reason", absence_texts[cause->reason].id);
 	value_put_text(record, "cause", cause->text);
 	value_put_text(record, "jar", cause->jar ? cause->jar->path : NULL);
 	value_put_known(record, "logged", VALUE_COUNT, has_log, cause->logged);
@@ -177,7 +177,7 @@ struct value *report_sizing(const char *input, const struct sizing *sizing,
 
 	sizing_metadata(sizing, &metadata, &owned);
 	report_put_target(report, &sizing->archive.target, 0);
-	value_put_text(report, "kind", archive_kind_name(sizing->archive.kind));
+	value_put_name(report, "kind", archive_kind_name(sizing->archive.kind));
 	value_put_size(report, "file_size", sizing->profile.file_size);
 	value_put_count(report, "classes", sizing->table.now.classes);
 	value_put_size(report, "metadata_size", metadata);
@@ -185,7 +185,7 @@ struct value *report_sizing(const char *input, const struct sizing *sizing,
 	struct value *keys = value_put_list(report, "by");
 
 	for (size_t i = 0; i < 2 && request->keys[i]; i++)
-		value_put_text(keys, NULL, size_key_names[request->keys[i]]);
+		value_put_name(keys, NULL, size_key_names[request->keys[i]]);
 	value_put_count(report, "top", top);
 	put_rows(report, &sizing->table, request, 0);
 	put_baseline(report, sizing, request->baseline);

@@ -15,13 +15,13 @@ static void put_heap(struct value *report, const struct start *start)
 	value_put_known(record, "end", VALUE_ADDRESS, heap->address.set,
 			heap_reservation(heap).end);
 	value_put_size(record, "size", heap->size);
-	value_put_text(record, "collector", start->settings.collector->name);
+	value_put_name(record, "collector", start->settings.collector->name);
 	value_put_bool(record, "compressed_oops", start->settings.compressed_oops);
-	value_put_text(record, "mode", oop_mode_name(heap->mode));
+	value_put_name(record, "mode", oop_mode_name(heap->mode));
 	value_put_text(record, "line", line);
 	value_put_size(record, "alignment", start->settings.heap_alignment);
 	value_put_nonzero(record, "large_page_size", VALUE_SIZE, pages->size);
-	value_put_text(record, "large_pages",
+	value_put_name(record, "large_pages",
 		       !pages->size	    ? NULL
 		       : pages->transparent ? "transparent"
 					    : "explicit");
@@ -50,7 +50,7 @@ struct value *report_put_attempt(struct value *list, const struct start *start,
 	value_put_text(record, "name", attempt->name);
 	value_put_bool(record, "cds", attempt_has_cds(attempt));
 	value_put_bool(record, "given_up", attempt->shape == &start->given_up.shape);
-	value_put_text(record, "method", method_names[attempt->method]);
+	value_put_name(record, "method", method_names[attempt->method]);
 	value_put_known(record, "from", VALUE_ADDRESS, bounded, attempt->window.start);
 	value_put_known(record, "to", VALUE_ADDRESS, bounded, attempt->window.end);
 	value_put_size(record, "size", attempt->size);

@@ -123,13 +123,18 @@ void value_put_real(struct value *parent, const char *key, double real)
 	value_put(parent, key, VALUE_REAL)->real = real;
 }
 
+void value_put_name(struct value *parent, const char *key, const char *name)
+{
+	value_put(parent, key, name ? VALUE_TEXT : VALUE_NULL)->text =
+		arena_text(parent->arena, name);
+}
+
 void value_put_text(struct value *parent, const char *key, const char *text)
 {
 	AUTO_FREE char *censored = text ? censor_text(text) : NULL;
 	AUTO_FREE char *valid = text ? unicode_repair(censored) : NULL;
 
-	value_put(parent, key, valid ? VALUE_TEXT : VALUE_NULL)->text =
-		arena_text(parent->arena, valid);
+	value_put_name(parent, key, valid);
 }
 
 void value_put_format(struct value *parent, const char *key, const char *format, ...)

@@ -73,6 +73,12 @@ void value_put_nonzero(struct value *parent, const char *key, enum value_type ty
 		       uint64_t number);
 struct value *value_put_range(struct value *parent, const char *key, struct range range);
 
+/*
+ * As value_put_text(), for a word of klassplan's own that scripts and formats decide by, such as
+ * "error". It is never censored: a Secret may hold the same word.
+ */
+void value_put_name(struct value *parent, const char *key, const char *name);
+
 /* The value at a path such as "layout.base", "attempts.0.name" or "attempts[0].name"; else NULL. */
 const struct value *value_find(const struct value *value, const char *path);
 

@@ -268,6 +268,20 @@ class WithImage(PodOfImageTest):
                 self.assertNotIn("command-not-found", finding_ids(unknown))
                 self.assertNotIn("hunter2", str(self.run_pod(image, objects=[held], status=1, **container)))
 
+    def test_a_secret_that_is_a_word_of_the_report_changes_no_verdict(self):
+        key, image = {"secretKeyRef": {"name": "s", "key": "k"}}, self.image()
+        variables = env(A=key, _JAVA_OPTIONS="-XX:SharedArchiveFile=/$(A)")
+
+        def judged(word):
+            held = {"kind": "Secret", "metadata": {"name": "s"}, "stringData": {"k": word}}
+            report = self.run_pod(image, objects=[held], status=1, env=variables)
+            return (report["command"], report["result"], [(f["id"], f["severity"]) for f in report["findings"]],
+                    [(c["id"], c["result"], c["findings"]) for c in report["checks"]])
+
+        expected = judged("hunter2")
+        for word in ("error", "fail", "check", "not-checked", expected[2][0][0]):
+            self.assertEqual(judged(word), expected, word)
+
     def test_a_volume_hides_what_the_image_has(self):
         def mounted(path, *layers, status=3):
             return self.run_pod(self.image(*layers), status=status, volumeMounts=[{"mountPath": path}])
