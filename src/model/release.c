@@ -11,7 +11,7 @@
 #define JDK_17 \
 	.reserve_alignment = MIB(4), .dump_limit = GIB(2), .default_max_ram = GIB(128), \
 	.default_heap_fits_old_size = true, .card_alignment_for_every_gc = true, \
-	.keeps_unusable_page_size = true, \
+	.keeps_unusable_page_size = true, .g1_limits_concurrent_threads = true, \
 	.class_space_cap_in_double = true, .heap_leaves_room_for_class_space = true, \
 	.exit_dump_needs_cds = true, .unscaled_ends_below_4g = true, .dump_fixes_base = true, \
 	.scans_flag_values = true, .boot_append_spares_top_layer = true, \
@@ -35,6 +35,7 @@
 
 #define JDK_21 JDK_20, \
 	.z_refuses_other_page_size = true, .previews_instance_main = true, \
+	.g1_limits_concurrent_threads = false, \
 	.paths.ignores_absent_boot = true, .paths.allows_other_directory = true, \
 	.budget.libraries = MIB(27), .budget.module_image = MIB(134), .budget.service_threads = 7, \
 	.budget.starts_watcher_early = true, \

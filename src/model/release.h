@@ -110,6 +110,8 @@ struct release_traits {
 	bool logs_fold_lines;
 	/* MinHeapFreeRatioConstraintFunc(): with G1, the two ratios default to 0 and 100. */
 	bool g1_allows_any_free_ratio;
+	/* ConcGCThreadsConstraintFunc(): with G1, no more than ParallelGCThreads. */
+	bool g1_limits_concurrent_threads;
 	/* nextToken() in libjli: a word that touches the # of a comment is kept (JDK-8357862). */
 	bool comment_ends_argfile_word;
 	/*

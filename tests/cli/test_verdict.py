@@ -45,8 +45,26 @@ class Doubts(Launches):
     def test_usual_values_are_no_doubt_and_others_are(self):
         usual = "-XX:MaxGCPauseMillis=200 -XX:NewRatio=3 -XX:ConcGCThreads=1 -XX:HeapDumpPath=/tmp -Xverify:none"
         self.assertEqual(results(self.check(*usual.split(), options=("--strict", "--verify")), "not-checked"), [])
-        for option in "-XX:SurvivorRatio=100000", "-XX:ConcGCThreads=9", "-XX:TLABSize=1":
+        for option in "-XX:SurvivorRatio=100000", "-XX:ConcGCThreads=999", "-XX:TLABSize=1":
             self.assertEqual(doubts(self.check(option, status=3)), ["option-not-judged"])
+
+    def test_a_debugger_that_does_not_wait_and_a_plain_compile_command_are_no_doubt(self):
+        debugger = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=*:5005"
+        self.check(debugger, "-XX:CompileCommand=quiet", "-XX:CompileCommand=exclude,a.B::c", options=("--strict",))
+        jmx = "-Dcom.sun.management.jmxremote.authenticate=false -Dcom.sun.management.jmxremote.port=5005"
+        for options in (debugger.replace("suspend=n", "suspend=y"), debugger.replace("5005", "80"),
+                        debugger.replace("server=y,", ""), f"{debugger} {debugger}", f"{debugger} {jmx}",
+                        "-XX:CompileCommand=exclude,a.B.c", "-XX:CompileCommand=exclud,a.B::c"):
+            self.assertEqual(doubts(self.check(*options.split(), status=3)), ["option-not-judged"])
+
+    def test_concurrent_threads_are_held_against_the_workers_only_where_the_jvm_does_that(self):
+        for release, words, is_doubt in (
+                ("21", "-- -XX:ConcGCThreads=4", False), ("17", "-- -XX:ConcGCThreads=4", True),
+                ("17", "--cores 4 -- -XX:ConcGCThreads=4", False), ("17", "--cores 16 -- -XX:ConcGCThreads=14", True),
+                ("17", "-- -XX:+UseZGC -XX:ConcGCThreads=4", False),
+                ("21", "-- -XX:+UseShenandoahGC -XX:ParallelGCThreads=2 -XX:ConcGCThreads=3", True)):
+            report = self.report("check", "--release", release, "--cpu", "x86_64", *words.split())
+            self.assertEqual("option-values" in results(report, "not-checked"), is_doubt, (release, words))
 
     def test_a_flag_that_is_not_seen_may_be_the_one_that_the_archive_needs(self):
         archive = self.dump(f"{dumped()}/a.jar", "-XX:-UseCompressedOops")

@@ -9,6 +9,7 @@
 #include "io/limits.h"
 #include "jdk/class_file.h"
 #include "jdk/class_search.h"
+#include "model/options/parameters.h"
 
 #define APPEND_METHOD "appendToBootstrapClassLoaderSearch"
 
@@ -182,13 +183,31 @@ static bool append_loses_classes(const struct check_context *context)
 	       highest->class_path.has_app_classes && archive_is_lost_by_boot_append(archive);
 }
 
+/* A runtime that jlink made without the module jdk.jdwp.agent lacks these libraries. */
+static void judge_debugger(struct check_context *context, const struct location *home)
+{
+	AUTO_FREE struct location *agent = location_join(home, "lib/libjdwp.so");
+	AUTO_FREE struct location *transport = location_join(home, "lib/libdt_socket.so");
+	const struct location *needed = location_find(agent).exists ? transport : agent;
+
+	if (!location_find(needed).exists)
+		finding_set_fix(
+			findings_add(&context->gate->findings, FINDING_JDK_INCOMPLETE,
+				     "%s is missing, so the JVM exits over the debugger's agent.",
+				     needed->name),
+			"remove the agent, or give jlink the module jdk.jdwp.agent");
+}
+
 static void judge_agent(struct check_context *context, const struct agent *agent)
 {
 	struct findings *findings = &context->gate->findings;
 	const char *shown = agent->option->display;
 	AUTO_FREE char *caller = NULL;
 
-	if (agent->kind == AGENT_NATIVE && scenario_maps_all(context->scenario))
+	if (debugger_option_is_usual(agent->option) && context->scenario->jdk.home &&
+	    scenario_target(context->scenario)->system == &system_linux)
+		judge_debugger(context, context->scenario->jdk.home);
+	else if (agent->kind == AGENT_NATIVE && scenario_maps_all(context->scenario))
 		finding_set_fix(findings_add(findings, FINDING_AGENT_NOT_KNOWN,
 					     "%s turns CDS off if it asks for early class hooks, "
 					     "which only its code could tell.",

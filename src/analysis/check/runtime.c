@@ -11,7 +11,7 @@
 #include "jdk/binary/libraries.h"
 #include "launch/ulimits.h"
 #include "model/options/log_option.h"
-#include "model/options/recorder_option.h"
+#include "model/options/parameters.h"
 #include "model/start_memory.h"
 
 #define FIX_RUN_THERE "check where and as the JVM runs: with --image, or the stand-in for java"
@@ -158,7 +158,7 @@ static void judge_log(struct check_context *context, const struct jvm_option *op
 /* Repository.setBasePath() and DCmdStart.execute(): a recording needs both its places at once. */
 static void judge_recording(struct check_context *context, const struct jvm_option *start)
 {
-	AUTO_LOG_OPTION struct log_option dump = { recorder_option_get(start, "filename") };
+	AUTO_LOG_OPTION struct log_option dump = { option_parameter(start, "filename") };
 	AUTO_FREE char *repository = NULL;
 	const struct jvm_option *chooser = start;
 	const char *temporary = "/tmp";
@@ -170,7 +170,7 @@ static void judge_recording(struct check_context *context, const struct jvm_opti
 			censor_pass(option->word);
 		temporary = folder ?: temporary;
 		if (option->rule->id == OPTION_FLIGHT_RECORDER && !repository &&
-		    (repository = recorder_option_get(option, "repository")))
+		    (repository = option_parameter(option, "repository")))
 			chooser = option;
 	}
 	AUTO_LOG_OPTION struct log_option chunks = { xformat("%s/chunks",

@@ -134,7 +134,12 @@ void check_reservation(struct check_context *context)
 void check_option_values(struct check_context *context)
 {
 	const struct start *start = &context->scenario->start;
-	AUTO_FREE char *doubts = constraints_not_checked(&start->launch, &start->messages);
+	struct launch launch = start->launch;
+
+	/* The fewest cores allow the fewest GC threads. */
+	if (context->scenario->origin.cores == ORIGIN_DEFAULT)
+		launch.machine.cores = 1;
+	AUTO_FREE char *doubts = constraints_not_checked(&launch, &start->messages);
 
 	if (!doubts)
 		return;

@@ -132,6 +132,9 @@ uint64_t budget_floor_with_growth(const struct budget_input *input);
 /* ReservedCodeCacheSize after ergonomics. */
 uint64_t budget_code_cache_size(const struct launch *launch);
 
+/* The default of ParallelGCThreads. */
+uint64_t budget_usual_workers(uint64_t cores);
+
 /* How many of C1 and C2 run. */
 unsigned budget_compiler_kinds(const struct launch *launch);
 

@@ -91,7 +91,7 @@ static void count_compilers(const struct launch *launch, uint64_t cores, struct 
 }
 
 /* WorkerPolicy::nof_parallel_worker_threads(): beyond eight cores, five in eight get a worker. */
-static uint64_t usual_workers(uint64_t cores)
+uint64_t budget_usual_workers(uint64_t cores)
 {
 	return cores <= FULLY_USED_CORES ? cores
 					 : FULLY_USED_CORES + (cores - FULLY_USED_CORES) * 5 / 8;
@@ -105,7 +105,7 @@ static void count_collectors(const struct budget_input *input, uint64_t cores,
 {
 	const struct collector_threads *own = &input->settings->collector->threads;
 	const struct launch *launch = input->launch;
-	uint64_t usual = own->half_of_cores ? max_u64(cores / 2, 1) : usual_workers(cores);
+	uint64_t usual = own->half_of_cores ? max_u64(cores / 2, 1) : budget_usual_workers(cores);
 
 	if (!own->pools)
 		return;

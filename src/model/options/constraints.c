@@ -6,10 +6,12 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "model/budget/budget.h"
-#include "model/options/recorder_option.h"
+#include "model/options/parameters.h"
 
 #define refuse(option, remedy, ...) \
 	messages_add_about(messages, option, MESSAGE_BAD_FLAG, remedy, __VA_ARGS__)
+
+enum { MOST_USUAL_GC_THREADS = 64 };
 
 static const char fix_value[] = "give the flag a value that the JVM allows";
 
@@ -195,19 +197,37 @@ static bool has_usual_value(const struct jvm_option *option)
 		    value <= usual_values[i].most)
 			return true;
 	}
+	if (!strcmp(option->flag_name, "CompileCommand"))
+		return compile_command_is_usual(option);
 	return text_matches(option->flag_name, settled_flags);
 }
 
-static bool doubts_modelled(const struct flags *flags, enum flag_id id)
+/*
+ * ConcGCThreadsConstraintFunc() and ShenandoahArguments::initialize() hold ConcGCThreads against
+ * ParallelGCThreads. For G1, the default of that depends on the cores.
+ */
+static uint64_t most_concurrent_threads(const struct launch *launch)
 {
-	const struct flag *flag = &flags->of[id];
+	const struct flags *flags = &launch->flags;
+	const struct collector *collector =
+		collector_select(&launch->target, &launch->machine, flags, NULL);
+	bool may_be_g1 = collector == &collector_g1 || !flags->of[collector->flag].given;
+	uint64_t workers = flags->of[FLAG_GC_THREADS].number;
+	uint64_t cores = flags->of[FLAG_PROCESSORS].number ?: launch->machine.cores;
+
+	if (may_be_g1 && target_traits(&launch->target)->g1_limits_concurrent_threads)
+		return workers ?: budget_usual_workers(cores);
+	return collector == &collector_shenandoah && workers ? workers : MOST_USUAL_GC_THREADS;
+}
+
+static bool doubts_modelled(const struct launch *launch, enum flag_id id)
+{
+	const struct flag *flag = &launch->flags.of[id];
 
 	if (id == FLAG_SHENANDOAH_MODE)
 		return strcmp(flag->text ?: "", "satb") != 0;
-	/* ConcGCThreadsConstraintFunc(): no more than ParallelGCThreads, which is 1 at least. */
 	if (id == FLAG_CONCURRENT_GC_THREADS)
-		return !flag->number ||
-		       flag->number > max_u64(flags->of[FLAG_GC_THREADS].number, 1);
+		return flag->number > most_concurrent_threads(launch);
 	return id == FLAG_JVMCI && flag->number;
 }
 
@@ -228,8 +248,25 @@ static bool management_reads_files(const struct jvm_options *options)
 		!has_property(options, "-Dcom.sun.management.jmxremote.authenticate=false"));
 }
 
-static bool doubts_other(const struct jvm_options *options, const struct jvm_option *option)
+/* The agent cannot be loaded twice, nor listen on a port that JMX takes. */
+static bool debugger_has_rival(const struct jvm_options *options, const struct jvm_option *debugger)
 {
+	for_each_option (option, options) {
+		const char *word = word_text(option->word);
+		const char *port = option->rule->module ? after_part(word, ".port=") : NULL;
+
+		if (option != debugger && text_matches(word, "-agent*jdwp*|-Xrunjdwp*"))
+			return true;
+		if (port && strstr(debugger->value, port))
+			return true;
+	}
+	return false;
+}
+
+static bool doubts_other(const struct launch *launch, const struct jvm_option *option)
+{
+	const struct jvm_options *options = launch->flags.options;
+
 	/* The gate's check of the program looks on the module path. */
 	if (option_adds_modules(option) && !option->modules_found &&
 	    (option->rule->module || !options_last(options, OPTION_MODULE_PATH)))
@@ -240,6 +277,9 @@ static bool doubts_other(const struct jvm_options *options, const struct jvm_opt
 		return false;
 	if (option->rule->id == OPTION_PROPERTY && option->rule->module)
 		return management_reads_files(options);
+	/* The gate looks for the agent's libraries, in a JDK for Linux. */
+	if (debugger_option_is_usual(option) && launch->target.system == &system_linux)
+		return debugger_has_rival(options, option);
 	return option->rule->id != OPTION_FLIGHT_RECORDER || !recorder_option_is_usual(option);
 }
 
@@ -249,11 +289,11 @@ static enum doubt doubt_of(const struct launch *launch, const struct jvm_option 
 	const char *name = option->flag_name;
 
 	if (option->rule->id != OPTION_FLAG)
-		return doubts_other(launch->flags.options, option) ? DOUBT_VALUE : DOUBT_NONE;
+		return doubts_other(launch, option) ? DOUBT_VALUE : DOUBT_NONE;
 	const struct flag_rule *rule = flag_rule_by_name(&launch->target, name);
 
 	if (rule)
-		return doubts_modelled(&launch->flags, rule->id) ? DOUBT_VALUE : DOUBT_NONE;
+		return doubts_modelled(launch, rule->id) ? DOUBT_VALUE : DOUBT_NONE;
 	if (declaration->presence == FLAG_ABSENT || flag_is_modelled(name))
 		return DOUBT_NONE; /* It is refused, or ignored. */
 	if (declaration->presence != FLAG_DECLARED)
