@@ -131,16 +131,19 @@ static uint64_t lowest_limit(const struct process *process, const char *controll
 }
 
 /* "NAME HIERARCHY COUNT ENABLED", with tabs between them. */
-bool cgroup_lists_controllers(const char *proc, bool needs_cpuset)
+static bool is_enabled(const struct strings *lines, const char *start)
 {
-	static const char *const needed[] = { "cpuset\t", "cpu\t", "cpuacct\t", "memory\t" };
+	return has_suffix(strings_find(lines, start) ?: "", "\t1");
+}
+
+enum listed_controllers cgroup_listed_controllers(const char *proc)
+{
 	AUTO_STRINGS struct strings lines = kernel_file_lines(proc, "cgroups");
 
-	for (size_t i = !needs_cpuset; i < ARRAY_LENGTH(needed); i++) {
-		if (!has_suffix(strings_find(&lines, needed[i]) ?: "", "\t1"))
-			return false;
-	}
-	return true;
+	if (!is_enabled(&lines, "cpu\t") || !is_enabled(&lines, "cpuacct\t") ||
+	    !is_enabled(&lines, "memory\t"))
+		return CONTROLLERS_NONE;
+	return is_enabled(&lines, "cpuset\t") ? CONTROLLERS_ALL : CONTROLLERS_BUT_CPUSET;
 }
 
 void cgroup_limit_machine(const char *process, const struct release_traits *jvm,

@@ -1,6 +1,7 @@
 /* The limits of a Linux process's control groups, version 1 or 2, as HotSpot finds them. */
 #pragma once
 
+#include "jdk/binary/libjvm.h"
 #include "model/release.h"
 #include "model/system.h"
 
@@ -8,7 +9,7 @@
  * CgroupSubsystemFactory::determine_type() before JDK-8349988: whether `proc`/cgroups lists every
  * controller that the JVM insists on. From Linux 6.12 it may leave out cpuset and memory.
  */
-bool cgroup_lists_controllers(const char *proc, bool needs_cpuset);
+enum listed_controllers cgroup_listed_controllers(const char *proc);
 
 /*
  * Lowers the memory and cores of `machine` to the limits of `process`, a directory such as

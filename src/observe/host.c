@@ -53,6 +53,13 @@ static void read_transparent(struct huge_pages *pages)
 		kernel_file_number(directory, "hpage_pmd_size", "") ?: pages->transparent;
 }
 
+static bool sees_limits(struct libjvm_file *library)
+{
+	enum listed_controllers listed = cgroup_listed_controllers("/proc");
+
+	return listed == CONTROLLERS_ALL || listed >= libjvm_needed_controllers(library);
+}
+
 void host_describe(const struct host_query *query, struct machine *machine)
 {
 	struct label process =
@@ -70,8 +77,7 @@ void host_describe(const struct host_query *query, struct machine *machine)
 		machine->cores = (unsigned)CPU_COUNT(&usable);
 	if (!getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY)
 		machine->address_limit = optional_of(limit.rlim_cur);
-	if (query->container_support &&
-	    (!query->needs_proc_cgroups || cgroup_lists_controllers("/proc", query->needs_cpuset)))
+	if (query->container_support && sees_limits(query->library))
 		cgroup_limit_machine(process.text, query->jvm, machine);
 }
 

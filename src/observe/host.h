@@ -1,6 +1,7 @@
 /* The machine that klassplan itself runs on, for JDKs that could run here too. */
 #pragma once
 
+#include "jdk/binary/libjvm.h"
 #include "model/release.h"
 #include "model/system.h"
 
@@ -11,8 +12,8 @@ const struct cpu *host_cpu(void);
 struct host_query {
 	int pid;		/* 0: that of a JVM started from here. */
 	bool container_support; /* UseContainerSupport: the limits of its control groups count. */
-	const struct release_traits *jvm;      /* Which of them count; NULL: all. */
-	bool needs_proc_cgroups, needs_cpuset; /* As in struct libjvm. */
+	const struct release_traits *jvm; /* Which of them count; NULL: all. */
+	struct libjvm_file *library;	  /* Of that JVM; may be NULL. */
 };
 
 /* These overwrite what can be learnt here, and leave the rest. */

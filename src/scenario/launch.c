@@ -64,7 +64,8 @@ static void apply_pod_limits(struct scenario *scenario, struct launch *launch)
 		machine->memory = resolve(pod->memory, machine->memory, &scenario->origin.memory);
 		machine->cores =
 			(unsigned)resolve(pod->cores, machine->cores, &scenario->origin.cores);
-		if (scenario->jdk.libjvm.needs_proc_cgroups && (pod->memory.set || pod->cores.set))
+		if ((pod->memory.set || pod->cores.set) &&
+		    libjvm_needed_controllers(scenario->jdk.file))
 			strings_add(&scenario->notes, "The JVM sees the pod's limits; on Linux "
 						      "6.12 and later it may not, "
 						      "since it lacks JDK-8349988.");
@@ -87,8 +88,7 @@ static struct error *describe_machine(struct scenario *scenario, struct launch *
 			.pid = (int)request->pid.value,
 			.container_support = flag_on(&launch->flags, FLAG_CONTAINER_SUPPORT),
 			.jvm = target_traits(&launch->target),
-			.needs_proc_cgroups = scenario->jdk.libjvm.needs_proc_cgroups,
-			.needs_cpuset = scenario->jdk.libjvm.needs_cpuset,
+			.library = scenario->jdk.file,
 		};
 
 		host_describe(&query, machine);

@@ -105,8 +105,8 @@ START_TEST(an_older_jvm_needs_four_controllers_listed)
 	ck_assert_ptr_nonnull(mkdtemp(proc));
 	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
 		write_file(proc, lists[i]);
-		ck_assert_int_eq(cgroup_lists_controllers(proc, true), !i);
-		ck_assert_int_eq(cgroup_lists_controllers(proc, false), i < 2);
+		ck_assert_int_eq(cgroup_listed_controllers(proc) == CONTROLLERS_ALL, !i);
+		ck_assert_int_eq(cgroup_listed_controllers(proc) != CONTROLLERS_NONE, i < 2);
 	}
 	nftw(proc, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

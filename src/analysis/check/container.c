@@ -176,7 +176,7 @@ static bool maps_as_much_with(const struct scenario *scenario, uint64_t memory)
 
 static bool may_ignore_limit(const struct scenario *scenario)
 {
-	return scenario->jdk.libjvm.needs_proc_cgroups && !scenario->request->memory.set;
+	return !scenario->request->memory.set && libjvm_needed_controllers(scenario->jdk.file);
 }
 
 static void report_ignored_limit(struct check_context *context, const char *size)

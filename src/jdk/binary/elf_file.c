@@ -74,11 +74,14 @@ static void find_constants(struct elf_file *elf)
 }
 
 /* Past the end of the file unless it has `size` bytes at the address. */
-static uint64_t offset_of(const struct elf_file *elf, uint64_t address, uint64_t size)
+static uint64_t offset_of(struct elf_file *elf, uint64_t address, uint64_t size)
 {
-	const struct elf_file_segment *segment =
-		range_search(elf->segments, elf->segment_count, sizeof(*segment), address);
+	const struct elf_file_segment *segment = elf->last_used;
 
+	if (!segment || !range_contains(segment->addresses, address))
+		segment =
+			range_search(elf->segments, elf->segment_count, sizeof(*segment), address);
+	elf->last_used = segment;
 	if (!address || !segment)
 		return UINT64_MAX;
 	uint64_t within = address - segment->addresses.start;

@@ -24,6 +24,7 @@ struct elf_file {
 	struct reader reader;		   /* The whole file. */
 	struct elf_file_segment *segments; /* Ascending. */
 	size_t segment_count;
+	const struct elf_file_segment *last_used; /* Most reads follow one of the same segment. */
 	struct dynamic dynamic;
 	uint64_t interpreter;	/* The address of the path of its dynamic loader, or 0. */
 	struct range constants; /* File offsets of .rodata; of the whole file if there is none. */

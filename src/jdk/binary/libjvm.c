@@ -108,6 +108,22 @@ static bool has_constant(const struct libjvm_file *file, const char *text)
 		      file->constants.end - file->constants.start, text, strlen(text));
 }
 
+/* The fix was backported here and there, so no release number tells. */
+static enum listed_controllers find_controllers(const struct libjvm_file *file)
+{
+	if (has_constant(file, "/sys/fs/cgroup/cgroup.controllers"))
+		return CONTROLLERS_NONE;
+	return has_constant(file, "optional cpuset controller") ? CONTROLLERS_BUT_CPUSET
+								: CONTROLLERS_ALL;
+}
+
+enum listed_controllers libjvm_needed_controllers(struct libjvm_file *file)
+{
+	if (file && !file->controllers.set)
+		file->controllers = optional_of(find_controllers(file));
+	return file ? (enum listed_controllers)file->controllers.value : CONTROLLERS_NONE;
+}
+
 struct error *libjvm_read(struct libjvm_file *file, struct libjvm *libjvm)
 {
 	const char *ident = find_ident(file);
@@ -118,11 +134,8 @@ struct error *libjvm_read(struct libjvm_file *file, struct libjvm *libjvm)
 				   file->reader->name);
 	snprintf(libjvm->ident, IDENT_BYTES, "%s", ident);
 	TRY(error_at(target_parse_ident(ident, &libjvm->target), "%s", file->reader->name));
-	/* The fix was backported here and there, so no release number tells. */
-	libjvm->needs_proc_cgroups = libjvm->target.system == &system_linux &&
-				     !has_constant(file, "/sys/fs/cgroup/cgroup.controllers");
-	libjvm->needs_cpuset =
-		libjvm->needs_proc_cgroups && !has_constant(file, "optional cpuset controller");
+	if (libjvm->target.system != &system_linux)
+		file->controllers = optional_of(CONTROLLERS_NONE);
 	return target_traits(&libjvm->target) ? read_defaults(file, libjvm) : NULL;
 }
 

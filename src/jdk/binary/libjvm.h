@@ -7,12 +7,20 @@
 #include "jdk/binary/vmstructs.h"
 #include "model/archive.h"
 
+/* A JVM that lacks JDK-8349988 ignores all limits unless /proc/cgroups lists its controllers. */
+enum listed_controllers {
+	CONTROLLERS_NONE,
+	CONTROLLERS_BUT_CPUSET, /* Some later updates call cpuset optional. */
+	CONTROLLERS_ALL,
+};
+
 /* The library in either format. It points into itself, so it must not be copied. */
 struct libjvm_file {
 	struct view *view;
 	const struct reader *reader; /* The whole file. */
 	struct range constants;	     /* File offsets of its strings. */
 	uint64_t vmstructs;	     /* The address of that table, or 0. */
+	struct optional controllers; /* Once libjvm_needed_controllers() has looked. */
 	struct elf_file elf;
 	struct pe_file pe;
 };
@@ -28,13 +36,13 @@ struct libjvm {
 	char ident[IDENT_BYTES];	      /* Cut to fit; empty if unknown. */
 	struct optional defaults[FLAG_COUNT]; /* Of flags that are bools or numbers. */
 	struct optional malloc_arenas; /* The default of GlibcMallocArenas, if it has that flag. */
-	/* It lacks JDK-8349988, and ignores all limits where /proc/cgroups lacks a controller. */
-	bool needs_proc_cgroups;
-	bool needs_cpuset; /* Even that one. Some later updates call it optional. */
 };
 
 /* The defaults are read only for a release that has rules. */
 MUST_USE struct error *libjvm_read(struct libjvm_file *file, struct libjvm *libjvm);
+
+/* Searches all of the library's strings the first time. `file` is NULL if no JDK is at hand. */
+enum listed_controllers libjvm_needed_controllers(struct libjvm_file *file);
 
 struct vmflag_table libjvm_flag_table(struct libjvm_file *file);
 

@@ -11,7 +11,7 @@ static bool points_at(struct view *view, uint64_t pointer_address, const char *t
 
 /*
  * An entry is { type, field, type string, i32 is_static, u64 offset, address }. The library exports
- * its stride too, but that is only set at load time. Returns the address of the offset, or 0.
+ * its stride too, but that is only set at load time. A NULL `field` finds the type's first entry.
  */
 static uint64_t find_entry(const struct vmstructs *structs, const char *type, const char *field)
 {
@@ -28,15 +28,23 @@ static uint64_t find_entry(const struct vmstructs *structs, const char *type, co
 		/* The fields of one type follow each other, and share its name. */
 		if (type_name == other_type || !points_at(view, entry, type))
 			other_type = type_name;
-		else if (points_at(view, entry + word, field))
-			return entry + 4 * word;
+		else if (!field || points_at(view, entry + word, field))
+			return entry;
 	}
 	return 0;
 }
 
+/* The address of an entry's offset, or 0. */
+static uint64_t find_offset(const struct vmstructs *structs, const char *type, const char *field)
+{
+	uint64_t entry = find_entry(structs, type, field);
+
+	return entry ? entry + UINT64_C(4) * structs->view->cpu->word_bytes : 0;
+}
+
 uint64_t vmstructs_static(const struct vmstructs *structs, const char *type, const char *field)
 {
-	uint64_t offset = find_entry(structs, type, field);
+	uint64_t offset = find_offset(structs, type, field);
 
 	return offset ? view_pointer(structs->view, offset + 8) : 0;
 }
@@ -44,7 +52,7 @@ uint64_t vmstructs_static(const struct vmstructs *structs, const char *type, con
 struct optional vmstructs_offset(const struct vmstructs *structs, const char *type,
 				 const char *field)
 {
-	uint64_t offset = find_entry(structs, type, field);
+	uint64_t offset = find_offset(structs, type, field);
 
 	return (struct optional){ offset, offset ? view_uint(structs->view, offset, 8) : 0 };
 }
@@ -52,8 +60,9 @@ struct optional vmstructs_offset(const struct vmstructs *structs, const char *ty
 struct vmflag_table vmflag_table(const struct vmstructs *structs)
 {
 	struct view *view = structs->view;
-	uint64_t address = view_pointer(view, vmstructs_static(structs, "JVMFlag", "flags"));
-	uint64_t count = view_word(view, vmstructs_static(structs, "JVMFlag", "numFlags"));
+	const struct vmstructs rest = { view, find_entry(structs, "JVMFlag", NULL) };
+	uint64_t address = view_pointer(view, vmstructs_static(&rest, "JVMFlag", "flags"));
+	uint64_t count = view_word(view, vmstructs_static(&rest, "JVMFlag", "numFlags"));
 
 	return (struct vmflag_table){ view, address,
 				      address && count <= LIMIT_TABLE_ENTRIES ? count : 0 };

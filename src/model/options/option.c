@@ -39,7 +39,7 @@ static const struct option_rule *look_up(const char *word, enum option_source so
 
 	for (; rule->spellings; rule++) {
 		for (const char *at = rule->spellings; *at; at += *at == ' ') {
-			size_t length = strcspn(at, " ");
+			size_t length = (size_t)(strchrnul(at, ' ') - at);
 
 			*value = match(word, at, length, rule->form);
 			if (*value && is_known_in(source, rule, word))
