@@ -78,8 +78,7 @@ static struct yaml copy_node(struct arena *arena, const struct yaml *node,
 		return copy;
 	copy.items = arena_alloc(arena, node->count * sizeof(*node));
 	copy.count = 0;
-	for_each_item(item, node)
-	{
+	for_each_item (item, node) {
 		if (!wanted || !item->key || wanted(item->key))
 			copy.items[copy.count++] = copy_node(arena, item, NULL);
 	}
@@ -372,7 +371,8 @@ static struct error *merge(struct loader *loader, struct yaml *mapping, const st
 	for (size_t i = source->type == YAML_LIST ? source->count : 1; i--;) {
 		if (sources[i].type != YAML_MAPPING)
 			return fail(loader, "the merge key, <<, takes a mapping or a list of them");
-		for_each_item(item, &sources[i]) add_item(loader, mapping, *item, true);
+		for_each_item (item, &sources[i])
+			add_item(loader, mapping, *item, true);
 	}
 	return NULL;
 }

@@ -91,10 +91,10 @@ struct error *data_list(struct pod_reading *reading, const struct data_source *s
 
 	*data = NULL;
 	*count = 0;
-	for_each_item(value, plain) TRY(read_datum(reading, source, value, false,
-						   ARENA_APPEND(reading->arena, *data, *count)));
-	for_each_item(value, encoded_values(source, for_files))
-	{
+	for_each_item (value, plain)
+		TRY(read_datum(reading, source, value, false,
+			       ARENA_APPEND(reading->arena, *data, *count)));
+	for_each_item (value, encoded_values(source, for_files)) {
 		if (!yaml_entry(plain, value->key))
 			TRY(read_datum(reading, source, value, true,
 				       ARENA_APPEND(reading->arena, *data, *count)));

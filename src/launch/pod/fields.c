@@ -364,8 +364,7 @@ static struct error *check_value(struct walk *walk, const struct yaml *value, en
 
 	if (lacking)
 		return wrong_type(walk, value, lacking);
-	for_each_item(item, fields ? value : NULL)
-	{
+	for_each_item (item, fields ? value : NULL) {
 		const struct field *field = find_field(fields, item->key);
 
 		if (is_unread(field, item->key))
@@ -393,8 +392,7 @@ static struct error *check_field(struct walk *walk, const struct yaml *value,
 		return check_value(walk, value, field->type, field->fields);
 	if (value->type != field->many)
 		return wrong_type(walk, value, field->many == YAML_LIST ? "a list" : "a mapping");
-	for_each_item(item, field->type == TYPE_ANY ? NULL : value)
-	{
+	for_each_item (item, field->type == TYPE_ANY ? NULL : value) {
 		step_to(walk, length, value, item);
 		TRY(check_value(walk, item, field->type, field->fields));
 	}

@@ -133,14 +133,14 @@ static void keep_object(struct collector *collector, const struct yaml *document
 
 static void index_by_name(struct map *map, const struct yaml *list, const char *path)
 {
-	for_each_item(item, list) map_add(map, yaml_text(item, path), (void *)(uintptr_t)item);
+	for_each_item (item, list)
+		map_add(map, yaml_text(item, path), (void *)(uintptr_t)item);
 }
 
 static void index_writers(struct arena *arena, struct workload *workload,
 			  const struct yaml *container, size_t turn)
 {
-	for_each_item(mount, yaml_get(container, "volumeMounts"))
-	{
+	for_each_item (mount, yaml_get(container, "volumeMounts")) {
 		struct volume_writers *writers =
 			map_find(&workload->writers, yaml_text(mount, "name"));
 
@@ -188,9 +188,10 @@ static struct workload *keep_workload(struct collector *collector, const struct 
 	index_by_name(&workload->claims,
 		      yaml_copy(arena, yaml_at(document, "spec.volumeClaimTemplates"), NULL),
 		      "metadata.name");
-	for_each_item(container, inits)
+	for_each_item (container, inits)
 		index_writers(arena, workload, container, (size_t)(container - inits->items));
-	for_each_item(container, containers) index_writers(arena, workload, container, SIZE_MAX);
+	for_each_item (container, containers)
+		index_writers(arena, workload, container, SIZE_MAX);
 	return manifests->workloads = workload;
 }
 
@@ -282,8 +283,7 @@ static struct error *choose_containers(struct collector *collector, const struct
 		if (list->type != YAML_LIST)
 			return error_input("%s: line %u: %s is not a list", collector->file,
 					   list->line, key);
-		for_each_item(container, list)
-		{
+		for_each_item (container, list) {
 			AUTO_FREE char *name =
 				full_name(namespace, kind_of(document),
 					  yaml_text(document, "metadata.name"), container);
@@ -360,7 +360,8 @@ static struct error *take_document(const struct yaml *document, void *context)
 		return error_input(
 			"%s: this is a kustomization: give what kubectl kustomize prints",
 			collector->file);
-	for_each_item(item, yaml_get(document, "items")) TRY(take_document(item, collector));
+	for_each_item (item, yaml_get(document, "items"))
+		TRY(take_document(item, collector));
 	/* The values in a file that SOPS has encrypted are not the real ones. */
 	if (is_built_in(document, kept_kinds) && !yaml_get(document, "sops"))
 		keep_object(collector, document, kind_of(document));

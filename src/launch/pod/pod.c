@@ -61,8 +61,7 @@ static struct optional id_of(const struct yaml *number)
 
 static bool names_capability(const struct yaml *list, const char *name)
 {
-	for_each_item(item, list)
-	{
+	for_each_item (item, list) {
 		if (!strcasecmp(after_prefix(item->text, "CAP_") ?: item->text, name))
 			return true;
 	}
@@ -97,9 +96,9 @@ static void read_security(struct pod_reading *reading)
 		.obeys_modes = obeys_modes(own),
 		.read_only_root = yaml_is(own, "readOnlyRootFilesystem", "true"),
 	};
-	for_each_item(group, yaml_get(of_pod, "supplementalGroups")) *
-		ARENA_APPEND(reading->arena, security->groups, security->group_count) =
-		(uint32_t)id_of(group).value;
+	for_each_item (group, yaml_get(of_pod, "supplementalGroups"))
+		*ARENA_APPEND(reading->arena, security->groups, security->group_count) =
+			(uint32_t)id_of(group).value;
 	if (fs_group)
 		*ARENA_APPEND(reading->arena, security->groups, security->group_count) =
 			(uint32_t)id_of(fs_group).value;

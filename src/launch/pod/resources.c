@@ -104,7 +104,7 @@ static struct bounds find_bounds(const struct pod_reading *reading, const struct
 		yaml_get(yaml_at(container, "resources.requests"), resource) ?: bounds.limit;
 	for (const struct cluster_object *range = find_object(reading, "LimitRange", ""); range;
 	     range = range->earlier) {
-		for_each_item(item, yaml_at(range->node, "spec.limits"))
+		for_each_item (item, yaml_at(range->node, "spec.limits"))
 			apply_range(item, resource, &bounds);
 	}
 	bounds.limit =
@@ -136,8 +136,7 @@ static void check_bounds(struct pod_reading *reading, const struct bounds *bound
 /* validateContainerResourceName(): any other name needs a domain, as nvidia.com/gpu has. */
 static void check_names(struct pod_reading *reading, const struct yaml *quantities)
 {
-	for_each_item(quantity, quantities)
-	{
+	for_each_item (quantity, quantities) {
 		const char *name = quantity->key;
 
 		if (!strcmp(name, "cpu") || !strcmp(name, "memory") || strchr(name, '/') ||

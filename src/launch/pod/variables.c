@@ -270,8 +270,7 @@ static struct error *read_variable(struct pod_reading *reading, const struct yam
 
 static struct error *read_words(struct pod_reading *reading, const char *key, struct words *words)
 {
-	for_each_item(scalar, yaml_get(reading->own, key))
-	{
+	for_each_item (scalar, yaml_get(reading->own, key)) {
 		const struct word *word;
 
 		TRY(expand_references(reading, scalar, &word));
@@ -282,9 +281,10 @@ static struct error *read_words(struct pod_reading *reading, const char *key, st
 
 struct error *read_variables(struct pod_reading *reading)
 {
-	for_each_item(entry, yaml_get(reading->own, "envFrom"))
+	for_each_item (entry, yaml_get(reading->own, "envFrom"))
 		TRY(read_variable_source(reading, entry));
-	for_each_item(entry, yaml_get(reading->own, "env")) TRY(read_variable(reading, entry));
+	for_each_item (entry, yaml_get(reading->own, "env"))
+		TRY(read_variable(reading, entry));
 	return read_words(reading, "command", &reading->pod->command)
 		       ?: read_words(reading, "args", &reading->pod->args);
 }

@@ -50,8 +50,7 @@ static struct error *add_files(struct pod_reading *reading, struct filling *fill
 				     filling->volume->name, source.title);
 		return NULL;
 	}
-	for_each_item(item, items)
-	{
+	for_each_item (item, items) {
 		struct datum datum;
 
 		TRY(data_get(reading, &source, item, true, &datum));
@@ -82,8 +81,7 @@ static struct error *fill_volume(struct pod_reading *reading, const struct yaml 
 	if (strcmp(source->key, "projected") != 0)
 		return add_files(reading, &filling, source, is_secret ? "secretName" : "name",
 				 is_secret);
-	for_each_item(projection, yaml_get(source, "sources"))
-	{
+	for_each_item (projection, yaml_get(source, "sources")) {
 		const struct yaml *secret = yaml_get(projection, "secret");
 		const struct yaml *reference = secret ?: yaml_get(projection, "configMap");
 
@@ -116,8 +114,7 @@ static const struct yaml *source_of(const struct yaml *declaration)
 {
 	static const struct yaml empty = { .key = "emptyDir" };
 
-	for_each_item(item, declaration)
-	{
+	for_each_item (item, declaration) {
 		if (item->type != YAML_NULL && strcmp(item->key, "name") != 0)
 			return item;
 	}
@@ -173,8 +170,7 @@ struct error *read_volumes(struct pod_reading *reading)
 {
 	struct pod_container *pod = reading->pod;
 
-	for_each_item(mount, yaml_get(reading->own, "volumeMounts"))
-	{
+	for_each_item (mount, yaml_get(reading->own, "volumeMounts")) {
 		const char *path = yaml_text(mount, "mountPath");
 		const struct word *sub_path =
 			word_of(pod->arena, yaml_text(mount, "subPath"), NULL);
