@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <yaml.h>
 
 #include "base/alloc.h"
@@ -16,21 +14,11 @@
 
 static const struct yaml *find_key(const struct yaml *mapping, const char *key, size_t length)
 {
-	size_t low = 0, high = mapping && mapping->type == YAML_MAPPING ? mapping->count : 0;
+	size_t count = mapping && mapping->type == YAML_MAPPING ? mapping->count : 0;
+	size_t at = FIRST_WHERE(i, 0, count, strncmp(mapping->items[i].key, key, length) >= 0);
+	const struct yaml *item = at < count ? &mapping->items[at] : NULL;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-		const struct yaml *item = &mapping->items[middle];
-		int order = strncmp(item->key, key, length) ?: item->key[length] != '\0';
-
-		if (!order)
-			return item;
-		if (order > 0)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return NULL;
+	return item && !strncmp(item->key, key, length) && !item->key[length] ? item : NULL;
 }
 
 const struct yaml *yaml_entry(const struct yaml *mapping, const char *key)
@@ -65,13 +53,16 @@ bool yaml_is(const struct yaml *mapping, const char *path, const char *text)
 	return !strcmp(yaml_text(mapping, path), text);
 }
 
-static struct yaml copy_node(struct arena *arena, const struct yaml *node,
-			     bool (*wanted)(const char *key))
+struct optional yaml_number(const struct yaml *number)
+{
+	return (struct optional){ number, number ? strtoull(number->text, NULL, 10) : 0 };
+}
+
+static struct yaml copy_node(struct arena *arena, const struct yaml *node, const char *omitted)
 {
 	struct yaml copy = *node;
 
-	if (node->key)
-		copy.key = arena_copy(arena, node->key, strlen(node->key));
+	copy.key = arena_text(arena, node->key);
 	if (node->text)
 		copy.text = arena_copy(arena, node->text, node->count);
 	if (!node->items)
@@ -79,7 +70,7 @@ static struct yaml copy_node(struct arena *arena, const struct yaml *node,
 	copy.items = arena_alloc(arena, node->count * sizeof(*node));
 	copy.count = 0;
 	for_each_item (item, node) {
-		if (!wanted || !item->key || wanted(item->key))
+		if (!omitted || !item->key || !text_matches(item->key, omitted))
 			copy.items[copy.count++] = copy_node(arena, item, NULL);
 	}
 	if (!copy.count)
@@ -87,12 +78,11 @@ static struct yaml copy_node(struct arena *arena, const struct yaml *node,
 	return copy;
 }
 
-const struct yaml *yaml_copy(struct arena *arena, const struct yaml *node,
-			     bool (*wanted)(const char *key))
+const struct yaml *yaml_copy(struct arena *arena, const struct yaml *node, const char *omitted)
 {
 	if (!node)
 		return NULL;
-	struct yaml copy = copy_node(arena, node, wanted);
+	struct yaml copy = copy_node(arena, node, omitted);
 
 	return arena_copy(arena, &copy, sizeof(copy));
 }
@@ -107,8 +97,7 @@ char *yaml_key_display(const char *key)
 	return text_display(key, length);
 }
 
-/* A node's weight is what it comes to with its aliases spelled out: its text, and this much more.
- */
+/* A node weighs as much as its text, with aliases spelled out, and this much more. */
 enum { NODE_WEIGHT = 16 };
 
 struct anchor {
@@ -148,8 +137,10 @@ static unsigned line_of(const struct loader *loader, yaml_mark_t mark)
 	return (unsigned)(mark.line + 1 - min_u64(loader->documents, loader->input.added_lines));
 }
 
-static struct error *fail(const struct loader *loader, const char *problem)
+PRINTF(2, 3) static struct error *fail(const struct loader *loader, const char *format, ...)
 {
+	AUTO_FREE char *problem = FORMATTED(format);
+
 	return error_input("%s: line %u: %s", loader->input.stream.name,
 			   line_of(loader, loader->event.start_mark), problem);
 }
@@ -274,9 +265,8 @@ static struct error *count_aliased(struct loader *loader, uint64_t weight)
 {
 	if ((loader->aliased += weight) <= LIMIT_YAML_ALIASED_BYTES)
 		return NULL;
-	return fail(loader, label_format("aliases stand for over %s in all",
-					 size_label(LIMIT_YAML_ALIASED_BYTES).text)
-				    .text);
+	return fail(loader, "aliases stand for over %s in all",
+		    size_label(LIMIT_YAML_ALIASED_BYTES).text);
 }
 
 static struct error *load_alias(struct loader *loader, struct yaml *node)
@@ -301,8 +291,7 @@ static struct error *add_anchor(struct loader *loader, const char *name, const s
 	TRY(in_item ? count_aliased(loader, weight) : NULL);
 	if (!anchor) {
 		anchor = ARENA_NEW(&loader->document, struct anchor);
-		map_add(&loader->anchors, arena_copy(&loader->document, name, strlen(name)),
-			anchor);
+		map_add(&loader->anchors, arena_text(&loader->document, name), anchor);
 	}
 	*anchor = (struct anchor){ in_item ? copy_node(&loader->document, node, NULL) : *node,
 				   weight };
@@ -426,8 +415,7 @@ static struct error *load_entry(struct loader *loader, unsigned depth, struct ya
 static struct error *load_items(struct loader *loader, unsigned depth, struct yaml *parent)
 {
 	if (depth > LIMIT_YAML_DEPTH)
-		return fail(loader,
-			    label_format("over the limit of %d levels", LIMIT_YAML_DEPTH).text);
+		return fail(loader, "over the limit of %d levels", LIMIT_YAML_DEPTH);
 	for (;;) {
 		struct yaml item;
 

@@ -53,12 +53,13 @@ const struct yaml *yaml_at(const struct yaml *mapping, const char *path);
 const char *yaml_text(const struct yaml *mapping, const char *path);
 bool yaml_is(const struct yaml *mapping, const char *path, const char *text);
 
-/* A deep copy, without the top-level keys that `wanted` rejects if it is given. NULL gives NULL. */
-const struct yaml *yaml_copy(struct arena *arena, const struct yaml *node,
-			     bool (*wanted)(const char *key));
+/* The value of a scalar that is known to be a whole number. NULL gives an unset one. */
+struct optional yaml_number(const struct yaml *number);
 
-/* As much of a key as is a name, since a mistyped line can put a value there. The caller frees it.
- */
+/* A deep copy, without the top-level keys that match `omitted`. Either may be NULL. */
+const struct yaml *yaml_copy(struct arena *arena, const struct yaml *node, const char *omitted);
+
+/* As much of a key as is a name: a mistyped line can put a value there. The caller frees it. */
 char *yaml_key_display(const char *key);
 
 /*

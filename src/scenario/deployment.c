@@ -69,10 +69,9 @@ static bool require_non_root(struct pod_container *pod, const char *user)
 
 	if (!pod->security.non_root || (is_number && user[strspn(user, "0")]))
 		return true;
-	pod_remark(pod, POD_REFUSED,
+	pod_remark(pod, POD_REFUSED, "set runAsUser, or give the image a USER such as 1000",
 		   "The kubelet never starts the container: runAsNonRoot is set, and %s.",
-		   is_number ? "the user is root" : "the image's USER is a name, not a number")
-		->fix = "set runAsUser, or give the image a USER such as 1000";
+		   is_number ? "the user is root" : "the image's USER is a name, not a number");
 	return false;
 }
 
@@ -193,7 +192,7 @@ struct error *deployment_init(struct deployment *deployment, const struct reques
 	if (inputs->platform)
 		TRY(error_at(enter_image(deployment, checks_access), "%s, for %s",
 			     inputs->image.name, inputs->platform->name.text));
-	variable_table_put_all(&deployment->variables, &pod->variables);
+	variable_table_put_all(&deployment->variables, &pod->variables.entries);
 	variable_table_put_all(&deployment->variables, &inputs->given.entries);
 	if (!inputs->platform && !pod->name)
 		return NULL;

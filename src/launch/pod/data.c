@@ -1,8 +1,6 @@
 /* The keys and values of ConfigMaps and Secrets. */
 #include <nettle/base64.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "launch/pod/reading.h"
 
 struct error *data_open(struct pod_reading *reading, const struct yaml *reference,
@@ -77,10 +75,9 @@ struct error *data_get(struct pod_reading *reading, const struct data_source *so
 		return NULL;
 	AUTO_FREE char *shown = yaml_key_display(key);
 
-	pod_remark(reading->pod, POD_REFUSED,
+	pod_remark(reading->pod, POD_REFUSED, "add the key, or mark the reference as optional",
 		   "The kubelet never starts the container: %s has no key %s (%s).", source->title,
-		   shown, where(reading, reference))
-		->fix = "add the key, or mark the reference as optional";
+		   shown, where(reading, reference));
 	return NULL;
 }
 

@@ -2,11 +2,6 @@
  * The fields of Kubernetes' types, as far as klassplan reads them. A value of another type makes
  * kubectl refuse the file. A key that a type lacks is refused by kubectl, but dropped by Helm.
  */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "io/limits.h"
 #include "launch/pod/reading.h"
 
 enum field_type {
@@ -25,7 +20,7 @@ struct field {
 	enum field_type type;
 	enum yaml_type many; /* YAML_LIST or YAML_MAPPING for several values of that type. */
 	const struct field *fields;
-	const char *unread; /* Their names, each followed by a blank. */
+	const char *unread; /* Their names, as in "a|b". */
 };
 
 static const struct field key_reference[] = {
@@ -43,7 +38,7 @@ static const struct field object_reference[] = {
 
 static const struct field field_reference[] = {
 	{ "fieldPath", TYPE_STRING },
-	{ .unread = "apiVersion " },
+	{ .unread = "apiVersion" },
 };
 
 static const struct field resource_reference[] = {
@@ -58,7 +53,7 @@ static const struct field value_source[] = {
 	{ "secretKeyRef", TYPE_MAPPING, .fields = key_reference },
 	{ "fieldRef", TYPE_MAPPING, .fields = field_reference },
 	{ "resourceFieldRef", TYPE_MAPPING, .fields = resource_reference },
-	{ .unread = "fileKeyRef " },
+	{ .unread = "fileKeyRef" },
 };
 
 static const struct field variable[] = {
@@ -78,13 +73,13 @@ static const struct field variable_source[] = {
 static const struct field resources[] = {
 	{ "limits", TYPE_QUANTITY, YAML_MAPPING },
 	{ "requests", TYPE_QUANTITY, YAML_MAPPING },
-	{ .unread = "claims " },
+	{ .unread = "claims" },
 };
 
 static const struct field volume_mount[] = {
 	{ "name", TYPE_STRING },      { "mountPath", TYPE_STRING },
 	{ "subPath", TYPE_STRING },   { "subPathExpr", TYPE_STRING },
-	{ "readOnly", TYPE_BOOLEAN }, { .unread = "mountPropagation recursiveReadOnly " },
+	{ "readOnly", TYPE_BOOLEAN }, { .unread = "mountPropagation|recursiveReadOnly" },
 };
 
 static const struct field capabilities[] = {
@@ -100,8 +95,8 @@ static const struct field container_security[] = {
 	{ "privileged", TYPE_BOOLEAN },
 	{ "readOnlyRootFilesystem", TYPE_BOOLEAN },
 	{ "capabilities", TYPE_MAPPING, .fields = capabilities },
-	{ .unread = "allowPrivilegeEscalation appArmorProfile procMount seLinuxOptions "
-		    "seccompProfile windowsOptions " },
+	{ .unread = "allowPrivilegeEscalation|appArmorProfile|procMount|seLinuxOptions|"
+		    "seccompProfile|windowsOptions" },
 };
 
 static const struct field container[] = {
@@ -115,9 +110,9 @@ static const struct field container[] = {
 	{ "resources", TYPE_MAPPING, .fields = resources },
 	{ "volumeMounts", TYPE_MAPPING, YAML_LIST, volume_mount },
 	{ "securityContext", TYPE_MAPPING, .fields = container_security },
-	{ .unread = "imagePullPolicy lifecycle livenessProbe ports readinessProbe resizePolicy "
-		    "restartPolicy restartPolicyRules startupProbe stdin stdinOnce "
-		    "terminationMessagePath terminationMessagePolicy tty volumeDevices " },
+	{ .unread = "imagePullPolicy|lifecycle|livenessProbe|ports|readinessProbe|resizePolicy|"
+		    "restartPolicy|restartPolicyRules|startupProbe|stdin|stdinOnce|"
+		    "terminationMessagePath|terminationMessagePolicy|tty|volumeDevices" },
 };
 
 static const struct field pod_security[] = {
@@ -127,9 +122,18 @@ static const struct field pod_security[] = {
 	{ "fsGroup", TYPE_ID },
 	{ "supplementalGroups", TYPE_ID, YAML_LIST },
 	{ "supplementalGroupsPolicy", TYPE_STRING },
-	{ .unread = "appArmorProfile fsGroupChangePolicy seLinuxChangePolicy seLinuxOptions "
-		    "seccompProfile sysctls windowsOptions " },
+	{ .unread = "appArmorProfile|fsGroupChangePolicy|seLinuxChangePolicy|seLinuxOptions|"
+		    "seccompProfile|sysctls|windowsOptions" },
 };
+
+const char unread_pod_fields[] =
+	"activeDeadlineSeconds|affinity|automountServiceAccountToken|dnsConfig|dnsPolicy|"
+	"enableServiceLinks|ephemeralContainers|hostAliases|hostIPC|hostNetwork|hostPID|"
+	"hostUsers|hostname|hostnameOverride|imagePullSecrets|nodeName|nodeSelector|os|"
+	"overhead|preemptionPolicy|priority|priorityClassName|readinessGates|"
+	"resourceClaims|restartPolicy|runtimeClassName|schedulerName|schedulingGates|"
+	"serviceAccount|setHostnameAsFQDN|shareProcessNamespace|subdomain|"
+	"terminationGracePeriodSeconds|tolerations|topologySpreadConstraints";
 
 /* Its containers and volumes are checked only where they are used. */
 static const struct field pod_spec[] = {
@@ -139,14 +143,7 @@ static const struct field pod_spec[] = {
 	{ "resources", TYPE_MAPPING, .fields = resources },
 	{ "securityContext", TYPE_MAPPING, .fields = pod_security },
 	{ "serviceAccountName", TYPE_STRING },
-	{ .unread =
-		  "activeDeadlineSeconds affinity automountServiceAccountToken dnsConfig dnsPolicy "
-		  "enableServiceLinks ephemeralContainers hostAliases hostIPC hostNetwork hostPID "
-		  "hostUsers hostname hostnameOverride imagePullSecrets nodeName nodeSelector os "
-		  "overhead preemptionPolicy priority priorityClassName readinessGates "
-		  "resourceClaims restartPolicy runtimeClassName schedulerName schedulingGates "
-		  "serviceAccount setHostnameAsFQDN shareProcessNamespace subdomain "
-		  "terminationGracePeriodSeconds tolerations topologySpreadConstraints " },
+	{ .unread = unread_pod_fields },
 };
 
 static const struct field key_to_path[] = {
@@ -175,7 +172,7 @@ static const struct field secret_volume[] = {
 static const struct field projection[] = {
 	{ "configMap", TYPE_MAPPING, .fields = object_volume },
 	{ "secret", TYPE_MAPPING, .fields = object_volume },
-	{ .unread = "clusterTrustBundle downwardAPI podCertificate serviceAccountToken " },
+	{ .unread = "clusterTrustBundle|downwardAPI|podCertificate|serviceAccountToken" },
 };
 
 static const struct field projected_volume[] = {
@@ -190,23 +187,23 @@ static const struct field volume[] = {
 	{ "configMap", TYPE_MAPPING, .fields = object_volume },
 	{ "secret", TYPE_MAPPING, .fields = secret_volume },
 	{ "projected", TYPE_MAPPING, .fields = projected_volume },
-	{ .unread = "awsElasticBlockStore azureDisk azureFile cephfs cinder csi downwardAPI "
-		    "ephemeral fc flexVolume flocker gcePersistentDisk gitRepo glusterfs hostPath "
-		    "image iscsi nfs persistentVolumeClaim photonPersistentDisk portworxVolume "
-		    "quobyte rbd scaleIO storageos vsphereVolume " },
+	{ .unread = "awsElasticBlockStore|azureDisk|azureFile|cephfs|cinder|csi|downwardAPI|"
+		    "ephemeral|fc|flexVolume|flocker|gcePersistentDisk|gitRepo|glusterfs|hostPath|"
+		    "image|iscsi|nfs|persistentVolumeClaim|photonPersistentDisk|portworxVolume|"
+		    "quobyte|rbd|scaleIO|storageos|vsphereVolume" },
 };
 
 /* The values under `data` are checked where they are used. */
 static const struct field config_map[] = {
 	{ "data", TYPE_ANY, YAML_MAPPING },
 	{ "binaryData", TYPE_ANY, YAML_MAPPING },
-	{ .unread = "apiVersion immutable kind " },
+	{ .unread = "apiVersion|immutable|kind" },
 };
 
 static const struct field secret[] = {
 	{ "data", TYPE_ANY, YAML_MAPPING },
 	{ "stringData", TYPE_ANY, YAML_MAPPING },
-	{ .unread = "apiVersion immutable kind type " },
+	{ .unread = "apiVersion|immutable|kind|type" },
 };
 
 static const struct field range_item[] = {
@@ -215,7 +212,7 @@ static const struct field range_item[] = {
 	{ "defaultRequest", TYPE_QUANTITY, YAML_MAPPING },
 	{ "max", TYPE_QUANTITY, YAML_MAPPING },
 	{ "min", TYPE_QUANTITY, YAML_MAPPING },
-	{ .unread = "maxLimitRequestRatio " },
+	{ .unread = "maxLimitRequestRatio" },
 };
 
 static const struct field range_spec[] = {
@@ -225,7 +222,7 @@ static const struct field range_spec[] = {
 
 static const struct field limit_range[] = {
 	{ "spec", TYPE_MAPPING, .fields = range_spec },
-	{ .unread = "apiVersion kind " },
+	{ .unread = "apiVersion|kind" },
 };
 
 /* The field of that name, or else the one that ends the list. */
@@ -236,22 +233,6 @@ static const struct field *find_field(const struct field *fields, const char *ke
 	return fields;
 }
 
-static bool is_unread(const struct field *end, const char *key)
-{
-	size_t length = strlen(key);
-
-	for (const char *name = end->unread; name && *name; name = strchr(name, ' ') + 1) {
-		if (!strncmp(name, key, length) && name[length] == ' ')
-			return true;
-	}
-	return false;
-}
-
-bool is_unread_pod_field(const char *key)
-{
-	return is_unread(find_field(pod_spec, key), key);
-}
-
 /* Whether the key would have an effect at another level of indentation. */
 static bool belongs_elsewhere(const char *key)
 {
@@ -260,7 +241,7 @@ static bool belongs_elsewhere(const char *key)
 		resources,     variable_source, variable,  value_source,       volume_mount,
 		object_volume, secret_volume,	volume,	   config_map,	       secret,
 	};
-	bool found = !strcmp(key, "memory") || !strcmp(key, "cpu");
+	bool found = text_matches(key, "memory|cpu");
 
 	for (size_t i = 0; i < ARRAY_LENGTH(types); i++)
 		found |= find_field(types[i], key)->name != NULL;
@@ -274,11 +255,6 @@ struct walk {
 	struct buffer path; /* "resources.limits", for messages. */
 };
 
-static void walk_deinit(struct walk *walk)
-{
-	buffer_deinit(&walk->path);
-}
-
 /* A key that is like none that klassplan reads may be of a newer Kubernetes, and is only noted. */
 static void remark_on_stray(struct walk *walk, const struct yaml *item, const struct field *fields)
 {
@@ -287,7 +263,7 @@ static void remark_on_stray(struct walk *walk, const struct yaml *item, const st
 	while (fields->name && !is_near_miss(item->key, fields->name))
 		fields++;
 	if (!fields->name && !belongs_elsewhere(item->key)) {
-		pod_remark(pod, POD_ASSUMPTION,
+		pod_assume(pod,
 			   "The key %s (%s, line %u) has no effect: Kubernetes 1.34 has no such "
 			   "field.",
 			   buffer_text(&walk->path), walk->file, item->line);
@@ -295,16 +271,16 @@ static void remark_on_stray(struct walk *walk, const struct yaml *item, const st
 	}
 	pod_remark(
 		pod, POD_STRAY_KEY,
+		fields->name ? arena_format(pod->arena, "write %s", fields->name)
+			     : "correct its indentation, or move it to where it belongs",
 		"The key %s (%s, line %u) has no effect, since Kubernetes has no such field there.",
-		buffer_text(&walk->path), walk->file, item->line)
-		->fix = fields->name ? arena_format(pod->arena, "write %s", fields->name)
-				     : "correct its indentation, or move it to where it belongs";
+		buffer_text(&walk->path), walk->file, item->line);
 }
 
-static bool is_number_up_to(const struct yaml *value, unsigned long long most)
+static bool is_number_up_to(const struct yaml *value, uint64_t most)
 {
-	return value->type == YAML_NUMBER && !value->text[strspn(value->text, "0123456789")] &&
-	       strtoull(value->text, NULL, 10) <= most;
+	return value->type == YAML_NUMBER && is_digits(value->text) &&
+	       yaml_number(value).value <= most;
 }
 
 /* NULL if the value has that type, and else what it should be. In JSON, null suits any type. */
@@ -367,7 +343,7 @@ static struct error *check_value(struct walk *walk, const struct yaml *value, en
 	for_each_item (item, fields ? value : NULL) {
 		const struct field *field = find_field(fields, item->key);
 
-		if (is_unread(field, item->key))
+		if (field->unread && text_matches(item->key, field->unread))
 			continue;
 		step_to(walk, length, value, item);
 		if (field->name) {
@@ -402,10 +378,13 @@ static struct error *check_field(struct walk *walk, const struct yaml *value,
 static struct error *check_fields(struct pod_reading *reading, const char *file, const char *path,
 				  const struct yaml *mapping, const struct field *fields)
 {
-	CLEANUP(walk_deinit) struct walk walk = { reading, file };
+	struct walk walk = { reading, file };
 
 	buffer_format(&walk.path, "%s", path);
-	return check_value(&walk, mapping, TYPE_MAPPING, fields);
+	struct error *error = check_value(&walk, mapping, TYPE_MAPPING, fields);
+
+	buffer_deinit(&walk.path);
+	return error;
 }
 
 struct error *check_container_fields(struct pod_reading *reading)
@@ -413,8 +392,7 @@ struct error *check_container_fields(struct pod_reading *reading)
 	const struct workload *workload = reading->workload;
 
 	if (reading->own->type != YAML_MAPPING)
-		return error_input("%s: line %u: a container is not a mapping", workload->file,
-				   reading->own->line);
+		return workload_error(reading, reading->own, "a container is not a mapping");
 	return check_fields(reading, workload->file, "spec", workload->spec, pod_spec)
 		       ?: check_fields(reading, workload->file, "", reading->own, container);
 }
@@ -429,7 +407,7 @@ struct error *check_object_fields(struct pod_reading *reading, const struct clus
 	const char *kind = yaml_text(object->node, "kind");
 
 	return check_fields(reading, object->file, kind, object->node,
-			    object->is_secret		 ? secret
+			    !strcmp(kind, "Secret")	 ? secret
 			    : !strcmp(kind, "ConfigMap") ? config_map
 							 : limit_range);
 }

@@ -1,8 +1,4 @@
-/* Whether a manifest's `image` is the saved one. CI often retags and mirrors, so names may differ.
- */
-#include <string.h>
-
-#include "base/alloc.h"
+/* Whether a manifest's `image` is the saved one. CI often retags and mirrors an image. */
 #include "launch/pod/reading.h"
 
 /* "team/app" of "registry:5000/team/app:1@sha256:...". The caller frees it. */

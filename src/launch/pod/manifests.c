@@ -1,10 +1,5 @@
 /* One pass over the files, which keeps the chosen containers' pods and what pods may refer to. */
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/number.h"
 #include "io/file.h"
-#include "io/limits.h"
 #include "io/misplaced.h"
 #include "launch/pod/reading.h"
 
@@ -47,9 +42,7 @@ void manifests_deinit(struct manifests *manifests)
 
 static const char *keep_text(struct collector *collector, const struct yaml *node, const char *path)
 {
-	const char *text = yaml_text(node, path);
-
-	return arena_copy(&collector->manifests->arena, text, strlen(text));
+	return arena_text(&collector->manifests->arena, yaml_text(node, path));
 }
 
 static struct namesakes *find_namesakes(const struct manifests *manifests, const char *kind,
@@ -92,21 +85,6 @@ const struct cluster_object *find_object(const struct pod_reading *reading, cons
 	return found && !found->span_namespaces ? found->last : NULL;
 }
 
-static bool is_not_metadata(const char *key)
-{
-	return strcmp(key, "metadata") != 0;
-}
-
-static bool is_read_metadata(const char *key)
-{
-	return !strcmp(key, "annotations") || !strcmp(key, "labels");
-}
-
-static bool is_read_pod_field(const char *key)
-{
-	return !is_unread_pod_field(key);
-}
-
 /* All LimitRanges of a namespace apply, so their names do not count. Of the rest, the last wins. */
 static void keep_object(struct collector *collector, const struct yaml *document, const char *kind)
 {
@@ -115,16 +93,14 @@ static void keep_object(struct collector *collector, const struct yaml *document
 	const char *namespace = keep_text(collector, document, "metadata.namespace");
 	struct namesakes *own = provide_namesakes(manifests, kind, namespace, name);
 	struct namesakes *all = provide_namesakes(manifests, kind, "*", name);
+	const struct yaml *kept =
+		!strcmp(kind, "Namespace") ? yaml_at(document, "metadata.annotations") : document;
 	struct cluster_object *object = ARENA_NEW(&manifests->arena, struct cluster_object);
 
 	*object = (struct cluster_object){
 		.file = collector->file,
 		.namespace = namespace,
-		.node = !strcmp(kind, "Namespace")
-				? yaml_copy(&manifests->arena, yaml_get(document, "metadata"),
-					    is_read_metadata)
-				: yaml_copy(&manifests->arena, document, is_not_metadata),
-		.is_secret = !strcmp(kind, "Secret"),
+		.node = yaml_copy(&manifests->arena, kept, "metadata"),
 		.earlier = own->last,
 	};
 	all->span_namespaces |= all->last && strcmp(all->last->namespace, namespace) != 0;
@@ -172,11 +148,12 @@ static struct workload *keep_workload(struct collector *collector, const struct 
 
 	*workload = (struct workload){
 		.file = collector->file,
-		.kind = arena_format(arena, "%s", kind_of(document)),
+		.kind = arena_text(arena, kind_of(document)),
 		.name = keep_text(collector, document, "metadata.name"),
 		.namespace = keep_text(collector, document, "metadata.namespace"),
-		.metadata = yaml_copy(arena, yaml_get(template, "metadata"), is_read_metadata),
-		.spec = yaml_copy(arena, yaml_get(template, "spec"), is_read_pod_field),
+		.labels = yaml_copy(arena, yaml_at(template, "metadata.labels"), NULL),
+		.annotations = yaml_copy(arena, yaml_at(template, "metadata.annotations"), NULL),
+		.spec = yaml_copy(arena, yaml_get(template, "spec"), unread_pod_fields),
 		.next = manifests->workloads,
 	};
 	const struct yaml *inits = yaml_get(workload->spec, "initContainers");
@@ -224,8 +201,7 @@ static void list_name(struct strings *names, const char *name)
 		strings_add(names, "%s", names->count < LIMIT_NAMES_LISTED ? name : "...");
 }
 
-/* `name` is the container's full name. Without an image, an init container is taken only by name.
- */
+/* `name` is the full one. Without an image, an init container is taken only by name. */
 static enum image_fit rate_container(const struct pod_choice *choice, const char *name,
 				     const struct yaml *container, bool is_init)
 {
@@ -246,8 +222,8 @@ static bool admit(struct collector *collector, const char *name, const struct ya
 	list_name(&collector->all, name);
 	if (!manifests->passed_over && min_u64(fit, collector->fit) == FIT_REPOSITORY &&
 	    fit != collector->fit)
-		manifests->passed_over = arena_format(
-			&manifests->arena, "%s", fit == FIT_TAG ? collector->best.items[0] : name);
+		manifests->passed_over = arena_text(
+			&manifests->arena, fit == FIT_TAG ? collector->best.items[0] : name);
 	if (!fit || fit < collector->fit)
 		return false;
 	if (fit > collector->fit) {
@@ -303,11 +279,10 @@ static struct error *choose_containers(struct collector *collector, const struct
 }
 
 /* A custom resource may have the name of a built-in kind, but its API group has a dot. */
-static bool is_built_in(const struct yaml *document, const char *const *kinds)
+static bool is_built_in(const struct yaml *document, const char *kinds)
 {
-	while (*kinds && !yaml_is(document, "kind", *kinds))
-		kinds++;
-	return *kinds && !strchr(yaml_text(document, "apiVersion"), '.');
+	return text_matches(yaml_text(document, "kind"), kinds) &&
+	       !strchr(yaml_text(document, "apiVersion"), '.');
 }
 
 /* `kubectl get all` lists a Deployment's earlier revisions, which run nothing. */
@@ -320,18 +295,18 @@ static bool is_old_revision(const struct yaml *document)
 /* Any kind that has its pod where Pod, Deployment or CronJob have theirs will do. */
 static struct error *take_workload(struct collector *collector, const struct yaml *document)
 {
-	static const char *const kinds[] = { "Pod", "Deployment", "StatefulSet", "DaemonSet",
-					     "Job", "CronJob",	  "ReplicaSet",	 NULL };
+	bool needs_pod = is_built_in(document,
+				     "Pod|Deployment|StatefulSet|DaemonSet|Job|CronJob|ReplicaSet");
 	const struct yaml *templates[] = { document, yaml_at(document, "spec.template"),
 					   yaml_at(document, "spec.jobTemplate.spec.template") };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(templates); i++) {
 		const struct yaml *containers = yaml_at(templates[i], "spec.containers");
 
-		if (containers && (containers->type == YAML_LIST || is_built_in(document, kinds)))
+		if (containers && (containers->type == YAML_LIST || needs_pod))
 			return choose_containers(collector, document, templates[i]);
 	}
-	if (!is_built_in(document, kinds))
+	if (!needs_pod)
 		return NULL;
 	return error_input("%s: line %u: the %s has no containers: is a key on the way to them "
 			   "misspelt, or wrongly indented?",
@@ -350,8 +325,6 @@ static bool is_kustomization(const struct yaml *document)
 
 static struct error *take_document(const struct yaml *document, void *context)
 {
-	static const char *const kept_kinds[] = { "ConfigMap", "Secret", "LimitRange", "Namespace",
-						  NULL };
 	struct collector *collector = context;
 
 	if (!yaml_get(document, "kind") && yaml_get(document, "services"))
@@ -363,7 +336,8 @@ static struct error *take_document(const struct yaml *document, void *context)
 	for_each_item (item, yaml_get(document, "items"))
 		TRY(take_document(item, collector));
 	/* The values in a file that SOPS has encrypted are not the real ones. */
-	if (is_built_in(document, kept_kinds) && !yaml_get(document, "sops"))
+	if (is_built_in(document, "ConfigMap|Secret|LimitRange|Namespace") &&
+	    !yaml_get(document, "sops"))
 		keep_object(collector, document, kind_of(document));
 	else if (!is_old_revision(document))
 		TRY(take_workload(collector, document));
@@ -375,25 +349,24 @@ static struct error *take_document(const struct yaml *document, void *context)
 		collector->file, document->line, size_label(LIMIT_KEPT_OBJECT_BYTES).text);
 }
 
-static struct error *explain_choice(const struct collector *collector)
+static struct error *explain_choice(struct collector *collector)
 {
 	const struct pod_choice *choice = &collector->manifests->choice;
-	AUTO_FREE char *all = strings_join(&collector->all, ", ");
-	AUTO_FREE char *best = strings_join(&collector->best, ", ");
+	const char *names =
+		strings_joined(collector->best.count ? &collector->best : &collector->all, ", ");
 
 	if (!collector->all.count)
 		return error_input(
 			"it has no Pod, Deployment, StatefulSet, DaemonSet, Job or CronJob "
 			"with a container");
 	if (!collector->best.count && choice->name)
-		return error_input("it has no container %s, only %s", choice->name, all);
+		return error_input("it has no container %s, only %s", choice->name, names);
 	if (collector->best.count && (collector->fit > FIT_ANY || !collector->is_ambiguous))
 		return NULL;
 	if (choice->image && image_is_named(choice->image))
 		return error_input("no container runs %s: choose one with --container, of %s",
-				   choice->image, *best ? best : all);
-	return error_input("it has several containers: choose one with --container, of %s",
-			   *best ? best : all);
+				   choice->image, names);
+	return error_input("it has several containers: choose one with --container, of %s", names);
 }
 
 struct error *manifests_read(struct manifests *manifests, const struct strings *paths,
@@ -414,7 +387,5 @@ struct error *manifests_read(struct manifests *manifests, const struct strings *
 			strcmp(manifests->chosen[i].workload->namespace,
 			       manifests->chosen[0].workload->namespace) != 0;
 	}
-	AUTO_FREE char *names = strings_join(&files, ", ");
-
-	return error_at(explain_choice(&collector), "%s", names);
+	return error_at(explain_choice(&collector), "%s", strings_joined(&files, ", "));
 }

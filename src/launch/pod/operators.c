@@ -1,16 +1,13 @@
 /* Annotations that make an admission webhook add to a pod what its manifest does not show. */
-#include <string.h>
-
-#include "base/alloc.h"
 #include "launch/pod/reading.h"
 
 #define OTEL "instrumentation.opentelemetry.io/"
 #define VAULT "vault.hashicorp.com/"
 #define DATADOG "admission.datadoghq.com/"
 
-static const struct yaml *annotation_in(const struct yaml *metadata, const char *key)
+static const struct yaml *annotation_in(const struct yaml *annotations, const char *key)
 {
-	const struct yaml *value = yaml_get(yaml_get(metadata, "annotations"), key);
+	const struct yaml *value = yaml_get(annotations, key);
 
 	return value && value->text && *value->text ? value : NULL;
 }
@@ -21,7 +18,7 @@ static const struct yaml *otel_annotation(const struct pod_reading *reading, con
 	const char *name = reading->workload->namespace;
 	const struct cluster_object *namespace = find_object(reading, "Namespace", name);
 
-	return annotation_in(reading->workload->metadata, key)
+	return annotation_in(reading->workload->annotations, key)
 		       ?: annotation_in(namespace ? namespace->node : NULL, key);
 }
 
@@ -44,8 +41,8 @@ static const struct yaml *datadog_injection(const struct pod_reading *reading)
 {
 	static const char *const keys[] = { "java-lib.version", "java-lib.custom-image",
 					    "all-lib.version" };
-	const struct yaml *metadata = reading->workload->metadata, *found = NULL;
-	const struct yaml *enabled = yaml_get(yaml_get(metadata, "labels"), DATADOG "enabled");
+	const struct yaml *annotations = reading->workload->annotations, *found = NULL;
+	const struct yaml *enabled = yaml_get(reading->workload->labels, DATADOG "enabled");
 
 	if (reading->pod->is_init || (enabled && !strcmp(enabled->text ?: "", "false")))
 		return NULL;
@@ -54,7 +51,7 @@ static const struct yaml *datadog_injection(const struct pod_reading *reading)
 		AUTO_FREE char *for_one =
 			xformat(DATADOG "%s.%s", yaml_text(reading->own, "name"), keys[i]);
 
-		found = annotation_in(metadata, for_all) ?: annotation_in(metadata, for_one);
+		found = annotation_in(annotations, for_all) ?: annotation_in(annotations, for_one);
 	}
 	return found;
 }
@@ -62,9 +59,9 @@ static const struct yaml *datadog_injection(const struct pod_reading *reading)
 /* HashiCorp's injector mounts the secrets that an entry script then reads. */
 static void add_vault_volume(struct pod_reading *reading)
 {
-	const struct yaml *metadata = reading->workload->metadata;
-	const struct yaml *inject = annotation_in(metadata, VAULT "agent-inject");
-	const struct yaml *path = annotation_in(metadata, VAULT "secret-volume-path");
+	const struct yaml *annotations = reading->workload->annotations;
+	const struct yaml *inject = annotation_in(annotations, VAULT "agent-inject");
+	const struct yaml *path = annotation_in(annotations, VAULT "secret-volume-path");
 	struct pod_container *pod = reading->pod;
 
 	if (inject && strcasecmp(inject->text, "false") != 0)
@@ -80,7 +77,7 @@ void read_injections(struct pod_reading *reading)
 	add_vault_volume(reading);
 	if (otel || datadog)
 		pod_remark(
-			reading->pod, POD_INJECTED_AGENT,
+			reading->pod, POD_INJECTED_AGENT, NULL,
 			"The annotation %s makes %s add its Java agent, which appends to the boot "
 			"class path.",
 			(otel ?: datadog)->key,

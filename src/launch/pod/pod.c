@@ -1,35 +1,35 @@
 /* One chosen container: its name, its user, and the steps that work out the rest. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/number.h"
-#include "io/limits.h"
 #include "launch/pod/reading.h"
 
 void pod_container_deinit(struct pod_container *pod)
 {
+	variable_table_deinit(&pod->variables);
 	arena_destroy(pod->arena);
 	*pod = (struct pod_container){ 0 };
 }
 
 /* An object may be referred to many times, so equal remarks count once. The first few will do. */
-struct pod_remark *pod_remark(struct pod_container *pod, enum pod_remark_kind kind,
-			      const char *format, ...)
+void pod_remark(struct pod_container *pod, enum pod_remark_kind kind, const char *fix,
+		const char *format, ...)
 {
+	AUTO_FREE char *message = FORMATTED(format);
 	size_t alike = 0;
-
-	const char *message = arena_adopt(pod->arena, FORMATTED(format));
 
 	for (size_t i = 0; i < pod->remark_count; i++) {
 		alike += pod->remarks[i].kind == kind;
 		if (alike == LIMIT_NAMES_LISTED || !strcmp(pod->remarks[i].message, message))
-			return ARENA_NEW(pod->arena, struct pod_remark);
+			return;
 	}
-	struct pod_remark *remark = ARENA_APPEND(pod->arena, pod->remarks, pod->remark_count);
+	*ARENA_APPEND(pod->arena, pod->remarks, pod->remark_count) =
+		(struct pod_remark){ kind, arena_text(pod->arena, message), fix };
+}
 
-	*remark = (struct pod_remark){ kind, message };
-	return remark;
+struct error *workload_error(const struct pod_reading *reading, const struct yaml *node,
+			     const char *format, ...)
+{
+	AUTO_FREE char *cause = FORMATTED(format);
+
+	return error_input("%s: line %u: %s", reading->workload->file, node->line, cause);
 }
 
 const char *where(const struct pod_reading *reading, const struct yaml *node)
@@ -42,9 +42,9 @@ struct error *count_expanded(struct pod_reading *reading, uint64_t bytes)
 {
 	if ((reading->expanded_bytes += bytes) <= LIMIT_EXPANDED_BYTES)
 		return NULL;
-	return error_input("%s: line %u: over the limit of %s of expanded variables and files",
-			   reading->workload->file, reading->own->line,
-			   size_label(LIMIT_EXPANDED_BYTES).text);
+	return workload_error(reading, reading->own,
+			      "over the limit of %s of expanded variables and files",
+			      size_label(LIMIT_EXPANDED_BYTES).text);
 }
 
 /* DetermineEffectiveSecurityContext(): the container's outranks the pod's. */
@@ -52,11 +52,6 @@ static const struct yaml *security_field(const struct pod_reading *reading, cons
 {
 	return yaml_get(yaml_get(reading->own, "securityContext"), key)
 		       ?: yaml_get(yaml_get(reading->workload->spec, "securityContext"), key);
-}
-
-static struct optional id_of(const struct yaml *number)
-{
-	return (struct optional){ number, number ? strtoul(number->text, NULL, 10) : 0 };
 }
 
 static bool names_capability(const struct yaml *list, const char *name)
@@ -89,8 +84,8 @@ static void read_security(struct pod_reading *reading)
 	struct pod_security *security = &reading->pod->security;
 
 	*security = (struct pod_security){
-		.uid = id_of(security_field(reading, "runAsUser")),
-		.gid = id_of(security_field(reading, "runAsGroup")),
+		.uid = yaml_number(security_field(reading, "runAsUser")),
+		.gid = yaml_number(security_field(reading, "runAsGroup")),
 		.only_these_groups = yaml_is(of_pod, "supplementalGroupsPolicy", "Strict"),
 		.non_root = non_root && !strcmp(non_root->text, "true"),
 		.obeys_modes = obeys_modes(own),
@@ -98,10 +93,10 @@ static void read_security(struct pod_reading *reading)
 	};
 	for_each_item (group, yaml_get(of_pod, "supplementalGroups"))
 		*ARENA_APPEND(reading->arena, security->groups, security->group_count) =
-			(uint32_t)id_of(group).value;
+			(uint32_t)yaml_number(group).value;
 	if (fs_group)
 		*ARENA_APPEND(reading->arena, security->groups, security->group_count) =
-			(uint32_t)id_of(fs_group).value;
+			(uint32_t)yaml_number(fs_group).value;
 }
 
 /* runc's validateProcessSpec() */
@@ -113,10 +108,9 @@ static void read_working_directory(struct pod_reading *reading)
 		reading->pod->workdir = path;
 	else if (*path)
 		pod_remark(
-			reading->pod, POD_REFUSED,
+			reading->pod, POD_REFUSED, "give an absolute path",
 			"The runtime never starts the container: its workingDir (%s) is relative.",
-			where(reading, yaml_get(reading->own, "workingDir")))
-			->fix = "give an absolute path";
+			where(reading, yaml_get(reading->own, "workingDir")));
 }
 
 static void remark_on_image(struct pod_reading *reading)
@@ -128,50 +122,37 @@ static void remark_on_image(struct pod_reading *reading)
 	enum image_fit fit = reading->chosen->fit;
 
 	if (manifests->passed_over)
-		pod_remark(pod, POD_ASSUMPTION,
-			   "Containers of other tags than %s are not judged, such as %s.", saved,
-			   manifests->passed_over);
+		pod_assume(pod, "Containers of other tags than %s are not judged, such as %s.",
+			   saved, manifests->passed_over);
 	if (!saved || !image || fit == FIT_TAG)
 		return;
 	if (fit == FIT_ANY && image_is_named(saved) && !manifests->choice.name)
-		pod_remark(pod, POD_OTHER_IMAGE, "%s runs another image (%s) than %s.", pod->name,
-			   where(reading, image), saved)
-			->fix =
-			"give the image that it runs; if only the names differ, say so with "
-			"--container";
+		pod_remark(pod, POD_OTHER_IMAGE,
+			   "give the image that it runs; if only the names differ, say so with "
+			   "--container",
+			   "%s runs another image (%s) than %s.", pod->name, where(reading, image),
+			   saved);
 	else
-		pod_remark(pod, POD_ASSUMPTION, "The image that %s runs (%s) is the saved one%s%s.",
-			   pod->name, where(reading, image), *saved ? ", " : "", saved);
-}
-
-static void reading_deinit(struct pod_reading *reading)
-{
-	variable_table_deinit(&reading->variables);
+		pod_assume(pod, "The image that %s runs (%s) is the saved one%s%s.", pod->name,
+			   where(reading, image), *saved ? ", " : "", saved);
 }
 
 struct error *pod_container_read(const struct manifests *manifests, size_t index,
 				 const struct variable_table *given, struct pod_container *pod)
 {
 	const struct chosen_container *chosen = &manifests->chosen[index];
-	AUTO_FREE char *name = manifests_name(manifests, index);
+	struct arena *arena = arena_create();
+	struct pod_reading reading = { manifests, chosen, chosen->workload, chosen->node, pod,
+				       arena,	  given };
 
-	*pod = (struct pod_container){ arena_create(), .is_init = chosen->turn != SIZE_MAX };
-	pod->name = arena_format(pod->arena, "%s", name);
-	CLEANUP(reading_deinit)
-	struct pod_reading reading = {
-		.manifests = manifests,
-		.chosen = chosen,
-		.workload = chosen->workload,
-		.own = chosen->node,
-		.pod = pod,
-		.arena = pod->arena,
-		.given = given,
-		.variables = { pod->arena },
+	*pod = (struct pod_container){
+		.arena = arena,
+		.name = arena_adopt(arena, manifests_name(manifests, index)),
+		.is_init = chosen->turn != SIZE_MAX,
+		.variables = { arena },
 	};
-
 	TRY(check_container_fields(&reading) ?: read_limits(&reading));
 	TRY(read_variables(&reading) ?: read_volumes(&reading));
-	pod->variables = reading.variables.entries;
 	pod->is_helper =
 		(pod->command.count || pod->args.count) &&
 		(manifests->main_count > !pod->is_init || (pod->is_init && manifests->choice.name));

@@ -71,7 +71,7 @@ struct pod_container {
 	bool is_helper; /* It has a command of its own, and the application runs in another. */
 
 	struct words command, args;
-	struct words variables; /* As the entries of a struct variable_table. */
+	struct variable_table variables;
 	const char *workdir;
 	struct pod_security security;
 	struct optional memory, cores;
@@ -92,9 +92,10 @@ MUST_USE struct error *pod_container_read(const struct manifests *manifests, siz
 					  struct pod_container *pod);
 void pod_container_deinit(struct pod_container *pod);
 
-/* The result is valid until the next addition. */
-struct pod_remark *pod_remark(struct pod_container *pod, enum pod_remark_kind kind,
-			      const char *format, ...) PRINTF(3, 4);
+void pod_remark(struct pod_container *pod, enum pod_remark_kind kind, const char *fix,
+		const char *format, ...) PRINTF(4, 5);
+
+#define pod_assume(pod, ...) pod_remark(pod, POD_ASSUMPTION, NULL, __VA_ARGS__)
 
 /* A Kubernetes quantity of CPUs, such as "500m" or "1.5", as the count that the JVM sees. */
 MUST_USE struct error *cores_parse(const char *text, struct optional *cores);

@@ -1,23 +1,25 @@
 /* What the files of this folder share while they work out one container. */
 #pragma once
 
+#include "base/alloc.h"
+#include "base/number.h"
+#include "io/limits.h"
 #include "io/yaml.h"
 #include "launch/pod/pod.h"
 
 /* A ConfigMap, a Secret, a LimitRange or a Namespace. */
 struct cluster_object {
 	const char *file, *namespace;
-	const struct yaml *node;
-	bool is_secret;
+	const struct yaml *node;	      /* Of a Namespace, only the annotations. */
 	const struct cluster_object *earlier; /* The one before it with the same name. */
 };
 
 /* An object that has a pod's template, or a Pod itself. */
 struct workload {
 	const char *file, *kind, *name;
-	const char *namespace;		    /* "" if the manifest leaves it open. */
-	const struct yaml *metadata, *spec; /* The pod's. */
-	struct map containers, volumes;	    /* Their nodes, by name. */
+	const char *namespace;				/* "" if the manifest leaves it open. */
+	const struct yaml *labels, *annotations, *spec; /* The pod's. */
+	struct map containers, volumes;			/* Their nodes, by name. */
 	struct map writers; /* Of each volume, the first two that may write to it. */
 	struct map claims;  /* The names of a StatefulSet's volumeClaimTemplates. */
 	struct workload *next;
@@ -45,9 +47,7 @@ struct pod_reading {
 	struct pod_container *pod;
 	struct arena *arena; /* The container's. */
 	const struct variable_table *given;
-	struct variable_table variables;
 	uint64_t expanded_bytes; /* Of its variables, words and files so far. */
-	bool has_stand_ins;
 };
 
 /* manifests.c: the object as a pod in the workload's namespace finds it, or NULL. */
@@ -62,6 +62,8 @@ bool image_is_named(const char *saved);
 
 /* pod.c: "deployment.yaml, line 12", for a node of the workload. */
 const char *where(const struct pod_reading *reading, const struct yaml *node);
+MUST_USE struct error *workload_error(const struct pod_reading *reading, const struct yaml *node,
+				      const char *format, ...) PRINTF(3, 4);
 MUST_USE struct error *count_expanded(struct pod_reading *reading, uint64_t bytes);
 
 /* fields.c: each fails for a value of the wrong type, and remarks on keys that have no effect. */
@@ -70,8 +72,8 @@ MUST_USE struct error *check_volume_fields(struct pod_reading *reading, const st
 MUST_USE struct error *check_object_fields(struct pod_reading *reading,
 					   const struct cluster_object *object);
 
-/* Whether a pod's field is one that Kubernetes has and klassplan does not read. */
-bool is_unread_pod_field(const char *key);
+/* The fields of a pod that Kubernetes has and klassplan does not read, for text_matches(). */
+extern const char unread_pod_fields[];
 
 /* resources.c: in bytes or CPUs. */
 bool quantity_parse(const char *text, double *amount);

@@ -1,9 +1,4 @@
 /* Limits and requests, with the defaults that the API server and a LimitRange give them. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "io/limits.h"
 #include "launch/pod/reading.h"
 
 /* A limit beyond this is above any node's memory, and the JVM then ignores it. */
@@ -126,11 +121,10 @@ static void check_bounds(struct pod_reading *reading, const struct bounds *bound
 
 	if (fault)
 		pod_remark(reading->pod, POD_REFUSED,
+			   "correct its resources; a LimitRange supplies those that it leaves out",
 			   "Kubernetes refuses the pod: the container's %s %s (%s).", resource,
 			   fault,
-			   where(reading, yaml_get(reading->own, "resources") ?: reading->own))
-			->fix =
-			"correct its resources; a LimitRange supplies those that it leaves out";
+			   where(reading, yaml_get(reading->own, "resources") ?: reading->own));
 }
 
 /* validateContainerResourceName(): any other name needs a domain, as nvidia.com/gpu has. */
@@ -139,48 +133,38 @@ static void check_names(struct pod_reading *reading, const struct yaml *quantiti
 	for_each_item (quantity, quantities) {
 		const char *name = quantity->key;
 
-		if (!strcmp(name, "cpu") || !strcmp(name, "memory") || strchr(name, '/') ||
-		    !strcmp(name, "ephemeral-storage") || after_prefix(name, "hugepages-"))
+		if (text_matches(name, "cpu|memory|ephemeral-storage|hugepages-*|*/*"))
 			continue;
 		AUTO_FREE char *shown = yaml_key_display(name);
 
 		pod_remark(reading->pod, POD_REFUSED,
+			   is_near_miss(name, "memory") ? "write memory"
+							: "write cpu, memory or ephemeral-storage",
 			   "Kubernetes refuses the pod: resources.%s.%s (%s) is no resource.",
-			   quantities->key, shown, where(reading, quantity))
-			->fix = is_near_miss(name, "memory")
-					? "write memory"
-					: "write cpu, memory or ephemeral-storage";
+			   quantities->key, shown, where(reading, quantity));
 		return;
 	}
-}
-
-static struct error *check_ranges(struct pod_reading *reading)
-{
-	for (const struct cluster_object *range = find_object(reading, "LimitRange", ""); range;
-	     range = range->earlier)
-		TRY(check_object_fields(reading, range));
-	return NULL;
 }
 
 struct error *read_limits(struct pod_reading *reading)
 {
 	struct pod_container *pod = reading->pod;
 
-	TRY(check_ranges(reading));
+	for (const struct cluster_object *range = find_object(reading, "LimitRange", ""); range;
+	     range = range->earlier)
+		TRY(check_object_fields(reading, range));
 	struct bounds memory = find_bounds(reading, reading->own, "memory");
 	struct bounds cpu = find_bounds(reading, reading->own, "cpu");
 	uint64_t bytes = round_up(amount_of(memory.limit)), cores = round_up(amount_of(cpu.limit));
 
 	if (bytes && bytes < MIB(1))
-		return error_input("%s: line %u: the container's memory limit is under 1Mi: m is a "
-				   "thousandth, and Mi a mebibyte",
-				   reading->workload->file, reading->own->line);
-	for (int of_pod = 0; of_pod <= 1; of_pod++) {
-		const struct yaml *owner = of_pod ? reading->workload->spec : reading->own;
-
-		check_names(reading, yaml_at(owner, "resources.limits"));
-		check_names(reading, yaml_at(owner, "resources.requests"));
-	}
+		return workload_error(reading, reading->own,
+				      "the container's memory limit is under 1Mi: m is a "
+				      "thousandth, and Mi a mebibyte");
+	check_names(reading, yaml_at(reading->own, "resources.limits"));
+	check_names(reading, yaml_at(reading->own, "resources.requests"));
+	check_names(reading, yaml_at(reading->workload->spec, "resources.limits"));
+	check_names(reading, yaml_at(reading->workload->spec, "resources.requests"));
 	check_bounds(reading, &memory, "memory");
 	check_bounds(reading, &cpu, "cpu");
 	pod->memory = (struct optional){ bytes && bytes <= LARGEST_NODE, bytes };

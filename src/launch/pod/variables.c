@@ -1,24 +1,16 @@
-/* A container's variables and words, as makeEnvironmentVariables() of the kubelet works them out.
- */
-#include <ctype.h>
+/* A container's variables and words: makeEnvironmentVariables() of the kubelet. */
 #include <inttypes.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/number.h"
 #include "launch/pod/reading.h"
 
 /* Stands for any address that the cluster assigns. */
 #define SOME_ADDRESS "10.96.0.1"
 
-static struct place *new_place(struct pod_reading *reading, const char *file, unsigned line)
-{
-	return arena_copy(reading->arena, &(struct place){ file, line }, sizeof(struct place));
-}
-
 static struct place *place_of(struct pod_reading *reading, const struct yaml *node)
 {
-	return new_place(reading, reading->workload->file, node->line);
+	struct place place = { reading->workload->file, node->line };
+
+	return arena_copy(reading->arena, &place, sizeof(place));
 }
 
 static const struct word *unknown_value(struct pod_reading *reading, const struct yaml *node,
@@ -55,16 +47,15 @@ static const struct word *unknown_to_all(struct pod_reading *reading, const stru
 static const struct word *datum_word(struct pod_reading *reading, const struct data_source *source,
 				     const struct datum *datum)
 {
-	struct place *place = new_place(reading, source->object->file, datum->line);
+	struct place *place = ARENA_NEW(reading->arena, struct place);
 
-	place->secret = source->is_secret;
+	*place = (struct place){ source->object->file, datum->line, source->is_secret };
 	if (strlen(datum->bytes) < datum->size)
 		pod_remark(
-			reading->pod, POD_REFUSED,
+			reading->pod, POD_REFUSED, "mount binary data as a file",
 			"The runtime never starts the container: a variable from %s (%s, line %u) "
 			"holds a NUL byte.",
-			source->title, place->name, place->line)
-			->fix = "mount binary data as a file";
+			source->title, place->name, place->line);
 	return word_of(reading->arena, datum->bytes, place);
 }
 
@@ -74,7 +65,7 @@ static struct error *set_variable(struct pod_reading *reading, const char *name,
 {
 	AUTO_FREE char *head = xformat("%s=", name);
 
-	variable_table_put(&reading->variables, word_prefix(head, value));
+	variable_table_put(&reading->pod->variables, word_prefix(head, value));
 	return count_expanded(reading, VARIABLE_WEIGHT + strlen(name));
 }
 
@@ -88,12 +79,11 @@ static struct error *read_variable_source(struct pod_reading *reading, const str
 	size_t count;
 
 	if (!reference)
-		return error_input(
-			"%s: line %u: an entry of envFrom needs configMapRef or secretRef",
-			reading->workload->file, entry->line);
+		return workload_error(reading, entry,
+				      "an entry of envFrom needs configMapRef or secretRef");
 	TRY(data_open(reading, reference, "name", secret, &source));
 	if (!source.object) {
-		pod_remark(reading->pod, POD_ASSUMPTION,
+		pod_assume(reading->pod,
 			   "No ConfigMap or Secret that is not given sets " VARIABLES_OF_IMAGE ".");
 		return set_variable(reading, arena_format(reading->arena, "%s*", prefix),
 				    unknown_datum(reading, entry, NULL, &source));
@@ -108,24 +98,20 @@ static struct error *read_variable_source(struct pod_reading *reading, const str
 static const struct word *stand_in(struct pod_reading *reading, const struct yaml *node,
 				   const char *text)
 {
-	if (!reading->has_stand_ins)
-		pod_remark(
-			reading->pod, POD_ASSUMPTION,
-			"The names and addresses that the cluster gives the pod and its services "
-			"do not bear on the start.");
-	reading->has_stand_ins = true;
+	pod_assume(reading->pod,
+		   "The names and addresses that the cluster gives the pod and its services "
+		   "do not bear on the start.");
 	return word_of(reading->arena, text, place_of(reading, node));
 }
 
-/* The value that "metadata.labels['app']" names, if the path is of that mapping and it has one. */
-static const struct yaml *find_subscript(const struct pod_reading *reading, const char *path,
-					 const char *mapping)
+/* The value that "metadata.labels['app']" names, if the path begins with `head`. */
+static const struct yaml *find_subscript(const char *path, const char *head,
+					 const struct yaml *mapping)
 {
-	AUTO_FREE char *head = xformat("metadata.%s['", mapping);
 	const char *rest = after_prefix(path, head);
 	AUTO_FREE char *key = rest ? xstrndup(rest, strcspn(rest, "'")) : NULL;
 
-	return key ? yaml_get(yaml_get(reading->workload->metadata, mapping), key) : NULL;
+	return key ? yaml_get(mapping, key) : NULL;
 }
 
 /* The downward API. Names, addresses and labels have no blanks, so they cannot add an option. */
@@ -134,8 +120,9 @@ static const struct word *field_value(struct pod_reading *reading, const char *n
 {
 	const struct workload *workload = reading->workload;
 	const char *path = yaml_text(field, "fieldPath");
-	const struct yaml *value = find_subscript(reading, path, "labels")
-					   ?: find_subscript(reading, path, "annotations");
+	const struct yaml *value =
+		find_subscript(path, "metadata.labels['", workload->labels)
+			?: find_subscript(path, "metadata.annotations['", workload->annotations);
 
 	if (value && value->text)
 		return word_of(reading->arena, value->text, place_of(reading, value));
@@ -187,24 +174,19 @@ static struct error *read_value_source(struct pod_reading *reading, const char *
 /* FromServices(): the kubelet adds variables for the API server, and for each Service nearby. */
 static const char *service_variable(const char *name)
 {
-	const char *port = after_prefix(name, "KUBERNETES_PORT");
-
-	if (has_suffix(name, "_SERVICE_HOST") || (port && has_suffix(port, "_ADDR")))
+	if (text_matches(name, "*_SERVICE_HOST|KUBERNETES_PORT*_ADDR"))
 		return SOME_ADDRESS;
-	if (strstr(name, "_SERVICE_PORT") || (port && has_suffix(port, "_PORT")))
+	if (text_matches(name, "*_SERVICE_PORT*|KUBERNETES_PORT*_PORT"))
 		return "443";
-	return !port ? NULL : has_suffix(port, "_PROTO") ? "tcp" : "tcp://" SOME_ADDRESS ":443";
+	if (!after_prefix(name, "KUBERNETES_PORT"))
+		return NULL;
+	return has_suffix(name, "_PROTO") ? "tcp" : "tcp://" SOME_ADDRESS ":443";
 }
 
 /* In a line for a shell, $(nproc) and $(cat FILE) are commands that no ConfigMap would set. */
 static bool looks_like_variable(const char *name)
 {
-	bool has_capital = false;
-
-	for (; isalnum((unsigned char)*name) || *name == '_' || *name == '.' || *name == '-';
-	     name++)
-		has_capital |= isupper((unsigned char)*name);
-	return has_capital && !*name;
+	return text_matches(name, "*[A-Z]*") && !text_matches(name, "*[!A-Za-z0-9_.-]*");
 }
 
 static const struct word *look_up(struct pod_reading *reading, const struct yaml *node,
@@ -212,12 +194,12 @@ static const struct word *look_up(struct pod_reading *reading, const struct yaml
 {
 	const struct word *value = variable_table_get(reading->given, name);
 
-	if (value || variable_table_names(&reading->variables, name))
-		return value ?: variable_table_get(&reading->variables, name);
+	if (value || variable_table_names(&reading->pod->variables, name))
+		return value ?: variable_table_get(&reading->pod->variables, name);
 	if (!looks_like_variable(name))
 		return NULL;
 	return service_variable(name) ? stand_in(reading, node, service_variable(name))
-				      : variable_table_get(&reading->variables, name);
+				      : variable_table_get(&reading->pod->variables, name);
 }
 
 /*
@@ -256,11 +238,10 @@ static struct error *read_variable(struct pod_reading *reading, const struct yam
 	const struct word *value = NULL;
 
 	if (!*name || strchr(name, '='))
-		return error_input("%s: line %u: an entry of env needs a name, without =",
-				   reading->workload->file, entry->line);
+		return workload_error(reading, entry, "an entry of env needs a name, without =");
 	if (from && *yaml_text(entry, "value"))
-		return error_input("%s: line %u: an entry of env has both value and valueFrom",
-				   reading->workload->file, entry->line);
+		return workload_error(reading, entry,
+				      "an entry of env has both value and valueFrom");
 	TRY(from ? read_value_source(reading, name, from, &value)
 		 : expand_references(reading,
 				     yaml_get(entry, "value") ?: &(struct yaml){ .text = "" },

@@ -1,8 +1,4 @@
 /* What a container finds at each of its volumeMounts when it starts. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "launch/pod/reading.h"
 
 /* A volume whose files are being gathered. */
@@ -16,8 +12,7 @@ struct filling {
 
 static uint32_t number_at(const struct yaml *mapping, const char *path, uint32_t fallback)
 {
-	return yaml_at(mapping, path) ? (uint32_t)strtoul(yaml_text(mapping, path), NULL, 10)
-				      : fallback;
+	return (uint32_t)optional_or(yaml_number(yaml_at(mapping, path)), fallback);
 }
 
 static void add_file(struct pod_reading *reading, struct filling *filling, const char *path,
@@ -108,8 +103,7 @@ static const struct yaml *earlier_writer(const struct pod_reading *reading, cons
 	return NULL;
 }
 
-/* The entry that says of which kind a volume is. Without one, SetDefaults_Volume() makes it empty.
- */
+/* The entry that gives a volume's kind. SetDefaults_Volume() makes an emptyDir the default. */
 static const struct yaml *source_of(const struct yaml *declaration)
 {
 	static const struct yaml empty = { .key = "emptyDir" };
@@ -132,9 +126,9 @@ static struct error *read_volume(struct pod_reading *reading, const struct yaml 
 	volume->name = arena_format(reading->arena, "%s %.253s", is_claim ? "claim" : "volume",
 				    *name ? name : volume->path);
 	if (!declaration && !is_claim && *name)
-		pod_remark(reading->pod, POD_STRAY_KEY, "The pod declares no volume %.63s (%s).",
-			   name, where(reading, mount))
-			->fix = "correct the name, or add the volume under volumes";
+		pod_remark(reading->pod, POD_STRAY_KEY,
+			   "correct the name, or add the volume under volumes",
+			   "The pod declares no volume %.63s (%s).", name, where(reading, mount));
 	if (!declaration)
 		return NULL;
 	TRY(check_volume_fields(reading, declaration));
@@ -149,8 +143,7 @@ static struct error *read_volume(struct pod_reading *reading, const struct yaml 
 				     volume->name, yaml_text(writer, "name"));
 	else if (!strcmp(kind, "emptyDir"))
 		volume->kind = VOLUME_EMPTY;
-	else if (word_is_known(sub_path) && (!strcmp(kind, "configMap") ||
-					     !strcmp(kind, "secret") || !strcmp(kind, "projected")))
+	else if (word_is_known(sub_path) && text_matches(kind, "configMap|secret|projected"))
 		return fill_volume(reading, source, word_text(sub_path), volume);
 	return NULL;
 }
@@ -177,8 +170,8 @@ struct error *read_volumes(struct pod_reading *reading)
 		struct volume *volume = ARENA_APPEND(pod->arena, pod->volumes, pod->volume_count);
 
 		if (!*path)
-			return error_input("%s: line %u: an entry of volumeMounts has no mountPath",
-					   reading->workload->file, mount->line);
+			return workload_error(reading, mount,
+					      "an entry of volumeMounts has no mountPath");
 		if (yaml_get(mount, "subPathExpr"))
 			TRY(expand_references(reading, yaml_get(mount, "subPathExpr"), &sub_path));
 		*volume = (struct volume){
