@@ -1,7 +1,8 @@
 /*
  * A path or a module's name travels as a plain string, is joined to others, and turns up in many
  * messages. Where part of one came from a Secret, that part is noted here, and every text loses it
- * on its way into a report or to standard error. So it is with options that are glued to one.
+ * on its way into a report or to standard error. The same goes for options that are glued to a
+ * path.
  */
 #pragma once
 

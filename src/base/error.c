@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -29,8 +28,7 @@ struct error *error_usage(const char *format, ...)
 int errno_unless_host_failed(const char *path)
 {
 	static const int of_host[] = {
-		EMFILE, ENFILE,	   EAGAIN,   ENOBUFS,	/* Descriptors, processes and the kernel's
-							   memory. */
+		EMFILE, ENFILE,	   EAGAIN,   ENOBUFS,	/* Descriptors, processes, buffers. */
 		ENOSPC, EDQUOT,	   EFBIG,		/* Disk. */
 		EIO,	EUCLEAN,   EBADMSG,  EREMOTEIO, /* A failing disk or file system. */
 		ESTALE, ETIMEDOUT, ENOTCONN, ECONNABORTED, EHOSTDOWN, /* NFS, SMB and FUSE. */
@@ -61,9 +59,9 @@ struct error *error_copy(const struct error *error)
 {
 	if (!error)
 		return NULL;
-	struct error *copy = xcalloc(1, sizeof(*copy));
+	struct error *copy = error_create(error->kind, xstrdup(error->message));
 
-	*copy = (struct error){ error->kind, error->number, xstrdup(error->message) };
+	copy->number = error->number;
 	return copy;
 }
 
@@ -72,8 +70,8 @@ struct error *error_at(struct error *error, const char *format, ...)
 	if (!error)
 		return NULL;
 	AUTO_FREE char *place = FORMATTED(format);
-	AUTO_FREE char *cause = error->message;
-	error->message = xformat("%s: %s", place, cause);
+
+	text_replace(&error->message, xformat("%s: %s", place, error->message));
 	return error;
 }
 

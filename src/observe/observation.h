@@ -99,7 +99,7 @@ enum failure_kind {
 
 struct seen_failure {
 	bool seen;
-	bool fatal;		 /* The JVM says that it ends of this. */
+	bool fatal;		 /* The JVM says that this failure ends it. */
 	bool only_counted;	 /* A report counts such exceptions, which the JVM lived through. */
 	bool forbidden;		 /* errno was EPERM or EACCES. */
 	char *text;		 /* The JVM's line, for deciding only; may be NULL. */
@@ -118,7 +118,7 @@ enum figure {
 	FIGURE_SWAP,
 	FIGURE_SWAP_FREE,
 	FIGURE_COMMIT_LIMIT,
-	FIGURE_COMMIT_FREE, /* Windows has this one, and Linux the next. */
+	FIGURE_COMMIT_FREE, /* Windows prints this, and Linux FIGURE_COMMITTED. */
 	FIGURE_COMMITTED,
 	FIGURE_PROCESS_COMMITTED,
 	FIGURE_VIRTUAL_SIZE,
@@ -173,7 +173,7 @@ struct seen_complaint {
 	uint64_t more; /* So many later ones with the same words were left out. */
 };
 
-/* A zeroed one knows nothing. */
+/* In a zeroed observation nothing is known. */
 struct observation {
 	enum observation_source source;
 	uint64_t line; /* Where it begins in a text, from 1; else 0. */
@@ -183,7 +183,7 @@ struct observation {
 	struct target target;  /* A zero feature and NULL pointers are unknown. */
 	struct label version;  /* In full, as in "25.0.1+8-LTS"; may be empty. */
 	struct label platform; /* As the JVM names it, even one without rules: "solaris-sparc". */
-	bool hints_ignored;    /* The user says so of the kernel. */
+	bool hints_ignored;    /* --hints ignored */
 	bool debug_build;
 	bool fork;	   /* It calls itself neither OpenJDK nor HotSpot. */
 	bool named_32_bit; /* Its name lacks "64-Bit". */
@@ -251,8 +251,7 @@ bool observation_may_be_dumping(const struct observation *observation);
 bool observation_has_failure(const struct observation *observation);
 const char *observation_source_name(enum observation_source source);
 
-/* Is called with each start in turn. It may keep one by copying the struct and zeroing the
- * original. */
+/* Is called with each start in turn. To keep a start, copy the struct and zero the original. */
 typedef void observation_visitor(struct observation *observation, void *context);
 
 /*

@@ -30,7 +30,7 @@ const char *complaint_effect_name(const struct seen_complaint *complaint)
 	return effects[complaint->effect].name;
 }
 
-/* Of two summaries, one with a topic says more. */
+/* How much a line says: a summary less than other lines, and least if it has no topic. */
 static int detail(const struct seen_complaint *complaint)
 {
 	return !complaint->is_summary ? 2 : complaint->topic != TEST_UNTOLD;

@@ -250,7 +250,7 @@ static const char *unreadable_file(const struct explanation *explanation)
 	return mapping && *mapping->path == '/' ? mapping->path : "";
 }
 
-/* macOS gives SIGBUS for a protected page too, so a zone is not the file. */
+/* macOS gives SIGBUS for a protected page too, so the protection zone does not count. */
 static bool is_in_archive(const struct explanation *explanation, const char *file)
 {
 	uint64_t fault = explanation->observation->crash.fault_address.value;

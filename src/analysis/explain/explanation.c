@@ -1,8 +1,6 @@
 #include "analysis/explain/explanation.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "io/limits.h"

@@ -9,7 +9,7 @@ static struct diagnosis no_room_for(struct explanation *explanation, struct find
 				    enum cause cause, const char *what, struct optional size)
 {
 	struct label denied = label_format("%s%s", what, of_size(size).text);
-	/* Only of a heap does the message show the flag that decides whether the limit is ample. */
+	/* The budget can clear the limit only if -Xmx is known, as from a heap's message. */
 	bool is_heap = finding->id == FINDING_NO_ROOM_FOR_HEAP && size.set;
 
 	if (is_under_ulimit(explanation) &&

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* What builds and kernels are known to use as a page, and so as the zone before an archive. */
 #define LEAST_PAGE KIB(4)

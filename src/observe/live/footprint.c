@@ -74,7 +74,7 @@ static struct range find_archive(const struct maps *maps, const struct strings *
 		if (entry->offset > ARCHIVE_HEAD_MAX || !is_archive(headed, entry))
 			continue;
 		struct range range = entry->range;
-		uint64_t zone = range.start - entry->offset; /* It is as large as the header. */
+		uint64_t zone = range.start - entry->offset; /* As large as the file's header. */
 
 		if (range_contains(guard_below(maps, entry), zone) &&
 		    is_aligned(zone, CLASS_SPACE_ALIGNMENT))
@@ -92,7 +92,7 @@ static bool is_metaspace(const struct maps_entry *entry)
 	       is_aligned(entry->range.start, COMMIT_GRANULE);
 }
 
-/* The inaccessible rest of the metaspace that `entry` is in. Smaller holes are within it. */
+/* The inaccessible end of the metaspace that `entry` is in. Small holes do not end a metaspace. */
 static const struct maps_entry *tail_of(const struct maps *maps, const struct maps_entry *entry)
 {
 	while (is_metaspace(above(maps, entry)) &&
@@ -133,8 +133,9 @@ static struct range class_space_after(const struct maps *maps, struct range arch
 }
 
 /*
- * A class space is committed in granules, and most heaps in megabytes. Those that are not have a
- * second generation after the first. The usual size even tells a start that is merged with a heap.
+ * A class space is committed in granules, and most heaps in megabytes; the other heaps have a
+ * second generation after the first. A class space of the usual size is found even if its first
+ * mapping is merged with a heap's last.
  */
 static struct range find_class_space(const struct maps *maps)
 {

@@ -88,7 +88,7 @@ static bool is_klass(const struct live_klasses *klasses, uint64_t address)
 	       follow(klasses, root, KLASS_PRIMARY_SUPERS) == root;
 }
 
-/* A core's names may come from the archive on disk, and in another one these bytes are no name. */
+/* A core's names may come from the archive on disk. If that has changed, the bytes are no name. */
 static struct error *read_name(const struct live_klasses *klasses, uint64_t klass, char **name)
 {
 	struct memory *memory = &klasses->jvm->memory;
@@ -157,7 +157,7 @@ static bool walk_next(const struct live_klasses *klasses, struct walk *walk)
 			walk->klass = follow(klasses, walk->next_loader, LOADER_KLASSES);
 			walk->next_loader = follow(klasses, walk->next_loader, LOADER_NEXT);
 		}
-		/* One that is just being made is listed before it is complete. */
+		/* A Klass is listed before it is complete. */
 		if (walk->klass && is_klass(klasses, walk->klass))
 			return true;
 	}

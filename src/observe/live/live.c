@@ -62,7 +62,7 @@ static void take_ident(struct observation *observation, const char *ident)
 	observation->debug_build = strstr(ident, "debug");
 }
 
-/* They hold what came from the option variables and from files as well, in effective order. */
+/* Arguments' arrays also hold the options from variables and files, in effective order. */
 static struct error *read_options(struct live_jvm *jvm, const char *array, const char *counter,
 				  const char *prefix)
 {
@@ -167,7 +167,7 @@ static void read_archive_header(struct live_jvm *jvm, uint64_t start)
 	uint64_t info = live_static_word(jvm, "FileMapInfo", "_current_info");
 	uint64_t address =
 		view_word(jvm->structs.view, member(jvm, info, "FileMapInfo", "_header"));
-	uint8_t bytes[KIB(2)]; /* More than it has, but malloc's memory goes on behind it. */
+	uint8_t bytes[KIB(2)]; /* More than the header, but malloc's memory goes on behind it. */
 	struct archive_header header;
 
 	if (address && memory_read(&jvm->memory, address, bytes, sizeof(bytes)) &&
@@ -207,7 +207,7 @@ static void read_archive(struct live_jvm *jvm)
 	read_archive_header(jvm, range.start);
 }
 
-/* The room of a dynamic archive that was dropped comes first, and only the Klasses show its end. */
+/* A dropped dynamic archive leaves a gap before the class space, which only the Klasses show. */
 static uint64_t class_space_after_archive(struct live_jvm *jvm, uint64_t alignment)
 {
 	struct range archive = jvm->observation.block.archive.range;

@@ -24,7 +24,7 @@ struct memory {
 	const struct maps_entry *libjvm; /* The first mapping of libjvm.so. */
 	struct location *library;	 /* For a process, the file may be gone or replaced. */
 	struct sysroot sysroot;		 /* Of the paths in the map. */
-	struct label proc_root;		 /* What that borrows, for a process in a container. */
+	struct label proc_root;		 /* The root of `sysroot`, in a container. */
 	struct optional page_size;
 	struct error *denied; /* Why only the map can be had; else NULL. */
 
@@ -35,12 +35,12 @@ struct memory {
 	char string[MEMORY_STRING_BYTES];
 };
 
-/* Call memory_close() even if this fails. It does unless libjvm is among the mappings. */
+/* Fails unless libjvm is among the mappings. Call memory_close() even then. */
 MUST_USE struct error *memory_open_process(struct memory *memory, unsigned pid);
 
 /*
  * Likewise. A core lacks what its files still hold, so they are looked for in `sysroot`, and libjvm
- * and its archives in `jdk`. That may be NULL.
+ * and its archives in `jdk`, unless `jdk` is NULL.
  */
 MUST_USE struct error *memory_open_core(struct memory *memory, struct stream *stream,
 					const char *jdk, const struct sysroot *sysroot);

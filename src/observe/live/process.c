@@ -36,8 +36,8 @@ static struct error *read_maps(struct memory *memory, unsigned pid)
 }
 
 /*
- * The map names files as the process's own mount namespace does. In ours it names them as we do,
- * even under a chroot.
+ * The map names files as the process's own mount namespace does. If klassplan is in the same
+ * namespace, the paths hold for klassplan too, even if the process is under a chroot.
  */
 static void locate_files(struct memory *memory, unsigned pid)
 {
@@ -100,7 +100,7 @@ static char *read_link(unsigned pid, const char *link)
 	return sysroot_read_link(&sysroot_host, proc_path(pid, link).text);
 }
 
-/* Files of options are the process's, and not ours. Under a chroot both links begin with it. */
+/* Files of options are read in the process's root. Under a chroot, `cwd` begins with `root`. */
 struct error *process_command_line(unsigned pid, struct command_line *line)
 {
 	AUTO_ARENA struct arena arena = { 0 };

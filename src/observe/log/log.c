@@ -133,7 +133,10 @@ static struct log *log_of(struct log_file *file, uint64_t pid)
 	return file->logs[file->log_count++] = log;
 }
 
-/* Of a doubled line only the second copy is read. `grep` over several starts gives bases alone. */
+/*
+ * Of a doubled line only the second copy is read. Equal lines with a base do not show that a text
+ * is doubled, since `grep` over several starts gives such lines too.
+ */
 static bool is_first_copy(struct log_file *file, const char *text, uint64_t pid)
 {
 	AUTO_FREE char *rest = log_pattern_rest(text);

@@ -22,7 +22,7 @@ struct log {
 	bool exited;	    /* The console has had its last line. */
 	char gc_usage[160]; /* See log_keep_gc_usage(). */
 
-	/* The one before, which is held back since a crash report may complete it. */
+	/* The start before that one, held back since a crash report may complete it. */
 	struct observation previous;
 	bool previous_exited;
 };
@@ -40,7 +40,7 @@ struct log_file {
 	struct log *logs[LIMIT_OPEN_JVMS]; /* In the order in which they began. */
 	size_t log_count;
 	uint8_t *closed_pids; /* A bit for each log that had to make room; NULL while none has. */
-	struct log *current;  /* The one that lines without a pid belong to. */
+	struct log *current;  /* The log that gets lines without a pid. */
 };
 
 /* starts.c: ends the current start, and begins the next. */
@@ -54,7 +54,7 @@ bool observation_shows_layout(const struct observation *start);
 /* Whether the current start is past the lines that come before a block. */
 bool log_is_past_heading(const struct log *log);
 
-/* Marks the position as part of the current start, and returns that. */
+/* Returns the current start, with the scanner's position marked as a part of that start. */
 struct observation *log_claim(struct log *log);
 
 /*

@@ -65,7 +65,7 @@ static void take_layout(struct observation *start, struct observation *previous)
 				   "logged before it.");
 }
 
-/* Moves what `start` lacks into it. */
+/* Moves into `start` what only `previous` shows. */
 static void absorb(struct observation *start, struct observation *previous)
 {
 	struct seen_failure *native = &start->failures[FAILURE_NATIVE];
