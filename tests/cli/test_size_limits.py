@@ -35,15 +35,15 @@ class SizeLimits(test_limits.Capped):
             self.past(line, "profile.owners[0] is malformed")
 
     def test_size_of_a_saved_report(self) -> None:
-        """LIMIT_SAVED_REPORT_BYTES. The file is mapped, so the cap has room for it."""
+        """LIMIT_SAVED_REPORT_BYTES. A file within it is mapped, and one past it is not."""
         saved = self.write("old.json", SAVED.read_text() + "end\n" * 11)
         line = f"{self.size} --baseline old.json"
         os.truncate(saved, 1024 * MIB)
         with capped_at(1024 + test_limits.CAP_MIB):
             self.within(line)
-            os.truncate(saved, 1024 * MIB + 1)
-            self.past(line, "over the limit of 1G for a saved report")
-            self.assertEqual(self.capped(line).out, "")
+        os.truncate(saved, 1024 * MIB + 1)
+        self.past(line, "over the limit of 1G for a saved report")
+        self.assertEqual(self.capped(line).out, "")
 
     def test_a_wrong_baseline_is_not_quoted(self) -> None:
         for text in ('{"a": hunter2}', '{"hunter2', "hunter2", '{"schema": 1, "command": "hunter2"}'):

@@ -165,9 +165,6 @@ static struct error *load_file(const struct file *file, const char *cpu, struct 
 	if (file->size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
 		return error_input(
 			"the text is UTF-16: convert it with `iconv -f UTF-16 -t UTF-8`");
-	if (file->size > LIMIT_SAVED_REPORT_BYTES)
-		return error_input("it is no archive, and over the limit of %s for a saved report",
-				   size_label(LIMIT_SAVED_REPORT_BYTES).text);
 	for (size_t at = 0; find_report(file, &at); count++) {
 		struct json_slice report = json_slice_at(text + at, text + file->size);
 
@@ -187,8 +184,13 @@ static struct error *load_file(const struct file *file, const char *cpu, struct 
 	return count ? load_report(profile, chosen) : NULL;
 }
 
-struct error *saved_report_load(const struct file *file, const char *cpu, struct profile *profile)
+struct error *saved_report_load(struct file *file, const char *cpu, struct profile *profile)
 {
 	*profile = (struct profile){ 0 };
+	if (file->size > LIMIT_SAVED_REPORT_BYTES)
+		return error_input(
+			"%s: it is no archive, and over the limit of %s for a saved report",
+			file->name, size_label(LIMIT_SAVED_REPORT_BYTES).text);
+	TRY(file_map(file));
 	return error_at(load_file(file, cpu, profile), "%s", file->name);
 }

@@ -5,9 +5,9 @@
 #include "io/file.h"
 
 /*
- * Reads the profile of the report in a mapped file. Of several, as an image of several platforms
- * gives, it takes the one for `cpu`. `profile` stays empty if the file has no JSON at all. Call
- * profile_deinit() even if this fails.
+ * Reads the profile of the report in a file that is not empty. Of several, as an image of several
+ * platforms gives, it takes the one for `cpu`. `profile` stays empty if the file has no JSON at
+ * all. Call profile_deinit() even if this fails.
  */
-MUST_USE struct error *saved_report_load(const struct file *file, const char *cpu,
+MUST_USE struct error *saved_report_load(struct file *file, const char *cpu,
 					 struct profile *profile);

@@ -90,7 +90,6 @@ static struct error *load_saved(struct sizing *sizing, struct file *file, struct
 
 	if (file->fd < 0 || !file->size)
 		return error_copy(cause);
-	TRY(file_map(file));
 	TRY(saved_report_load(file, cpu ? cpu->name : "", &sizing->baseline));
 	return sizing->baseline.file_size
 		       ? NULL
