@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "report/format/text.h"
 #include "report/picture/picture.h"
-#include "report/plan_report.h"
 #include "report/start_report.h"
 
 static const struct format formats[] = {

@@ -1,7 +1,6 @@
 #include "remap/archive.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/progress.h"
@@ -39,15 +38,14 @@ static void start_walker(struct archive_remap *remap, const struct heap_region *
 struct error *archive_remap_init(struct archive_remap *remap, const struct remap_input *input)
 {
 	const struct archive_file *file = input->file;
-	size_t count = input->archives->census.count - input->archives->census.base_count;
+	const struct census *census = &input->archives->census;
+	size_t count = census->count - census->base_count;
 	struct id_series series = id_series_of(&input->remapping);
 	struct heap_region heap;
 
 	*remap = (struct archive_remap){
 		.input = input,
-		.klasses =
-			count ? &input->archives->census.klasses[input->archives->census.base_count]
-			      : NULL,
+		.klasses = count ? &census->klasses[census->base_count] : NULL,
 		.klass_count = count,
 		.old_ids = xcalloc(count, sizeof(*remap->old_ids)),
 		.new_ids = xcalloc(count, sizeof(*remap->new_ids)),
@@ -241,13 +239,8 @@ bool archive_remap_is_identity(const struct archive_remap *remap)
 		       remap->klass_count * sizeof(*remap->old_ids));
 }
 
-const char *phase_name(enum phase phase)
-{
-	static const char *const names[PHASE_COUNT] = {
-		[PHASE_CENSUS] = "census", [PHASE_PROTOTYPES] = "prototypes",
-		[PHASE_COPY] = "copy",	   [PHASE_BOUNDARIES] = "boundaries",
-		[PHASE_PATCH] = "patch",   [PHASE_VERIFY] = "verify",
-	};
-
-	return names[phase];
-}
+const char *const phase_names[PHASE_COUNT] = {
+	[PHASE_CENSUS] = "census", [PHASE_PROTOTYPES] = "prototypes",
+	[PHASE_COPY] = "copy",	   [PHASE_BOUNDARIES] = "boundaries",
+	[PHASE_PATCH] = "patch",   [PHASE_VERIFY] = "verify",
+};

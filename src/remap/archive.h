@@ -57,4 +57,4 @@ MUST_USE struct error *archive_remap_run(struct archive_remap *remap, struct rem
 /* Whether every Klass keeps its ID, as it does in all that a shipping JVM loads. */
 bool archive_remap_is_identity(const struct archive_remap *remap);
 
-const char *phase_name(enum phase phase);
+extern const char *const phase_names[PHASE_COUNT];

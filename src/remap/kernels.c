@@ -9,27 +9,12 @@
 #include <arm_neon.h>
 #endif
 
-static bool is_below_base(const struct remapping *remapping, uint64_t id)
+/* Of the IDs first + (n << step), how many have this `fault`? Those that do come first. */
+static uint32_t count_leading(const struct remapping *remapping, uint64_t first, unsigned step,
+			      enum id_fault fault)
 {
-	return remap_id(remapping, id).fault == ID_BELOW_BASE;
-}
-
-static bool survives(const struct remapping *remapping, uint64_t id)
-{
-	return remap_id(remapping, id).fault == ID_SOUND;
-}
-
-/* Of the IDs first + (n << step), how many pass `test`? Those that do come first. */
-static uint64_t count_leading(const struct remapping *remapping, uint64_t first, unsigned step,
-			      bool (*test)(const struct remapping *, uint64_t))
-{
-	uint64_t passed = 0;
-
-	for (uint64_t leap = BIT(31); leap; leap /= 2) {
-		if (test(remapping, first + ((passed + leap - 1) << step)))
-			passed += leap;
-	}
-	return passed;
+	return (uint32_t)FIRST_WHERE(n, 0, UINT32_MAX,
+				     remap_id(remapping, first + (n << step)).fault != fault);
 }
 
 /* The series is found by asking remap_id(), so that the rules are written down only once. */
@@ -37,14 +22,14 @@ struct id_series id_series_of(const struct remapping *remapping)
 {
 	struct encoding from = remapping->from, to = remapping->to;
 	unsigned old_step = (unsigned)subtract_saturated(to.shift, from.shift);
-	uint64_t first = 1 + count_leading(remapping, 1, 0, is_below_base);
+	uint64_t first = UINT64_C(1) + count_leading(remapping, 1, 0, ID_BELOW_BASE);
 	uint64_t to_next_slot = (to.base - remap_address(remapping, first)) % BIT(to.shift);
 
 	first += to_next_slot >> from.shift;
 	if (remap_id(remapping, first).fault == ID_BECOMES_ZERO)
 		first += BIT(old_step);
 	return (struct id_series){
-		.count = (uint32_t)count_leading(remapping, first, old_step, survives),
+		.count = count_leading(remapping, first, old_step, ID_SOUND),
 		.old_first = (uint32_t)first,
 		.new_first = remap_id(remapping, first).id,
 		.old_step = old_step,

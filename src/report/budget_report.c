@@ -1,9 +1,9 @@
-#include "report/budget_report.h"
-
+/* The address budget in the report on a start; klassplan-budget(7) lists its keys. */
 #include <inttypes.h>
 
 #include "base/alloc.h"
 #include "report/format/text.h"
+#include "report/start_report.h"
 
 /* Returns the record, which still lacks its `rule`. */
 static struct value *put_item(struct value *list, const char *name, uint64_t size)

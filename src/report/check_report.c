@@ -2,7 +2,6 @@
 
 #include "report/format/check_ci.h"
 #include "report/format/text.h"
-#include "report/plan_report.h"
 #include "report/start_report.h"
 
 static void put_verdict(struct value *report, const struct gate *gate)

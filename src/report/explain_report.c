@@ -5,7 +5,6 @@
 #include "analysis/cds_tests.h"
 #include "base/alloc.h"
 #include "model/outcome.h"
-#include "report/budget_report.h"
 #include "report/format/text.h"
 #include "report/format/vminfo.h"
 #include "report/start_report.h"

@@ -141,7 +141,7 @@ struct value *report_remap_archive(const struct remap_input *input,
 	struct value *seconds = value_put_record(report, "seconds");
 
 	for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-		value_put_real(seconds, phase_name(phase), remap->seconds[phase]);
+		value_put_real(seconds, phase_names[phase], remap->seconds[phase]);
 	report_finish(report, &input->findings, &input->assumptions);
 	return report;
 }

@@ -1,31 +1,16 @@
 /* `size` for spreadsheets: one table, in which each column of figures adds up. */
 #include <inttypes.h>
 
-#include "base/alloc.h"
 #include "report/format/markup.h"
 #include "report/format/text.h"
 #include "report/size_report.h"
 
-/* A column is there if the report has its `part`. */
-static const struct {
-	const char *title, *path, *part;
-} figures[] = {
-	{ "size", "size", "rows" },
-	{ "classes", "classes", "rows" },
-	{ "baseline_size", "baseline_size", "baseline" },
-	{ "baseline_classes", "baseline_classes", "baseline" },
-	{ "change", "change", "baseline" },
-	{ "loaded_classes", "loaded.classes", "loaded" },
-	{ "loaded_archived", "loaded.archived", "loaded" },
-};
-
 static void print_heading(FILE *out, const struct value *report)
 {
-	fputs(text_fill(report, "{by*,}"), out);
-	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
-		if (value_has(report, figures[i].part))
-			fprintf(out, ",%s", figures[i].title);
-	}
+	fputs(text_fill(report,
+			"{by*,},size,classes{baseline?,baseline_size,baseline_classes,change}"
+			"{loaded?,loaded_classes,loaded_archived}"),
+	      out);
 	if (value_has(report, "coverage")) {
 		fputs(",jar_path,jar_classes,jar_archived", out);
 		for (enum absence absence = 0; absence < ABSENCE_COUNT; absence++)
@@ -57,63 +42,52 @@ static void print_coverage(FILE *out, const struct value *jar)
 }
 
 /* A line without a `row` is there for its `jar` alone. */
-static void print_line(FILE *out, const struct value *report, const char *const names[2],
-		       const struct value *row, const struct value *jar)
+static void print_line(FILE *out, const struct value *report, const char *name,
+		       const char *inner_name, const struct value *row, const struct value *jar)
 {
-	print_escaped(out, csv_quote, names[0]);
+	print_escaped(out, csv_quote, name);
 	if (value_has(report, "by.1")) {
 		fputc(',', out);
-		print_escaped(out, csv_quote, names[1]);
+		print_escaped(out, csv_quote, inner_name);
 	}
-	for (size_t i = 0; i < ARRAY_LENGTH(figures); i++) {
-		if (!value_has(report, figures[i].part))
-			continue;
-		fputc(',', out);
-		if (!row || value_has(row, figures[i].path))
-			fprintf(out, "%" PRId64,
-				row ? (int64_t)value_number(row, figures[i].path) : 0);
-	}
+	fputs(row ? text_fill(row, ",{size:d},{classes}{?,{baseline_size:d},{baseline_classes},{"
+				   "change:d}}")
+		  : text_fill(report, ",0,0{baseline?,0,0,0}"),
+	      out);
+	if (value_has(report, "loaded"))
+		fputs(row ? text_fill(row, ",{loaded.classes|},{loaded.archived|}") : ",0,0", out);
 	if (value_has(report, "coverage"))
 		print_coverage(out, jar);
 	fputc('\n', out);
 }
 
-struct unprinted {
-	const struct value *jar; /* NULL once it is printed. */
-};
-
 /* By jar alone, a jar's coverage goes on the line of its row. Findings go to standard error. */
 void render_size_csv(FILE *out, const struct value *report)
 {
-	AUTO_FREE struct unprinted *jars = xcalloc(value_number(report, "coverage"), sizeof(*jars));
-	AUTO_MAP struct map by_path = { 0 };
-	size_t count = 0;
+	AUTO_MAP struct map jars = { 0 }, printed = { 0 }; /* By path. */
+	bool nested = value_has(report, "by.1");
 
 	print_heading(out, report);
-	value_for_each (jar, value_find(report, "coverage")) {
-		jars[count].jar = jar;
-		map_add(&by_path, value_text(jar, "path"), &jars[count++]);
-	}
+	for (struct value *jar = value_find(report, "coverage")->first; jar; jar = jar->next)
+		map_add(&jars, value_text(jar, "path"), jar);
 	value_for_each (outer, value_find(report, "rows")) {
-		const char *name = value_text(outer, "name");
-		struct unprinted *own = map_find(&by_path, value_text(outer, "path") ?: "");
+		const char *name = value_text(outer, "name"),
+			   *path = value_text(outer, "path") ?: "";
+		struct value *jar = map_find(&printed, path) ? NULL : map_find(&jars, path);
 
 		value_for_each (row, value_find(outer, "rows"))
-			print_line(out, report, (const char *[]){ name, value_text(row, "name") },
-				   row, NULL);
-		if (value_has(report, "by.1"))
-			continue;
-		print_line(out, report, (const char *[]){ name, "" }, outer, own ? own->jar : NULL);
-		if (own)
-			own->jar = NULL;
+			print_line(out, report, name, value_text(row, "name"), row, NULL);
+		if (!nested)
+			print_line(out, report, name, "", outer, jar);
+		if (!nested && jar)
+			map_add(&printed, path, jar);
 	}
-	for (size_t i = 0; i < count; i++) {
-		const char *name = jars[i].jar ? value_text(jars[i].jar, "name") : NULL;
-		const char *names[] = { value_is(report, "by.0", "jar") ? name : "",
-					value_is(report, "by.1", "jar") ? name : "" };
+	value_for_each (jar, value_find(report, "coverage")) {
+		const char *name = value_text(jar, "name");
 
-		if (name)
-			print_line(out, report, names, NULL, jars[i].jar);
+		if (map_find(&printed, value_text(jar, "path")) != jar)
+			print_line(out, report, value_is(report, "by.0", "jar") ? name : "",
+				   value_is(report, "by.1", "jar") ? name : "", NULL, jar);
 	}
 	text_findings_aside(report);
 }

@@ -116,21 +116,13 @@ static void put_hits(struct value *record, const struct hits *hits)
 
 static void put_forecast(struct value *record, const struct forecast *forecast)
 {
-	static const char *const keys[MILESTONE_COUNT] = {
-		[MILESTONE_HEAP_OBJECT] = "heap_object_limit",
-		[MILESTONE_DUMP_LIMIT] = "dump_limit",
-		[MILESTONE_CLASS_SPACE] = "loses_class_space",
-		[MILESTONE_NEEDS_SPLIT] = "needs_split",
-		[MILESTONE_OUTGROWS_SPLIT] = "outgrows_split",
-	};
-
 	value_put_count(record, "classes", forecast->classes);
 	value_put_size(record, "bytes_per_class", (uint64_t)(forecast->bytes_per_class + 0.5));
 	value_put_size(record, "klass_bytes_per_class",
 		       (uint64_t)(forecast->klass_bytes_per_class + 0.5));
 	for (enum milestone i = 0; i < MILESTONE_COUNT; i++) {
-		struct value *point =
-			value_put_record_if(record, keys[i], forecast->at[i].classes.set);
+		struct value *point = value_put_record_if(record, milestone_texts[i].key,
+							  forecast->at[i].classes.set);
 
 		value_put_count(point, "classes", forecast->at[i].classes.value);
 		value_put_size(point, "mapped_size", forecast->at[i].mapped_size);

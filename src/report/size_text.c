@@ -298,26 +298,16 @@ static struct value *view_of(const struct value *report, uint64_t most_names)
 
 static void print_forecast(FILE *out, const struct value *forecast)
 {
-	static const struct {
-		const char *key, *event;
-	} milestones[] = {
-		{ "heap_object_limit", "fails to dump: an archived heap object is too large" },
-		{ "dump_limit", "reaches the dump limit" },
-		{ "loses_class_space", "starts to lose class space" },
-		{ "needs_split", "needs split mode" },
-		{ "outgrows_split", "outgrows split mode" },
-	};
-
 	text_show(out, forecast,
 		  "{dump_limit?\nForecast, at {bytes_per_class} a class, "
 		  "of which {klass_bytes_per_class} in a Klass region\n}");
-	for (size_t i = 0; i < ARRAY_LENGTH(milestones); i++) {
-		const struct value *point = value_find(forecast, milestones[i].key);
+	for (enum milestone i = 0; i < MILESTONE_COUNT; i++) {
+		const struct value *point = value_find(forecast, milestone_texts[i].key);
 
 		if (value_has(point, "classes"))
 			fprintf(out, "%s  %s\n",
 				text_fill(point, "{classes:9} classes {mapped_size:8}"),
-				milestones[i].event);
+				milestone_texts[i].event);
 	}
 }
 

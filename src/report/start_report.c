@@ -1,7 +1,6 @@
 #include "report/start_report.h"
 
 #include "base/alloc.h"
-#include "report/budget_report.h"
 #include "report/format/vminfo.h"
 
 static void put_heap(struct value *report, const struct start *start)
@@ -160,4 +159,53 @@ struct value *report_plan(const char *command, const struct plan *plan)
 	report_put_start(report, scenario, &plan->advice);
 	report_finish(report, &plan->findings, &scenario->assumptions);
 	return report;
+}
+
+static void put_alternative(struct value *list, const char *title, const struct shape *shape)
+{
+	struct value *record = value_put_record(list, NULL);
+	struct layout layout;
+
+	/* Only offsets from the base are drawn, so any base will do that every CPU can decode. */
+	layout_compute(shape, GIB(32), &layout);
+	layout.klass_range = range_intersect(layout.klass_range, layout.encoding_range);
+	value_put_text(record, "title", title);
+	report_put_layout(record, &layout, basis_name(BASIS_EXAMPLE), NULL);
+}
+
+static void put_alternatives(struct value *report, const struct start *start)
+{
+	struct value *list = value_put_list(report, "alternatives");
+	struct shape normal, proposed;
+
+	if (!split_alternatives(start, &normal, &proposed))
+		return;
+	put_alternative(list,
+			start->split.needed == TRI_YES ? "Normal layout: does not fit"
+						       : "Normal layout",
+			&normal);
+	put_alternative(list, "Split layout (proposed)", &proposed);
+}
+
+void report_put_map(struct value *report, const struct scenario *scenario)
+{
+	const struct space *space = &scenario->start.space;
+	struct range heap = heap_reservation(&scenario->start.heap);
+
+	value_put_range(report, "address_space", (struct range){ 0, space->end });
+	struct value *list = value_put_list(report, "mappings");
+
+	for (size_t i = 0; i < space->count; i++) {
+		struct range range = space->mappings[i].range;
+		const char *name = space->mappings[i].name;
+
+		/* The heap has a key of its own, which leaves only its prefix, if it has one. */
+		if (range_overlaps(range, heap)) {
+			range.end = scenario->start.heap.address.value;
+			name = "heap's null guard";
+		}
+		if (!range_is_empty(range))
+			value_put_text(value_put_range(list, NULL, range), "name", name);
+	}
+	put_alternatives(report, &scenario->start);
 }

@@ -164,14 +164,18 @@ struct value *value_put_range(struct value *parent, const char *key, struct rang
 	return record;
 }
 
+static bool has_key(const struct value *value, const char *name, size_t length)
+{
+	return *value->key == *name && !strncmp(value->key, name, length) && !value->key[length];
+}
+
 static const struct value *child_named(const struct value *parent, const char *name, size_t length)
 {
-	bool numeric = length && strspn(name, "0123456789") == length;
+	bool numeric = parent->type == VALUE_LIST && strspn(name, "0123456789") == length;
 	uint64_t index = numeric ? strtoull(name, NULL, 10) : 0;
 
 	value_for_each (child, parent) {
-		if (child->key ? !strncmp(child->key, name, length) && !child->key[length]
-			       : numeric && !index--)
+		if (child->key ? has_key(child, name, length) : numeric && !index--)
 			return child;
 	}
 	return NULL;

@@ -1,7 +1,5 @@
 #include "analysis/size/absence.h"
 
-#include <string.h>
-
 #include "analysis/size/jdk_modules.h"
 #include "jdk/archive/contents.h"
 #include "jdk/class_file.h"
@@ -63,12 +61,6 @@ static const enum absence logged_absences[] = {
 
 static const struct blame no_blame = { ABSENT_NOT_LOADED, ABSENT_NOT_LOADED };
 
-void blamer_deinit(struct blamer *blamer)
-{
-	map_deinit(&blamer->supertypes);
-	arena_deinit(&blamer->arena);
-}
-
 static struct blame own_blame(enum absence reason, const struct jar_class *class)
 {
 	return (struct blame){ reason, reason, class ? class->jar : NULL };
@@ -123,9 +115,9 @@ static struct blame blame_supertype(struct blamer *blamer, const char *name, uns
 
 	if (known || depth > DEEPEST_HIERARCHY)
 		return known ? *known : no_blame;
-	if (!strcmp(name, "jdk.jfr.Event") || !strcmp(name, "jdk.internal.event.Event"))
+	if (text_matches(name, "jdk.jfr.Event|jdk.internal.event.Event"))
 		return own_blame(ABSENT_JFR_EVENT, NULL);
-	known = ARENA_NEW(&blamer->arena, struct blame);
+	known = ARENA_NEW(blamer->arena, struct blame);
 	*known = no_blame; /* In case it is its own supertype. */
 	map_add(&blamer->supertypes, name, known);
 

@@ -47,16 +47,14 @@ struct blame {
 	const struct listed_jar *jar; /* and the jar of that one, or NULL. */
 };
 
-/* Set the first three members, of which `log` may be NULL, and zero the rest. */
+/* Set the first four members, of which `log` may be NULL, and zero the rest. */
 struct blamer {
 	const struct source_finder *finder;
 	const struct dump_log *log;
+	struct arena *arena;
 	bool knows_class_path; /* Every jar on it was read. */
 	struct map supertypes; /* The blame of each class that has been asked for as one. */
-	struct arena arena;
 };
-
-void blamer_deinit(struct blamer *blamer);
 
 /* Why the archive lacks `name`, whose class file is `class`; that is NULL if no jar has one. */
 struct blame blame_class(struct blamer *blamer, const char *name, const struct jar_class *class);

@@ -1,10 +1,8 @@
-#include "analysis/size/attribution.h"
-
+/* Gives every byte of an archive to one owner. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/size/objects.h"
+#include "analysis/size/sources.h"
 #include "base/alloc.h"
 #include "jdk/archive/contents.h"
 #include "jdk/archive/heap_walk.h"
@@ -21,15 +19,9 @@ struct attribution {
 	struct profile *profile;
 	const struct census *census;
 	const struct archive_file *file;
-	struct objects objects;
+	struct objects *objects;
 	uint32_t *klass_owners; /* By the index in the census; 0 until one is needed. */
 };
-
-static void attribution_deinit(struct attribution *work)
-{
-	objects_deinit(&work->objects);
-	free(work->klass_owners);
-}
 
 /*
  * Cuts the name of a Klass down to that of the class that it goes with: an array's element, and
@@ -85,14 +77,14 @@ static void own_klasses(struct attribution *work)
 {
 	for (size_t i = work->census->base_count; i < work->census->count; i++) {
 		const struct klass *klass = &work->census->klasses[i];
-		struct metadata_object *object = objects_at(&work->objects, klass->offset);
+		struct metadata_object *object = objects_at(work->objects, klass->offset);
 		uint32_t owner = owner_of_klass(work, klass);
 
 		work->profile->owners[owner].classes += !kind_is_array(klass->kind);
 		if (!object)
 			continue;
 		object->owner = owner;
-		if (object > work->objects.items && object[-1].kind == OBJECT_INFO_POINTER)
+		if (object > work->objects->items && object[-1].kind == OBJECT_INFO_POINTER)
 			object[-1].owner = owner;
 	}
 }
@@ -152,24 +144,24 @@ static void count_metadata(struct attribution *work, unsigned region)
 {
 	const struct region *stored = &work->file->header.regions[region];
 	uint64_t unowned[OBJECT_KIND_COUNT] = { [OBJECT_PADDING] = stored->used %
-								   BIT(work->objects.word_shift) };
+								   BIT(work->objects->word_shift) };
 	uint32_t first_column = (uint32_t)work->profile->column_count;
 
 	for (enum object_kind kind = 0; kind < OBJECT_KIND_COUNT; kind++)
 		profile_add_column(work->profile, stored->name, object_kind_names[kind]);
-	for (size_t i = 0; i < work->objects.count; i++) {
-		const struct metadata_object *object = &work->objects.items[i];
+	for (size_t i = 0; i < work->objects->count; i++) {
+		const struct metadata_object *object = &work->objects->items[i];
 		bool in_table = region == REGION_RO && object->kind != OBJECT_SYMBOL &&
 				!object_is_anchor(object);
 
-		if (object_region(&work->objects, object) != region)
+		if (object_region(work->objects, object) != region)
 			continue;
 		if (object->owner && object->kind != OBJECT_TABLE)
 			profile_add_bytes(work->profile, object->owner, first_column + object->kind,
 					  object->bytes);
 		else
 			unowned[in_table ? OBJECT_TABLE : object->kind] += object->bytes;
-		objects_measure_gap(&work->objects, object, unowned);
+		objects_measure_gap(work->objects, object, unowned);
 	}
 	for (enum object_kind kind = 0; kind < OBJECT_KIND_COUNT; kind++)
 		profile_add_bytes(work->profile,
@@ -271,26 +263,24 @@ static struct error *count_rest(struct attribution *work)
 
 struct error *attribute_bytes(struct source_finder *finder, struct findings *findings)
 {
-	CLEANUP(attribution_deinit)
-	struct attribution work = {
-		finder,
-		finder->profile,
-		&finder->archives->census,
-		archive_set_highest(finder->archives),
-		.klass_owners = xcalloc(finder->archives->census.count, sizeof(uint32_t)),
-	};
+	const struct census *census = &finder->archives->census;
+	CLEANUP(objects_deinit) struct objects objects = { 0 };
+	AUTO_FREE uint32_t *klass_owners = xcalloc(census->count, sizeof(*klass_owners));
+	struct attribution work = { finder,   finder->profile,
+				    census,   archive_set_highest(finder->archives),
+				    &objects, klass_owners };
 	const struct archive_header *header = &work.file->header;
 
 	TRY(count_rest(&work));
-	TRY(objects_init(&work.objects, finder->archives));
-	if (work.objects.stray_pointers)
+	TRY(objects_init(&objects, finder->archives));
+	if (objects.stray_pointers)
 		finding_set_fix(findings_add(findings, FINDING_ARCHIVE_DAMAGED,
 					     "%s: %" PRIu64 " of the words that region bm marks as "
 					     "pointers lead outside the archive.",
-					     work.file->file.name, work.objects.stray_pointers),
+					     work.file->file.name, objects.stray_pointers),
 				"dump the archive again");
 	own_klasses(&work);
-	spread_owners(&work.objects);
+	spread_owners(&objects);
 	for (unsigned i = 0; i < header->region_count; i++) {
 		const struct region *region = &header->regions[i];
 

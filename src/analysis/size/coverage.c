@@ -1,8 +1,5 @@
 #include "analysis/size/coverage.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/size/jdk_modules.h"
 #include "base/alloc.h"
 
@@ -46,7 +43,12 @@ static struct blame find_absence(struct blamer *blamer, const struct jar_class *
 	return (struct blame){ reason, reason };
 }
 
-static void add_to_cause(struct survey *survey, const char *name, struct blame blame)
+static void add_name(struct coverage *coverage, struct strings *names, char *name)
+{
+	*ARENA_APPEND(&coverage->arena, names->items, names->count) = name;
+}
+
+static void add_to_cause(struct survey *survey, char *name, struct blame blame)
 {
 	struct coverage *coverage = survey->coverage;
 	const struct jars *jars = survey->blamer.finder->jars;
@@ -69,7 +71,7 @@ static void add_to_cause(struct survey *survey, const char *name, struct blame b
 		/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers. */
 		*ARENA_APPEND(&coverage->arena, coverage->causes, coverage->cause_count) = *cause;
 	}
-	strings_add(&(*cause)->classes, "%s", name);
+	add_name(coverage, &(*cause)->classes, name);
 	(*cause)->logged += survey->blamer.log && map_find(&survey->blamer.log->by_name, name);
 }
 
@@ -83,7 +85,7 @@ static void survey_jar(struct survey *survey, struct jar_coverage *item)
 			item->archived++;
 			continue;
 		}
-		strings_add(&item->missing[blame.reason], "%s", class->name);
+		add_name(survey->coverage, &item->missing[blame.reason], class->name);
 		add_to_cause(survey, class->name, blame);
 	}
 }
@@ -95,7 +97,7 @@ static void survey_log(struct survey *survey, struct findings *findings)
 	int feature = finder->archives->base.header.archive.target.release.feature;
 	size_t named = 0, in_jars = 0, strangers = 0;
 
-	for (const struct class_skip *skip = survey->blamer.log->first; skip; skip = skip->next) {
+	for (struct class_skip *skip = survey->blamer.log->first; skip; skip = skip->next) {
 		bool in_jar = map_find(&finder->jars->classes, skip->name);
 
 		in_jars += in_jar;
@@ -126,9 +128,11 @@ static int by_count(const void *left, const void *right)
 {
 	const struct root_cause *a = *(struct root_cause *const *)left;
 	const struct root_cause *b = *(struct root_cause *const *)right;
-
 	/* What the log names was loaded in training, and so is a real loss. */
-	return compare_u64(b->logged, a->logged) ?: compare_u64(b->classes.count, a->classes.count) ?: strcmp(a->text, b->text) ?: (a->jar > b->jar) - (a->jar < b->jar);
+	int order = compare_u64(b->logged, a->logged)
+			    ?: compare_u64(b->classes.count, a->classes.count);
+
+	return order ?: strcmp(a->text, b->text) ?: (a->jar > b->jar) - (a->jar < b->jar);
 }
 
 static void judge_jar(const struct jar_coverage *coverage, struct findings *findings)
@@ -186,10 +190,12 @@ void coverage_init(struct coverage *coverage, const struct source_finder *finder
 	const struct jars *jars = finder->jars;
 	AUTO_FREE struct root_cause **causes =
 		xcalloc((jars->count + 1) * ABSENCE_COUNT, sizeof(struct root_cause *));
-	struct survey survey = { coverage, { finder, log, .knows_class_path = true }, causes };
+	struct survey survey = { coverage,
+				 { finder, log, &coverage->arena, .knows_class_path = true },
+				 causes };
 
-	*coverage =
-		(struct coverage){ xcalloc(jars->count, sizeof(*coverage->items)), jars->count };
+	*coverage = (struct coverage){ .count = jars->count };
+	coverage->items = arena_alloc(&coverage->arena, jars->count * sizeof(*coverage->items));
 	for (size_t i = 0; i < jars->count; i++)
 		survey.blamer.knows_class_path &= !jars->items[i].error;
 	for (size_t i = 0; i < jars->count; i++) {
@@ -200,25 +206,10 @@ void coverage_init(struct coverage *coverage, const struct source_finder *finder
 	judge_nested_jars(coverage, findings);
 	if (log)
 		survey_log(&survey, findings);
-	blamer_deinit(&survey.blamer);
+	map_deinit(&survey.blamer.supertypes);
 	for (size_t i = 0; i < coverage->cause_count; i++)
 		strings_sort(&coverage->causes[i]->classes);
-	if (coverage->cause_count)
-		qsort(coverage->causes, coverage->cause_count, sizeof(struct root_cause *),
-		      by_count);
-}
-
-void coverage_deinit(struct coverage *coverage)
-{
-	for (size_t i = 0; i < coverage->count; i++) {
-		for (size_t j = 0; j < ABSENCE_COUNT; j++)
-			strings_deinit(&coverage->items[i].missing[j]);
-	}
-	for (size_t i = 0; i < coverage->cause_count; i++)
-		strings_deinit(&coverage->causes[i]->classes);
-	free(coverage->items);
-	arena_deinit(&coverage->arena);
-	*coverage = (struct coverage){ 0 };
+	SORT(coverage->causes, coverage->cause_count, by_count);
 }
 
 enum absence coverage_main_absence(const struct jar_coverage *coverage)

@@ -19,7 +19,7 @@ struct root_cause {
 	size_t logged;		      /* How many of them the dump's log names. */
 };
 
-/* A zeroed one is empty. It borrows the jars. */
+/* A zeroed one is empty. It borrows the jars and all names, and the rest is in its arena. */
 struct coverage {
 	struct jar_coverage *items; /* One for each jar, in their order. */
 	size_t count;
@@ -34,7 +34,6 @@ struct coverage {
  */
 void coverage_init(struct coverage *coverage, const struct source_finder *finder,
 		   const struct dump_log *log, struct findings *findings);
-void coverage_deinit(struct coverage *coverage);
 
 /* The reason for which most of the jar's classes are missing. */
 enum absence coverage_main_absence(const struct jar_coverage *coverage);

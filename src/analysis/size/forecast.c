@@ -5,6 +5,15 @@
 #define DEFAULT_CLASS_SPACE GIB(1)
 #define MOST_CLASSES BIT(32)
 
+const struct milestone_text milestone_texts[MILESTONE_COUNT] = {
+	[MILESTONE_HEAP_OBJECT] = { "heap_object_limit",
+				    "fails to dump: an archived heap object is too large" },
+	[MILESTONE_DUMP_LIMIT] = { "dump_limit", "reaches the dump limit" },
+	[MILESTONE_CLASS_SPACE] = { "loses_class_space", "starts to lose class space" },
+	[MILESTONE_NEEDS_SPLIT] = { "needs_split", "needs split mode" },
+	[MILESTONE_OUTGROWS_SPLIT] = { "outgrows_split", "outgrows split mode" },
+};
+
 /* What is there whatever the count, and what each class of the top archive adds. */
 struct proportions {
 	struct start start; /* Only its target and settings are set. */
@@ -33,11 +42,6 @@ static bool has_passed(const struct proportions *growth, enum milestone mileston
 		    &split);
 	return milestone == MILESTONE_OUTGROWS_SPLIT ? split.fits == TRI_NO
 						     : split.needed == TRI_YES;
-}
-
-static uint64_t fewest_to_pass(const struct proportions *growth, enum milestone milestone)
-{
-	return FIRST_WHERE(classes, 1, MOST_CLASSES, has_passed(growth, milestone, classes));
 }
 
 /*
@@ -104,7 +108,8 @@ void forecast_make(const struct source_finder *finder, struct forecast *forecast
 								 : MILESTONE_OUTGROWS_SPLIT;
 
 	for (enum milestone milestone = MILESTONE_DUMP_LIMIT; milestone < end; milestone++) {
-		uint64_t count = fewest_to_pass(&growth, milestone);
+		uint64_t count =
+			FIRST_WHERE(more, 1, MOST_CLASSES, has_passed(&growth, milestone, more));
 
 		forecast->at[milestone].classes = optional_of(classes[0] + count);
 		forecast->at[milestone].mapped_size = mapped_size(&growth, count);

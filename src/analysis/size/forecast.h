@@ -12,6 +12,11 @@ enum milestone {
 	MILESTONE_COUNT,
 };
 
+extern const struct milestone_text {
+	const char *key;   /* In a report. */
+	const char *event; /* What the archive then does. */
+} milestone_texts[MILESTONE_COUNT];
+
 /* The top archive grows, and a base stays as it is. */
 struct forecast {
 	uint64_t classes; /* Today, with the base's. */

@@ -1,8 +1,5 @@
 #include "analysis/size/jar_names.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/strings.h"
 

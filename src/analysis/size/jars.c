@@ -1,8 +1,5 @@
 #include "analysis/size/jars.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/number.h"
 #include "io/limits.h"
@@ -50,11 +47,10 @@ static struct jar_class *add_class(struct jars *jars, size_t index, const char *
 	if (after_prefix(entry, "META-INF/") || !strcmp(entry, "module-info.class"))
 		return NULL;
 	struct jar_class *class = APPEND(jars->items[index].classes, jars->items[index].count);
-	char *name = arena_copy(&jars->arena, entry, strlen(entry) - strlen(".class"));
 
-	for (char *slash = name; (slash = strchr(slash, '/'));)
+	class->name = arena_copy(&jars->arena, entry, strlen(entry) - strlen(".class"));
+	for (char *slash = class->name; (slash = strchr(slash, '/'));)
 		*slash = '.';
-	class->name = name;
 	return class;
 }
 
@@ -71,8 +67,7 @@ static void read_class(const struct listing *listing, const void *bytes, size_t 
 	class->supertype_count = sound ? file.supertypes.count : 0;
 	class->supertypes = arena_alloc(arena, class->supertype_count * sizeof(char *));
 	for (size_t i = 0; i < class->supertype_count; i++)
-		class->supertypes[i] = arena_copy(arena, file.supertypes.items[i],
-						  strlen(file.supertypes.items[i]));
+		class->supertypes[i] = arena_text(arena, file.supertypes.items[i]);
 }
 
 static struct error *list_class(struct listing *listing, struct jar *jar, const char *entry)
@@ -158,8 +153,7 @@ static void settle_classes(struct listed_jar *jar, bool multi_release)
 {
 	size_t kept = 0;
 
-	if (jar->count)
-		qsort(jar->classes, jar->count, sizeof(*jar->classes), by_name_and_release);
+	SORT(jar->classes, jar->count, by_name_and_release);
 	for (size_t i = 0; i < jar->count && !jar->error; i++) {
 		const struct jar_class *class = &jar->classes[i];
 
@@ -231,19 +225,19 @@ static struct error *list_class_file(const struct listing *listing, const char *
 static struct error *list_folder(const struct listing *listing, const char *root)
 {
 	const struct sysroot *sysroot = listing->search->sysroot;
-	AUTO_STRINGS struct strings packages = { 0 }, identities = { 0 };
+	AUTO_STRINGS struct strings packages = { 0 };
 	AUTO_MAP struct map seen = { 0 };
 
 	strings_add(&packages, "%s", "");
 	for (size_t i = 0; i < packages.count; i++) {
 		AUTO_FREE char *folder = xformat("%s/%s", root, packages.items[i]);
-		AUTO_FREE char *identity = sysroot_identity(sysroot, folder);
+		char *identity =
+			arena_adopt(&listing->jars->arena, sysroot_identity(sysroot, folder));
 		AUTO_STRINGS struct strings names = { 0 };
 
 		if (map_find(&seen, identity))
 			continue;
-		strings_add(&identities, "%s", identity);
-		map_add(&seen, identities.items[identities.count - 1], packages.items[i]);
+		map_add(&seen, identity, identity);
 		sysroot_list(sysroot, folder, &names);
 		for (size_t j = 0; j < names.count; j++) {
 			AUTO_FREE char *entry = xformat("%s%s", packages.items[i], names.items[j]);
@@ -283,7 +277,7 @@ static struct error *list_place(struct listing *listing, const char *path,
 static void list_jar(struct listing listing, struct listed_jar jar, const char *path,
 		     const struct path_entry *recorded)
 {
-	jar.path = arena_format(&listing.jars->arena, "%s", jar.path);
+	jar.path = arena_text(&listing.jars->arena, jar.path);
 	listing.outermost = listing.index = add_jar(listing.jars, jar);
 	finish_listing(&listing, list_place(&listing, path, recorded));
 }
@@ -373,7 +367,7 @@ static void expand_folder(const struct sysroot *sysroot, const char *folder, str
 		if (is_jar_name(names.items[i]))
 			strings_add(paths, "%s/%s", folder, names.items[i]);
 	}
-	if (!paths->count && (has_suffix(folder, "classes") || has_suffix(folder, "classes/")))
+	if (!paths->count && text_matches(folder, "*classes|*classes/"))
 		strings_add(paths, "%s", folder);
 }
 

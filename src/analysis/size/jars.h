@@ -8,7 +8,7 @@
 #include "jdk/archive/class_path.h"
 
 struct jar_class {
-	const char *name; /* "a.B$C" */
+	char *name;	  /* "a.B$C" */
 	uint16_t release; /* The N of META-INF/versions/N, or 0. */
 	const struct listed_jar *jar;
 

@@ -1,7 +1,5 @@
 #include "analysis/size/jdk_modules.h"
 
-#include <string.h>
-
 #include "base/strings.h"
 
 #define BOOT "boot"
@@ -9,7 +7,7 @@
 #define APP "app"
 
 /* A package is in the module that has its longest prefix. tests/jvm holds this against each JDK. */
-static const struct {
+static const struct module {
 	const char *name, *loader;
 	const char *prefixes; /* Between blanks. */
 	int until;	      /* The last release for which the row holds; 0 if it still does. */
@@ -149,11 +147,9 @@ const char *jdk_module_of(const char *class_name, int feature)
 
 const char *jdk_module_loader(const char *module)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(modules); i++) {
-		if (!strcmp(modules[i].name, module))
-			return modules[i].loader;
-	}
-	return APP;
+	const struct module *row = FIND_NAMED(modules, module);
+
+	return row ? row->loader : APP;
 }
 
 bool is_jdk_module(const char *module)

@@ -1,7 +1,5 @@
 #include "analysis/size/objects.h"
 
-#include <stdlib.h>
-
 #include "base/alloc.h"
 #include "jdk/archive/symbol.h"
 

@@ -2,15 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
-
-static char *keep(struct profile *profile, const char *text)
-{
-	return text ? arena_copy(&profile->arena, text, strlen(text)) : NULL;
-}
 
 void profile_init(struct profile *profile, uint64_t file_size, const char *target, const char *kind)
 {
@@ -22,8 +15,8 @@ void profile_init(struct profile *profile, uint64_t file_size, const char *targe
 	};
 
 	*profile = (struct profile){ file_size };
-	profile->target = keep(profile, target);
-	profile->kind = keep(profile, kind);
+	profile->target = arena_text(&profile->arena, target);
+	profile->kind = arena_text(&profile->arena, kind);
 	for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
 		profile_add_owner(profile, names[i],
 				  profile_add_source(profile, names[i], NULL, NULL));
@@ -44,21 +37,24 @@ uint32_t profile_add_source(struct profile *profile, const char *name, const cha
 			    const char *loader)
 {
 	*APPEND(profile->sources, profile->source_count) =
-		(struct source){ keep(profile, name), keep(profile, path), keep(profile, loader) };
+		(struct source){ arena_text(&profile->arena, name),
+				 arena_text(&profile->arena, path),
+				 arena_text(&profile->arena, loader) };
 	return (uint32_t)profile->source_count - 1;
 }
 
 uint32_t profile_add_column(struct profile *profile, const char *region, const char *kind)
 {
 	*APPEND(profile->columns, profile->column_count) =
-		(struct column){ keep(profile, region), keep(profile, kind) };
+		(struct column){ arena_text(&profile->arena, region),
+				 arena_text(&profile->arena, kind) };
 	return (uint32_t)profile->column_count - 1;
 }
 
 uint32_t profile_add_owner(struct profile *profile, const char *name, uint32_t source)
 {
 	*APPEND(profile->owners, profile->owner_count) =
-		(struct owner){ keep(profile, name), source };
+		(struct owner){ arena_text(&profile->arena, name), source };
 	return (uint32_t)profile->owner_count - 1;
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/error.h"
+#include "io/file.h"
 
 /* Where classes came from: a jar, a directory or a module. What is no class has one of its own. */
 struct source {
@@ -78,3 +78,11 @@ static inline bool owner_is_class(const struct profile *profile, const struct ow
 
 /* An owner's cells as a saved report has them: "0:632 3:880". The caller frees the text. */
 char *owner_cells_text(const struct owner *owner);
+
+/*
+ * saved_report.c. Reads the profile of a report of `size --format json`. Of several reports in the
+ * file, as an image of several platforms gives, it takes the one for `cpu`. `profile` stays empty
+ * if the file has no JSON at all. Call profile_deinit() even if this fails.
+ */
+MUST_USE struct error *saved_report_load(struct file *file, const char *cpu,
+					 struct profile *profile);

@@ -1,9 +1,7 @@
-#include "analysis/size/saved_report.h"
-
+/* A report of `size --format json`, read back as a baseline. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "analysis/size/profile.h"
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/range.h"

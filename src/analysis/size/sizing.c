@@ -1,39 +1,25 @@
 #include "analysis/size/sizing.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/inspect/inspection.h"
-#include "analysis/size/attribution.h"
-#include "analysis/size/saved_report.h"
 #include "base/alloc.h"
 #include "observe/live/klasses.h"
-
-static int by_name(const void *left, const void *right)
-{
-	return strcmp((*(struct source *const *)left)->name,
-		      (*(struct source *const *)right)->name);
-}
 
 /* Jars of one file name in different directories go by their paths. */
 static void tell_namesakes_apart(struct profile *profile)
 {
-	size_t count = profile->source_count;
-	AUTO_FREE struct source **sorted = xcalloc(count, sizeof(struct source *));
+	AUTO_MAP struct map firsts = { 0 }, shared_names = { 0 };
+	const struct source *end = profile->sources + profile->source_count;
 
-	for (size_t i = 0; i < count; i++)
-		sorted[i] = &profile->sources[i];
-	qsort(sorted, count, sizeof(struct source *), by_name);
-	for (size_t first = 0, end; first < count; first = end) {
-		bool differ = false;
+	for (struct source *source = profile->sources; source < end; source++) {
+		map_add(&firsts, source->name, source);
+		const struct source *first = map_find(&firsts, source->name);
 
-		for (end = first + 1; end < count && !by_name(&sorted[first], &sorted[end]); end++)
-			differ |= strcmp(sorted[first]->path ?: "", sorted[end]->path ?: "") != 0;
-		for (size_t i = first; differ && i < end; i++) {
-			if (sorted[i]->path)
-				sorted[i]->name =
-					arena_format(&profile->arena, "%s", sorted[i]->path);
-		}
+		if (strcmp(first->path ?: "", source->path ?: "") != 0)
+			map_add(&shared_names, source->name, source);
+	}
+	for (struct source *source = profile->sources; source < end; source++) {
+		if (source->path && map_find(&shared_names, source->name))
+			source->name = arena_text(&profile->arena, source->path);
 	}
 }
 
@@ -220,7 +206,7 @@ void sizing_deinit(struct sizing *sizing)
 {
 	table_deinit(&sizing->table);
 	table_deinit(&sizing->classes);
-	coverage_deinit(&sizing->coverage);
+	arena_deinit(&sizing->coverage.arena);
 	hits_deinit(&sizing->hits);
 	load_log_deinit(&sizing->of_running);
 	jars_deinit(&sizing->jars);

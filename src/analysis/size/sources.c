@@ -1,7 +1,5 @@
 #include "analysis/size/sources.h"
 
-#include <string.h>
-
 #include "analysis/size/jdk_modules.h"
 #include "base/alloc.h"
 #include "base/buffer.h"
@@ -10,12 +8,6 @@
 enum {
 	NO_INDEX = -1,	  /* What Klass::Klass() sets, and an array keeps. */
 	ENTRY_WORDS = 10, /* No PackageEntry or ModuleEntry has its fields further in. */
-};
-
-/* The jars of the class path and of --jars. A log names a jar by where its links lead. */
-struct known_jars {
-	struct jar_index index;
-	struct map by_path; /* For a path as it was given or as it resolves, its known_jar. */
 };
 
 struct known_jar {
@@ -115,10 +107,8 @@ void source_finder_init(struct source_finder *finder, const struct archive_set *
 
 void source_finder_deinit(struct source_finder *finder)
 {
-	if (finder->known_jars) {
-		jar_index_deinit(&finder->known_jars->index);
-		map_deinit(&finder->known_jars->by_path);
-	}
+	jar_index_deinit(&finder->known_jars);
+	map_deinit(&finder->jars_by_path);
 	map_deinit(&finder->sources);
 	map_deinit(&finder->places);
 	map_deinit(&finder->packages);
@@ -134,7 +124,7 @@ int path_index_of(const struct source_finder *finder, const struct klass *klass)
 static uint32_t remember(struct source_finder *finder, struct map *map, const char *key,
 			 uint32_t source)
 {
-	map_add(map, arena_copy(&finder->arena, key, strlen(key)),
+	map_add(map, arena_text(&finder->arena, key),
 		arena_copy(&finder->arena, &source, sizeof(source)));
 	return source;
 }
@@ -175,9 +165,9 @@ static const char *module_by_name(struct source_finder *finder, const char *clas
 	char *module = map_find(&finder->packages, package);
 
 	if (!module) {
-		module = arena_format(&finder->arena, "%s",
-				      jdk_module_of(class_name, release->feature) ?: "");
-		map_add(&finder->packages, arena_format(&finder->arena, "%s", package), module);
+		module = arena_text(&finder->arena,
+				    jdk_module_of(class_name, release->feature) ?: "");
+		map_add(&finder->packages, arena_text(&finder->arena, package), module);
 	}
 	return *module ? module : NULL;
 }
@@ -236,10 +226,9 @@ static void know_jar(struct source_finder *finder, struct known_jar jar, char **
 	const char *spellings[] = { jar.path, real ?: jar.path };
 
 	for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
-		char *path = *ARENA_APPEND(arena, *paths, *count) =
-			arena_format(arena, "%s", spellings[i]);
+		char *path = *ARENA_APPEND(arena, *paths, *count) = arena_text(arena, spellings[i]);
 
-		map_add(&finder->known_jars->by_path, path, arena_copy(arena, &jar, sizeof(jar)));
+		map_add(&finder->jars_by_path, path, arena_copy(arena, &jar, sizeof(jar)));
 	}
 }
 
@@ -248,7 +237,6 @@ static void index_known_jars(struct source_finder *finder)
 	char **paths = NULL;
 	size_t count = 0;
 
-	finder->known_jars = ARENA_NEW(&finder->arena, struct known_jars);
 	for (size_t i = 1; i < finder->class_path->count; i++) {
 		const struct path_entry *entry = &finder->class_path->entries[i];
 
@@ -261,19 +249,19 @@ static void index_known_jars(struct source_finder *finder)
 		if (jar->custom || jar->nested)
 			know_jar(finder, (struct known_jar){ jar->path, "custom" }, &paths, &count);
 	}
-	jar_index_init(&finder->known_jars->index, LIKE_FILE_NAME, paths, count);
+	jar_index_init(&finder->known_jars, LIKE_FILE_NAME, paths, count);
 }
 
 /* The run may have had its jars in another folder, so the file name decides. */
 static uint32_t source_of_logged_jar(struct source_finder *finder, const char *path)
 {
-	if (!finder->known_jars)
+	if (!finder->known_jars.by_end)
 		index_known_jars(finder);
-	const char *like = jar_index_find(&finder->known_jars->index, path);
+	const char *like = jar_index_find(&finder->known_jars, path);
 	AUTO_FREE char *real = like ? NULL : sysroot_real_path(finder->sysroot, path);
 
-	like = real ? jar_index_find(&finder->known_jars->index, real) : like;
-	const struct known_jar *jar = like ? map_find(&finder->known_jars->by_path, like) : NULL;
+	like = real ? jar_index_find(&finder->known_jars, real) : like;
+	const struct known_jar *jar = like ? map_find(&finder->jars_by_path, like) : NULL;
 
 	return jar ? source_for_jar(finder, jar->path, jar->loader)
 		   : source_for_jar(finder, path, "unknown");
@@ -305,6 +293,5 @@ uint32_t source_by_name(struct source_finder *finder, const char *name, bool gen
 /* java.lang.reflect.Proxy makes its classes in the first two. */
 bool source_is_jdk_name(struct source_finder *finder, const char *name)
 {
-	return after_prefix(name, "jdk.proxy") || after_prefix(name, "com.sun.proxy.") ||
-	       module_by_name(finder, name);
+	return text_matches(name, "jdk.proxy*|com.sun.proxy.*") || module_by_name(finder, name);
 }

@@ -1,6 +1,7 @@
 /* Which jar or module each class of an archive came from, and which loader defined it. */
 #pragma once
 
+#include "analysis/finding.h"
 #include "analysis/size/jars.h"
 #include "analysis/size/profile.h"
 #include "jdk/archive/archive_set.h"
@@ -27,7 +28,9 @@ struct source_finder {
 	struct map sources;   /* For "loader path", the index of a source in the profile. */
 	struct map places;    /* Likewise for a place in a log. */
 	struct map packages;  /* For a package, the name of the JDK's module that has it, or "". */
-	struct known_jars *known_jars; /* NULL until a place is asked for. */
+	/* The jars of the class path and of --jars, from when a place is first asked for. */
+	struct jar_index known_jars;
+	struct map jars_by_path; /* As given, and as it resolves: a log follows links. */
 	struct arena arena;
 
 	bool modules_by_name; /* The module of some class was taken from the name of its package. */
@@ -54,3 +57,9 @@ uint32_t source_by_name(struct source_finder *finder, const char *name, bool gen
 
 /* Whether the class is in a package of the JDK. */
 bool source_is_jdk_name(struct source_finder *finder, const char *name);
+
+/*
+ * attribution.c. Fills in the finder's profile for the highest archive of its set. Adds what is
+ * damaged or cannot be told to `findings`.
+ */
+MUST_USE struct error *attribute_bytes(struct source_finder *finder, struct findings *findings);

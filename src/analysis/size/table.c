@@ -1,9 +1,5 @@
 #include "analysis/size/table.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "analysis/size/jar_names.h"
 #include "base/alloc.h"
 
 const char *const size_key_names[KEY_COUNT] = {
@@ -15,7 +11,7 @@ const char *const size_key_names[KEY_COUNT] = {
 struct side {
 	const struct profile *profile;
 	bool is_baseline;
-	char **jar_names; /* By source: the row that it goes into. */
+	struct map successors; /* For a jar that has gone, the name of the row that it goes into. */
 };
 
 static struct row *row_named(struct row *parent, const char *name)
@@ -41,13 +37,13 @@ static struct row *package_row(struct row *parent, const char *class_name)
 	return row_named(parent, name);
 }
 
-static struct row *jar_row(struct row *parent, const struct side *side, uint32_t index)
+static struct row *jar_row(struct row *parent, const struct side *side, const struct source *source)
 {
-	const struct source *source = &side->profile->sources[index];
-	struct row *row = row_named(parent, side->jar_names[index]);
+	const char *successor = map_find(&side->successors, source->name);
+	struct row *row = row_named(parent, successor ?: source->name);
 
 	row->path = row->path ?: source->path;
-	if (side->jar_names[index] != source->name)
+	if (successor)
 		row->baseline_name = source->name;
 	return row;
 }
@@ -66,7 +62,7 @@ static struct row *row_for(struct row *parent, enum size_key key, const struct s
 	case KEY_LOADER:
 		return row_named(parent, source->loader ?: source->name);
 	case KEY_JAR:
-		return jar_row(parent, side, index);
+		return jar_row(parent, side, source);
 	case KEY_PACKAGE:
 		return source->loader ? package_row(parent, name) : row_named(parent, source->name);
 	case KEY_CLASS:
@@ -136,16 +132,6 @@ static void add_owners(struct row *table, const enum size_key keys[2], const str
 		add_owner(table, keys, side, &side->profile->owners[i]);
 }
 
-/* The caller frees the array, which borrows the names. */
-static char **list_source_names(const struct profile *profile)
-{
-	char **names = xcalloc(profile->source_count, sizeof(char *));
-
-	for (size_t i = 0; i < profile->source_count; i++)
-		names[i] = profile->sources[i].name;
-	return names;
-}
-
 /* The names of the sources that own something. */
 static void map_source_names(const struct profile *profile, struct map *names)
 {
@@ -161,37 +147,43 @@ static void add_baseline(struct row *table, const enum size_key keys[2],
 			 const struct profile *baseline, const struct profile *newer)
 {
 	AUTO_MAP struct map old_names = { 0 }, new_names = { 0 };
-	AUTO_FREE char **names = list_source_names(baseline), **added = list_source_names(newer);
-	AUTO_JAR_INDEX struct jar_index successors;
+	AUTO_FREE char **added = NULL;
+	AUTO_JAR_INDEX struct jar_index index;
+	struct side side = { baseline, .is_baseline = true };
 	size_t count = 0;
 
 	map_source_names(baseline, &old_names);
 	map_source_names(newer, &new_names);
 	for (size_t i = 0; i < newer->source_count; i++) {
-		if (map_find(&new_names, added[i]) && !map_find(&old_names, added[i]))
-			added[count++] = added[i];
+		char *name = newer->sources[i].name;
+
+		if (map_find(&new_names, name) && !map_find(&old_names, name))
+			*APPEND(added, count) = name;
 	}
-	jar_index_init(&successors, LIKE_STEM, added, count);
+	jar_index_init(&index, LIKE_STEM, added, count);
 	for (size_t i = 0; i < baseline->source_count; i++) {
-		if (!map_find(&new_names, names[i]))
-			names[i] = jar_index_find(&successors, names[i]) ?: names[i];
+		const char *name = baseline->sources[i].name;
+
+		if (!map_find(&new_names, name))
+			map_add(&side.successors, name, jar_index_find(&index, name));
 	}
-	add_owners(table, keys, &(struct side){ baseline, true, names });
+	add_owners(table, keys, &side);
+	map_deinit(&side.successors);
 }
 
 /* Without a baseline, the change of a row is its size. */
 static int by_change(const void *left, const void *right)
 {
 	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
+	int order = compare_u64((uint64_t)llabs(row_change(b)), (uint64_t)llabs(row_change(a)));
 
-	return compare_u64((uint64_t)llabs(row_change(b)), (uint64_t)llabs(row_change(a))) ?: compare_u64(b->now.bytes, a->now.bytes) ?: strcmp(a->name, b->name);
+	return order ?: compare_u64(b->now.bytes, a->now.bytes) ?: strcmp(a->name, b->name);
 }
 
 static void sort_rows(struct row *parent)
 {
 	map_deinit(&parent->by_name);
-	if (parent->count)
-		qsort(parent->rows, parent->count, sizeof(struct row *), by_change);
+	SORT(parent->rows, parent->count, by_change);
 	for (size_t i = 0; i < parent->count; i++)
 		sort_rows(parent->rows[i]);
 }
@@ -199,8 +191,7 @@ static void sort_rows(struct row *parent)
 void table_init(struct row *table, const struct profile *profile, const struct profile *baseline,
 		const struct hits *hits, const enum size_key keys[2])
 {
-	AUTO_FREE char **names = list_source_names(profile);
-	const struct side side = { profile, false, names };
+	const struct side side = { profile };
 
 	*table = (struct row){ 0 };
 	add_owners(table, keys, &side);

@@ -9,14 +9,18 @@
 struct filler {
 	escape_function *escape;
 	const struct value *record;
+	struct buffer text;
 };
 
 /* The first of `stops` that is outside all braces, or else the end. */
 static const char *skip_to(const char *at, const char *stops)
 {
-	for (int depth = 0; *at && (depth || !strchr(stops, *at)); at++)
+	for (int depth = 0;; at++) {
+		at += strcspn(at, "{|}\n");
+		if (!*at || (!depth && strchr(stops, *at)))
+			return at;
 		depth += (*at == '{') - (*at == '}');
-	return at;
+	}
 }
 
 static struct label number_label(const struct value *value, char form)
@@ -34,28 +38,61 @@ static struct label number_label(const struct value *value, char form)
 	return label_format(value->type == VALUE_CHANGE ? "%" PRId64 : "%" PRIu64, value->number);
 }
 
-/* Adds nothing, and returns false, if there is no value. */
-static bool add_value(const struct filler *filler, struct buffer *out, const struct value *value,
-		      char form)
+/* These three add nothing, and return false, if a value is missing. */
+
+static bool add_value(struct filler *filler, const struct value *value, char form)
 {
 	if (!value || value->type == VALUE_NULL)
 		return false;
 	AUTO_FREE char *text =
 		value->text ? filler->escape(value->text) : xstrdup(number_label(value, form).text);
 
-	buffer_add(out, text, strlen(text));
+	buffer_add(&filler->text, text, strlen(text));
 	return true;
 }
 
-static bool add_items(const struct filler *filler, struct buffer *out, const struct value *list,
-		      const char *separator)
+static bool add_items(struct filler *filler, const struct value *list, const char *separator)
 {
 	value_for_each (item, list) {
-		add_value(filler, out, item, 0);
+		add_value(filler, item, 0);
 		if (item->next)
-			buffer_add(out, separator, strcspn(separator, "|}"));
+			buffer_add(&filler->text, separator, strcspn(separator, "|}"));
 	}
 	return value_first(list);
+}
+
+static bool add_field(struct filler *filler, const char *at);
+
+/* Up to the first of `stops`. */
+static bool add_part(struct filler *filler, const char *at, const char *stops)
+{
+	size_t before = filler->text.length;
+
+	for (const char *end = skip_to(at, stops); at < end;) {
+		const char *brace = memchr(at, '{', (size_t)(end - at)) ?: end;
+
+		buffer_add(&filler->text, at, (size_t)(brace - at));
+		if (brace == end)
+			break;
+		if (!add_field(filler, brace + 1)) {
+			filler->text.length = before;
+			return false;
+		}
+		at = skip_to(brace + 1, "}") + 1;
+	}
+	return true;
+}
+
+/* Pads all that follows `start`, as printf() would. */
+static void pad(struct buffer *text, size_t start, long width)
+{
+	while (text->length - start < (size_t)labs(width)) {
+		buffer_add(text, " ", 1);
+		if (width < 0)
+			continue;
+		memmove(text->bytes + start + 1, text->bytes + start, text->length - start - 1);
+		text->bytes[start] = ' ';
+	}
 }
 
 static bool holds(const struct value *value)
@@ -65,82 +102,61 @@ static bool holds(const struct value *value)
 	return value && (value->number || value->real > 0 || value->type == VALUE_ADDRESS);
 }
 
-static bool add_part(const struct filler *filler, struct buffer *out, const char *at,
-		     const char *stops);
-
 /* `at` follows the opening brace. */
-static bool add_field(const struct filler *filler, struct buffer *out, const char *at)
+static bool add_field(struct filler *filler, const char *at)
 {
 	AUTO_FREE char *path = xstrndup(at, strcspn(at, ":?*|}"));
 	const char *bar = skip_to(at, "|}");
-	AUTO_BUFFER struct buffer field = { 0 };
-	char *equal_to = path, form = 0;
-	int width = 0;
+	size_t start = filler->text.length;
+	char *equal_to = path, *after_width, form = 0;
+	long width = 0;
 	bool filled;
 
 	at += strlen(path);
 	const struct value *value = value_find(filler->record, strsep(&equal_to, "="));
 
 	if (*at == ':') {
-		width = atoi(++at); /* NOLINT(cert-err34-c): templates are our own text. */
-		at += strspn(at, "-0123456789");
+		width = strtol(at + 1, &after_width, 10);
+		at = after_width;
 		if (strchr("dxf", *at))
 			form = *at++;
 	}
 	if (*at == '?')
 		filled = (equal_to ? !strcmp(value_scalar(value, ""), equal_to) : holds(value)) &&
-			 add_part(filler, &field, at + 1, "|}");
+			 add_part(filler, at + 1, "|}");
 	else if (*at == '*')
-		filled = add_items(filler, &field, value, at + 1);
+		filled = add_items(filler, value, at + 1);
 	else
-		filled = add_value(filler, &field, value, form);
+		filled = add_value(filler, value, form);
 	if (!filled)
-		filled = *bar == '|' ? add_part(filler, &field, bar + 1, "}") : *at == '?';
-	buffer_format(out, "%*s", width, buffer_text(&field));
+		filled = *bar == '|' ? add_part(filler, bar + 1, "}") : *at == '?';
+	pad(&filler->text, start, width);
 	return filled;
 }
 
-/* Up to one of `stops`. Adds nothing, and returns false, if a value is missing. */
-static bool add_part(const struct filler *filler, struct buffer *out, const char *at,
-		     const char *stops)
-{
-	AUTO_BUFFER struct buffer part = { 0 };
-
-	for (const char *end = skip_to(at, stops); at < end; at++) {
-		if (*at != '{')
-			buffer_add(&part, at, 1);
-		else if (add_field(filler, &part, at + 1))
-			at = skip_to(at + 1, "}");
-		else
-			return false;
-	}
-	buffer_add(out, part.bytes, part.length);
-	return true;
-}
-
-static void add_lines(const struct filler *filler, struct buffer *out, const char *line)
+static void add_lines(struct filler *filler, const char *line)
 {
 	for (const char *end; *line; line = *end ? end + 1 : end) {
 		end = skip_to(line, "\n");
-		if (add_part(filler, out, line, "\n") && *end)
-			buffer_add(out, "\n", 1);
+		if (add_part(filler, line, "\n") && *end)
+			buffer_add(&filler->text, "\n", 1);
 	}
 }
 
 const char *template_fill(escape_function *escape, const struct value *record, const char *template)
 {
-	struct buffer text = { 0 };
+	struct filler filler = { escape, record };
 
-	add_lines(&(struct filler){ escape, record }, &text, template);
-	return arena_adopt(record->arena, buffer_take(&text));
+	add_lines(&filler, template);
+	return arena_adopt(record->arena, buffer_take(&filler.text));
 }
 
 const char *template_fill_each(escape_function *escape, const struct value *list,
 			       const char *template)
 {
-	struct buffer text = { 0 };
+	struct filler filler = { escape };
 
-	value_for_each (item, list)
-		add_lines(&(struct filler){ escape, item }, &text, template);
-	return text.bytes ? arena_adopt(list->arena, buffer_take(&text)) : "";
+	for (filler.record = value_first(list); filler.record; filler.record = filler.record->next)
+		add_lines(&filler, template);
+	return filler.text.bytes ? arena_adopt(list->arena, buffer_take(&filler.text)) : "";
 }

@@ -31,6 +31,7 @@ struct picture_row {
 	enum part part;
 	struct label text; /* The address; or the box's name, in its first row. */
 	struct label size;
+	const struct bracket *named; /* The bracket whose text is in this row, or NULL. */
 };
 
 struct bracket {
@@ -42,6 +43,7 @@ struct bracket {
 };
 
 struct panel {
+	struct arena *arena;
 	const char *title; /* Borrowed from the report; NULL for the main panel. */
 	struct picture_row *rows;
 	size_t row_count;
@@ -53,17 +55,17 @@ struct panel {
 
 struct picture {
 	struct panel main;
-	struct panel
-		alternatives[2]; /* The normal and the split layout; no rows if not compared. */
-	struct strings notes;
+	/* The normal and the split layout; no rows if they are not compared. */
+	struct panel alternatives[2];
+	const char *notes[3];
+	size_t note_count;
 };
 
-/* Draws on `heap`, `layout`, `attempts`, `mappings`, `address_space` and `alternatives`. */
-void picture_init(struct picture *picture, const struct value *report);
-void picture_deinit(struct picture *picture);
-
-/* The bracket whose text is in this row, or NULL. */
-const struct bracket *panel_bracket_named_in(const struct panel *panel, size_t row);
+/*
+ * Draws on `heap`, `layout`, `attempts`, `mappings`, `address_space` and `alternatives`. The
+ * picture lasts as long as the report.
+ */
+struct picture picture_of(const struct value *report);
 
 struct terminal {
 	bool unicode; /* LC_CTYPE is UTF-8. Otherwise every byte printed is ASCII. */

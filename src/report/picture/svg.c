@@ -1,6 +1,4 @@
 /* The picture of a report as an SVG image. */
-#include <string.h>
-
 #include "base/alloc.h"
 #include "report/format/markup.h"
 #include "report/picture/picture.h"
@@ -197,19 +195,17 @@ static unsigned draw_picture(FILE *out, const struct picture *picture, const cha
 	unsigned left_end = draw_panel(out, &picture->alternatives[0], MARGIN, y);
 
 	y = (unsigned)max_u64(left_end, draw_panel(out, &picture->alternatives[1], middle, y));
-	for (size_t i = 0; i < picture->notes.count; i++)
-		y = draw_paragraph(out, y, width, "faint", picture->notes.items[i]);
+	for (size_t i = 0; i < picture->note_count; i++)
+		y = draw_paragraph(out, y, width, "faint", picture->notes[i]);
 	return y + MARGIN;
 }
 
 void render_svg(FILE *out, const struct value *report)
 {
-	CLEANUP(picture_deinit) struct picture picture;
+	struct picture picture = picture_of(report);
 	const char *title = value_text(report, "verdict") ?: "Address space";
 	AUTO_FREE char *body = NULL;
 	size_t length;
-
-	picture_init(&picture, report);
 	unsigned middle = frame_at(&picture.alternatives[0], MARGIN, 0).right + 2 * MARGIN;
 	unsigned right = (unsigned)max_u64(frame_at(&picture.main, MARGIN, 0).right,
 					   frame_at(&picture.alternatives[1], middle, 0).right);

@@ -102,7 +102,7 @@ static const struct bracket *bracket_in(const struct panel *panel, unsigned lane
 /* A line leads from a bracket to its text, passing behind the lanes to its right. */
 static void draw_lanes(struct pen *pen, const struct panel *panel, size_t row)
 {
-	const struct bracket *named = panel_bracket_named_in(panel, row);
+	const struct bracket *named = panel->rows[row].named;
 
 	move_to(pen, pen->column + 1);
 	for (unsigned lane = 0; lane < panel->lanes; lane++) {
@@ -162,10 +162,9 @@ static void draw_alternatives(struct pen *pen, const struct panel *left, const s
 
 void text_picture(FILE *out, const struct value *report, struct terminal terminal)
 {
-	CLEANUP(picture_deinit) struct picture picture;
+	struct picture picture = picture_of(report);
 	struct pen pen = { out, terminal };
 
-	picture_init(&picture, report);
 	fputs("\nAddress space\n", out);
 	for (size_t row = 0; row < picture.main.row_count; row++) {
 		move_to(&pen, 2);
@@ -174,6 +173,6 @@ void text_picture(FILE *out, const struct value *report, struct terminal termina
 	}
 	if (picture.alternatives[1].row_count)
 		draw_alternatives(&pen, &picture.alternatives[0], &picture.alternatives[1]);
-	for (size_t i = 0; i < picture.notes.count; i++)
-		text_paragraph(out, "  ", "%s", picture.notes.items[i]);
+	for (size_t i = 0; i < picture.note_count; i++)
+		text_paragraph(out, "  ", "%s", picture.notes[i]);
 }

@@ -1,7 +1,5 @@
 /* --format svg for `size`: a rectangle for each row, whose area is its share of the file. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "report/format/markup.h"
