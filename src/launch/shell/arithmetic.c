@@ -1,7 +1,4 @@
 /* $((...)): C's operators on 64-bit integers, by precedence climbing. */
-#include <errno.h>
-#include <stdlib.h>
-
 #include "launch/shell/evaluator.h"
 
 struct arithmetic {
@@ -41,10 +38,8 @@ static const char *next(struct arithmetic *reader)
 
 static bool take(struct arithmetic *reader, const char *sign)
 {
-	const char *rest = after_prefix(next(reader), sign);
-
-	reader->at = rest ?: reader->at;
-	return rest;
+	next(reader);
+	return skip_prefix(&reader->at, sign);
 }
 
 static int64_t wrong(struct arithmetic *reader)
@@ -148,8 +143,7 @@ static const struct word *result(struct arithmetic *reader, int64_t number)
 
 	shell->doubt = reader->doubt ?: shell->doubt;
 	return reader->doubt ? shell_unknown(shell, SHAPE_TOKEN)
-			     : word_derive(reader->source,
-					   arena_format(shell->arena, "%lld", (long long)number));
+			     : shell_number(shell, reader->source, number);
 }
 
 static int64_t store(struct arithmetic *reader, const char *name, int64_t number)
@@ -303,8 +297,13 @@ const struct word *arithmetic_evaluate(struct shell *shell, const struct word *e
 	if (reader.doubt || shell_has(shell, FEATURE_EXTENDED))
 		shell_gap(shell, NULL, "has arithmetic that is wrong, or is not followed");
 	else
-		shell_abort(shell, shell_remark(shell, NULL, FIX_CORRECT_SCRIPT,
-						"has an error in its arithmetic"));
-	shell_doubt(shell, "arithmetic that is not followed");
-	return shell_unknown(shell, SHAPE_TOKEN);
+		shell_abort(shell, NULL, FIX_CORRECT_SCRIPT, "has an error in its arithmetic");
+	return shell_doubted(shell, SHAPE_TOKEN, "arithmetic that is not followed");
+}
+
+int arithmetic_test(struct shell *shell, const struct word *expression)
+{
+	const struct word *value = arithmetic_evaluate(shell, expression);
+
+	return shell_knows(shell, value) ? is_text(word_text(value), "0") : STATUS_UNKNOWN;
 }

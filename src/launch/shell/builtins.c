@@ -1,19 +1,13 @@
 /* The table of builtins, and those that steer the path or find commands. */
-#include <ctype.h>
-#include <errno.h>
-#include <unistd.h>
-
 #include "launch/shell/evaluator.h"
 
 bool options_take(struct words *words, const char *letters, struct letters *options)
 {
 	*options = (struct letters){ 0 };
-	for (*words = words_after(*words, 1);
-	     *text_at(*words, 0) == '-' && text_at(*words, 0)[1];) {
-		const struct word *word = words->items[0];
+	for (words_shift(words); *text_at(*words, 0) == '-' && text_at(*words, 0)[1];) {
+		const struct word *word = words_shift(words);
 		const char *text = word_text(word);
 
-		*words = words_after(*words, 1);
 		if (is_text(text, "--"))
 			break;
 		for (size_t i = 1; text[i]; i++) {
@@ -22,13 +16,12 @@ bool options_take(struct words *words, const char *letters, struct letters *opti
 
 			if (!letter || (letter[1] == ':' && !text[i + 1] && !words->count))
 				return false;
+			if (letter[1] == ':') {
+				options->given[(int)*letter] =
+					text[i + 1] ? word_from(word, i + 1) : words_shift(words);
+				break;
+			}
 			options->given[(int)*letter] = word;
-			if (letter[1] != ':')
-				continue;
-			options->given[(int)*letter] =
-				text[i + 1] ? word_slice(word, i + 1, SIZE_MAX) : words->items[0];
-			*words = words_after(*words, !text[i + 1]);
-			break;
 		}
 	}
 	return true;
@@ -41,8 +34,8 @@ int builtin_misused(struct shell *shell, const struct word *name, const char *cl
 						clause, shell->context.dialect->name);
 
 	if (builtin->special && !shell->context.by_command && shell_has(shell, FEATURE_POSIX))
-		shell_abort(shell, why);
-	return shell_fail(shell, STATUS_NOT_ZERO, why);
+		shell_abort_for(shell, why);
+	return shell_fail_for(shell, STATUS_NOT_ZERO, why);
 }
 
 /* For those that change nothing which is followed, and whose answers are the running system's. */
@@ -59,11 +52,11 @@ static int ask_system(struct shell *shell, struct words words)
 
 static int let(struct shell *shell, struct words words)
 {
-	const struct word *value = words.items[0];
+	int status = 0;
 
 	for (size_t i = 1; i < words.count; i++)
-		value = arithmetic_evaluate(shell, words.items[i]);
-	return shell_knows(shell, value) ? is_text(word_text(value), "0") : STATUS_UNKNOWN;
+		status = arithmetic_test(shell, words.items[i]);
+	return status;
 }
 
 /* The operand of `exit` or `return`. */
@@ -105,10 +98,9 @@ static struct outcome steer_return(struct shell *shell, struct words words)
 				    builtin_misused(shell, words.items[0], "is in no function"));
 	if (!shell->context.returns || shell->context.returns == shell->context.exits)
 		return steer_exit(shell, words);
-	struct outcome outcome = shell_finish(shell, status_given(shell, words));
-
+	outcome_join(shell, shell->context.returns,
+		     shell_finish(shell, status_given(shell, words)));
 	shell->departures++;
-	outcome_join(shell, shell->context.returns, &outcome);
 	return (struct outcome){ 0 };
 }
 
@@ -119,16 +111,16 @@ static struct outcome steer_loop(struct shell *shell, struct words words)
 
 	if (words.count > 1 && (!integer_parse(text_at(words, 1), &levels) || levels < 1))
 		shell_gap(shell, words.items[0], "has a count that is not followed");
-	if (!loop)
+	if (!loop) {
 		shell_gap(shell, words.items[0], "is outside a loop of its function or subshell");
-	if (!loop)
 		return shell_finish(shell, 0);
+	}
 	for (; levels > 1 && loop->outer; levels--)
 		loop = loop->outer;
-	struct outcome outcome = shell_finish(shell, 0);
-
+	shell->now.status = 0;
 	state_join(shell, *text_at(words, 0) == 'b' ? &loop->broken : &loop->continued,
-		   &outcome.ok);
+		   &shell->now);
+	shell->now.live = false;
 	return (struct outcome){ 0 };
 }
 
@@ -159,8 +151,8 @@ static struct outcome steer_source(struct shell *shell, struct words words)
 				     "cannot be sourced, as it is missing or closed");
 
 		if (shell_has(shell, FEATURE_POSIX) && !shell->context.by_command)
-			shell_abort(shell, why);
-		return shell_finish(shell, shell_fail(shell, STATUS_NOT_ZERO, why));
+			shell_abort_for(shell, why);
+		return shell_finish(shell, shell_fail_for(shell, STATUS_NOT_ZERO, why));
 	}
 	if (found == TRI_NO)
 		shell_gap_for_file(shell, path, "is no file here");
@@ -202,14 +194,13 @@ int command_describe(struct shell *shell, struct words names, enum wording wordi
 	if (names.count != 1)
 		return names.count ? STATUS_NOT_READ : 0;
 	const struct word *path = names.items[0];
-	const struct variable *function =
-		table_get(shell->now.process.functions, shell_name(shell, word_text(path)));
-	bool is_own = wording != WORDING_PROGRAM &&
-		      ((function && function->function) || builtin_find(shell, word_text(path)));
+	bool is_own =
+		wording != WORDING_PROGRAM && (function_get(shell, word_text(path)).function ||
+					       builtin_find(shell, word_text(path)));
 	enum tristate found = is_own ? TRI_YES : program_find(shell, path, &path);
 
 	if (found == TRI_NO)
-		return wording == WORDING_PROSE ? shell_fail(shell, STATUS_NOT_ZERO, NULL)
+		return wording == WORDING_PROSE ? shell_fail_for(shell, STATUS_NOT_ZERO, NULL)
 						: STATUS_NOT_ZERO;
 	if (wording == WORDING_PROSE && found == TRI_YES)
 		shell_doubt(shell, "how the shell describes a command");
@@ -255,20 +246,20 @@ static struct outcome steer_command(struct shell *shell, struct words words)
 }
 
 static const struct builtin builtins[] = {
-	{ "[ test", builtin_test },
+	{ "test", builtin_test },
 	{ "echo", builtin_echo },
 	{ ":", tool_true, .special = true },
-	{ "true false", tool_true },
-	{ "export readonly", builtin_declare, .special = true },
+	{ "true|false", tool_true },
+	{ "export|readonly", builtin_declare, .special = true },
 	{ "local", builtin_declare },
-	{ "declare typeset", builtin_declare, .needs = FEATURE_BASH },
+	{ "declare|typeset", builtin_declare, .needs = FEATURE_BASH },
 	{ "set", builtin_set, .special = true },
 	{ "unset", builtin_unset, .special = true },
 	{ "shift", builtin_shift, .special = true },
 	{ "trap", builtin_trap, .special = true },
 	{ "exit", .steer = steer_exit, .special = true },
 	{ "return", .steer = steer_return, .special = true },
-	{ "break continue", .steer = steer_loop, .special = true },
+	{ "break|continue", .steer = steer_loop, .special = true },
 	{ "eval", .steer = steer_eval, .special = true },
 	{ "exec", .steer = steer_exec, .special = true },
 	{ ".", .steer = steer_source, .special = true },
@@ -277,28 +268,26 @@ static const struct builtin builtins[] = {
 	{ "builtin", .steer = steer_command, .needs = FEATURE_BASH },
 	{ "printf", builtin_printf },
 	{ "read", builtin_read },
-	{ "mapfile readarray", builtin_mapfile, .needs = FEATURE_BASH },
+	{ "mapfile|readarray", builtin_mapfile, .needs = FEATURE_BASH },
 	{ "cd", builtin_cd },
-	{ "pushd popd", builtin_push, .needs = FEATURE_BASH },
+	{ "pushd|popd", builtin_push, .needs = FEATURE_BASH },
 	{ "pwd", tool_pwd },
 	{ "getopts", builtin_getopts },
 	{ "shopt", builtin_shopt, .needs = FEATURE_BASH },
 	{ "ulimit", builtin_ulimit },
-	{ "type hash", describe },
+	{ "type|hash", describe },
 	{ "let", let, .needs = FEATURE_EXTENDED },
-	{ "wait kill jobs umask times fg bg", ask_system },
-	{ "compgen caller disown dirs", ask_system, .needs = FEATURE_BASH },
-	{ "alias unalias" },
+	{ "wait|kill|jobs|umask|times|fg|bg", ask_system },
+	{ "compgen|caller|disown|dirs", ask_system, .needs = FEATURE_BASH },
+	{ "alias|unalias" },
 	{ "enable", .needs = FEATURE_BASH },
 };
 
 const struct builtin *builtin_find(struct shell *shell, const char *name)
 {
 	for (size_t i = 0; *name && i < ARRAY_LENGTH(builtins); i++) {
-		if (word_is_among(name, builtins[i].names))
-			return !builtins[i].needs || shell_has(shell, builtins[i].needs)
-				       ? &builtins[i]
-				       : NULL;
+		if (text_matches(is_text(name, "[") ? "test" : name, builtins[i].names))
+			return shell_has(shell, builtins[i].needs) ? &builtins[i] : NULL;
 	}
 	return NULL;
 }

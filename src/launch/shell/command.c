@@ -1,49 +1,52 @@
 /* Simple commands: their words, assignments and redirections, and what their name stands for. */
-#include <errno.h>
-
 #include "launch/shell/evaluator.h"
 
-#define DECLARING "export readonly local declare typeset"
+#define DECLARING "export|readonly|local|declare|typeset"
 
-static void point(struct process *process, unsigned fd, int at)
+/* Gives `set` with the bit of `fd` as that of `source` is; cleared if `source` is -1. */
+static unsigned pointed(unsigned set, unsigned fd, int source)
 {
-	unsigned *sets[] = { &process->captured, &process->captured_outside };
+	return (set & ~(1u << fd)) | (source < 0 ? 0 : (set >> source & 1) << fd);
+}
 
-	for (size_t i = 0; i < ARRAY_LENGTH(sets); i++)
-		*sets[i] = (*sets[i] & ~(1u << fd)) | (at < 0 ? 0 : (*sets[i] >> at & 1) << fd);
+static void point(struct process *process, unsigned fd, int source)
+{
+	process->captured = pointed(process->captured, fd, source);
+	process->captured_outside = pointed(process->captured_outside, fd, source);
 }
 
 /* The descriptor that "2" or "/dev/stderr" names; -1 if it names none. */
 static int descriptor_of(const char *text, bool is_path)
 {
-	const char *number = !is_path				? text
-			     : is_text(text, "/dev/stdout")	? "1"
-			     : is_text(text, "/dev/stderr")	? "2"
-			     : after_prefix(text, "/dev/fd/") ?: after_prefix(text, "/proc/self/fd/");
-
-	return number && is_one_of(*number, "0123456789") && !number[1] ? *number - '0' : -1;
+	if (is_path && text_matches(text, "/dev/stdout|/dev/stderr"))
+		return is_text(text, "/dev/stdout") ? 1 : 2;
+	if (is_path && !skip_prefix(&text, "/dev/fd/") && !skip_prefix(&text, "/proc/self/fd/"))
+		return -1;
+	return is_digits(text) && !text[1] ? *text - '0' : -1;
 }
 
-static bool fail_to_open(struct shell *shell, const struct word *path, int error)
+/* Whether a redirection goes on after the errno `error`, or 0. Only the target's files can stop it.
+ */
+static bool opens(struct shell *shell, const struct word *path, int error, bool is_sure)
 {
-	shell_fail(shell, STATUS_NOT_ZERO,
-		   shell_remark(shell, path, "correct the path, or make its folder first",
-				"cannot be opened for a redirection: %s", strerror(error)));
-	return false;
+	if (error && files_are_targets(shell))
+		return !shell_fail(shell, STATUS_NOT_ZERO, path,
+				   "correct the path, or make its folder first",
+				   "cannot be opened for a redirection: %s", strerror(error));
+	if (error && !shell->launcher->unopened)
+		shell->launcher->unopened = word_display(path, SIZE_MAX);
+	if (!is_sure || !files_are_targets(shell))
+		shell_assume(shell, "The shell can open %s.", word_display(path, SIZE_MAX));
+	return true;
 }
 
 static bool open_for_reading(struct shell *shell, const struct word *path, struct input *input)
 {
 	struct sysroot_file file;
 
-	if (files_find(shell, path, &file) && !file.exists) {
-		if (files_are_targets(shell))
-			return fail_to_open(shell, path, file.obstacle ?: ENOENT);
-		launcher_note(&shell->launcher->assumptions, "The shell can open %s.",
-			      word_display(path, SIZE_MAX));
-		shell->launcher->unopened =
-			shell->launcher->unopened ?: word_display(path, SIZE_MAX);
-	}
+	if (files_find(shell, path, &file) && !file.exists &&
+	    !opens(shell, path, file.obstacle ?: ENOENT, false))
+		return false;
 	*input = (struct input){ files_read(shell, path, FILE_TEXT)
 					 ?: shell_unknown(shell, SHAPE_TEXT) };
 	return true;
@@ -51,10 +54,9 @@ static bool open_for_reading(struct shell *shell, const struct word *path, struc
 
 static bool open_for_writing(struct shell *shell, const struct word *path)
 {
-	const char *text = word_text(path), *slash = strrchr(text, '/');
-	const struct word *folder =
-		slash ? word_slice(path, 0, (size_t)(slash - text) + 1) : shell_word(shell, ".");
-	struct sysroot sysroot = files_sysroot(shell);
+	const char *text = word_text(path);
+	size_t length = (size_t)(basename(text) - text);
+	const struct word *folder = length ? word_slice(path, 0, length) : shell_word(shell, ".");
 	struct sysroot_file file;
 
 	if (after_prefix(text, "/proc/") || (after_prefix(text, "/dev/") && !strstr(text, "/shm/")))
@@ -62,18 +64,11 @@ static bool open_for_writing(struct shell *shell, const struct word *path)
 	if (shell_option(shell, SET_NOCLOBBER))
 		shell_gap(shell, NULL, "redirects to a file under set -C");
 	bool is_sure = word_is_known(path) && files_find(shell, folder, &file) &&
-		       !files_made(shell, folder) &&
-		       !setting_get(shell, &shell->now.process, "uid");
-	int error = is_sure ? sysroot_may_write(&sysroot, text) : 0;
+		       !files_made(shell, folder) && !setting_get(shell, "uid");
+	int error = is_sure ? sysroot_may_write(files_sysroot(shell), text) : 0;
 
-	if (error && error != EREMOTE && files_are_targets(shell))
-		return fail_to_open(shell, path, error);
-	if (error && error != EREMOTE)
-		shell->launcher->unopened =
-			shell->launcher->unopened ?: word_display(path, SIZE_MAX);
-	if (!is_sure || !files_are_targets(shell))
-		launcher_note(&shell->launcher->assumptions, "The shell can open %s.",
-			      word_display(path, SIZE_MAX));
+	if (!opens(shell, path, error == EREMOTE ? 0 : error, is_sure))
+		return false;
 	files_note(shell, path, FILE_CHANGED, "a redirection");
 	return true;
 }
@@ -119,49 +114,50 @@ bool redirections_apply(struct shell *shell, const struct redirection *list)
 	return !list;
 }
 
-void redirections_undo(const struct redirection *list, const struct state *before,
-		       struct outcome *outcome)
+static void undo(const struct redirection *list, const struct state *before, struct state *state)
 {
-	struct state *states[] = { &outcome->ok, &outcome->failed };
+	struct process *process = &state->process;
 
 	for (; list; list = list->next) {
 		unsigned bits = 1u << list->fd | (list->with_errors ? 1u << 2 : 0);
 
-		for (size_t i = 0; i < ARRAY_LENGTH(states); i++) {
-			struct process *process = &states[i]->process;
-
-			process->captured ^= (process->captured ^ before->process.captured) & bits;
-			process->captured_outside ^=
-				(process->captured_outside ^ before->process.captured_outside) &
-				bits;
-			states[i]->input = list->fd ? states[i]->input : before->input;
-		}
+		process->captured ^= (process->captured ^ before->process.captured) & bits;
+		process->captured_outside ^=
+			(process->captured_outside ^ before->process.captured_outside) & bits;
+		state->input = list->fd ? state->input : before->input;
 	}
 }
 
-static void assign(struct shell *shell, const struct assignment *assignment)
+void redirections_undo(const struct redirection *list, const struct state *before,
+		       struct outcome *outcome)
 {
-	if (variable_assign(shell, assignment))
+	undo(list, before, &outcome->ok);
+	undo(list, before, &outcome->failed);
+}
+
+static void assign(struct shell *shell, const struct syntax_word *word)
+{
+	struct assignment assignment = expand_assignment(shell, word);
+
+	if (variable_assign(shell, &assignment))
 		return;
 	/* bash drops the rest of the line instead. */
 	if (shell_has(shell, FEATURE_BASH))
-		shell_gap(shell, assignment->name, "is read-only");
+		shell_gap(shell, word->name, "is read-only");
 	else
-		shell_abort(shell, shell_remark(shell, assignment->name, FIX_CORRECT_SCRIPT,
-						"is read-only"));
+		shell_abort(shell, word->name, FIX_CORRECT_SCRIPT, "is read-only");
 }
 
 struct outcome run_words(struct shell *shell, struct words words, bool with_functions)
 {
 	const struct word *name = words.items[0];
 	const struct builtin *builtin = builtin_find(shell, word_text(name));
-	const struct variable *function =
-		table_get(shell->now.process.functions, shell_name(shell, word_text(name)));
+	struct variable function = function_get(shell, word_text(name));
 
-	if (with_functions && function && function->function) {
-		if (function->unsure & ATTRIBUTE_SET)
+	if (with_functions && function.function) {
+		if (function.unsure & ATTRIBUTE_SET)
 			shell_gap(shell, name, "is a function that branches define differently");
-		return run_function(shell, function->function, words);
+		return run_function(shell, function.function, words);
 	}
 	if (!strchr(word_text(name), '/') && !shell_knows(shell, name))
 		shell_gap_for_doubt(shell, NULL);
@@ -201,8 +197,7 @@ static void expand_words(struct shell *shell, const struct syntax_node *node,
 		const struct word *field = word->name;
 
 		for (size_t i = 0; i < word->parts.count; i++) {
-			if (is_text(parts_plain_text(&(struct parts){ word->parts.items + i, 1 }),
-				    "{") &&
+			if (is_text(parts_text_at(&word->parts, i), "{") &&
 			    shell_has(shell, FEATURE_BASH))
 				shell_gap(shell, field,
 					  "is declared with braces, which bash may expand");
@@ -211,12 +206,7 @@ static void expand_words(struct shell *shell, const struct syntax_node *node,
 			*ARENA_APPEND(shell->arena, command->arrays, command->array_count) =
 				assignment;
 		else
-			field = shell_concat(
-				shell,
-				(struct words){ (const struct word *[]){
-							field, assignment.values.items[0] },
-						2 },
-				"=");
+			field = shell_pair(shell, field, "=", assignment.values.items[0]);
 		words_add(shell->arena, &command->words, field);
 	}
 }
@@ -225,15 +215,11 @@ static void expand_words(struct shell *shell, const struct syntax_node *node,
 static void assign_declared(struct shell *shell, const struct assignment *assignment)
 {
 	const char *name = word_text(assignment->name);
-	struct variable variable = *variable_get(shell, name);
-	unsigned readonly = variable.attributes & ATTRIBUTE_READONLY;
+	unsigned readonly = variable_get(shell, name)->attributes & ATTRIBUTE_READONLY;
 
-	variable.attributes &= ~readonly;
-	variable_put(shell, name, variable);
+	variable_mark(shell, name, 0, readonly);
 	variable_assign(shell, assignment);
-	variable = *variable_get(shell, name);
-	variable.attributes |= readonly;
-	variable_put(shell, name, variable);
+	variable_mark(shell, name, readonly, 0);
 }
 
 static bool is_operand(struct words words, const struct word *name)
@@ -259,17 +245,13 @@ static struct outcome run_with_assignments(struct shell *shell, const struct syn
 	const struct table *hidden = NULL;
 
 	for (const struct syntax_word *word = node->assignments; word; word = word->next) {
-		struct assignment assignment = expand_assignment(shell, word);
 		const struct name *name = shell_name(shell, word_text(word->name));
+		const struct variable *before = variable_get(shell, name->text);
 
 		if (!table_get(hidden, name))
-			table_put(shell, &hidden, name, variable_get(shell, name->text));
-		assign(shell, &assignment);
-		struct variable variable = *variable_get(shell, word_text(word->name));
-
-		variable.attributes |= exported ? ATTRIBUTE_EXPORTED : 0;
-		variable.unsure &= exported ? ~(unsigned)ATTRIBUTE_EXPORTED : ~0u;
-		variable_put(shell, word_text(word->name), variable);
+			table_put(shell, &hidden, name, before);
+		assign(shell, word);
+		variable_mark(shell, name->text, exported ? ATTRIBUTE_EXPORTED : 0, 0);
 	}
 	if (!shell->now.live)
 		return (struct outcome){ 0 };
@@ -281,7 +263,7 @@ static struct outcome run_with_assignments(struct shell *shell, const struct syn
 		const struct name *name = shell_name(shell, word_text(word->name));
 		const struct variable *variable = table_get(hidden, name);
 
-		if (word_is_among(text_at(words, 0), DECLARING) && is_operand(words, word->name))
+		if (text_matches(text_at(words, 0), DECLARING) && is_operand(words, word->name))
 			continue;
 		for (size_t i = 0; i < ARRAY_LENGTH(states); i++) {
 			const struct table **table = &states[i]->process.variables;
@@ -306,11 +288,11 @@ static void tell_unset(struct shell *shell, struct words names, struct words wor
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = word_display(names.items[i], SIZE_MAX);
 
-		if (!shell->context.script && !word_is_among(text_at(words, 0), "[ test"))
+		if (!shell->context.script && !is_text(text_at(words, 0), "[") &&
+		    !is_text(text_at(words, 0), "test"))
 			launcher_note(&shell->launcher->unset, "%s", name);
 		else if (starts_java && !shell->sysroot->image)
-			launcher_note(&shell->launcher->assumptions, "$%s is not set (--setenv).",
-				      name);
+			shell_assume(shell, "$%s is not set (--setenv).", name);
 	}
 }
 
@@ -329,11 +311,8 @@ struct outcome run_simple(struct shell *shell, const struct syntax_node *node)
 
 	shell->now.failure = is_text(text_at(words, 0), "exit") ? failure : NULL;
 	for (const struct syntax_word *word = node->assignments; word && !words.count;
-	     word = word->next) {
-		struct assignment assignment = expand_assignment(shell, word);
-
-		assign(shell, &assignment);
-	}
+	     word = word->next)
+		assign(shell, word);
 	struct words unset = shell->unset;
 
 	if (!shell->now.live || !redirections_apply(shell, node->redirections)) {
@@ -341,12 +320,10 @@ struct outcome run_simple(struct shell *shell, const struct syntax_node *node)
 			shell_exit(shell, STATUS_NOT_ZERO);
 		outcome = shell_finish(shell, STATUS_NOT_ZERO);
 	} else if (!words.count) {
-		if (shell->now.fork)
-			shell->doubt = shell->now.fork->cause;
-		outcome = shell_finish(shell, shell->substitution_status);
+		outcome = shell_finish_as_before(shell, shell->substitution_status);
 	} else {
 		if (shell->now.process.options & SET_XTRACE)
-			shell_fail(shell, 0, NULL);
+			shell_fail_for(shell, 0, NULL);
 		outcome = run_with_assignments(shell, node, words);
 	}
 	shell->now = outcome.ok;

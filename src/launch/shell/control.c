@@ -3,13 +3,6 @@
 
 #include "launch/shell/evaluator.h"
 
-static struct outcome run_from(struct shell *shell, struct state state,
-			       const struct syntax_node *node)
-{
-	shell->now = state;
-	return run_node(shell, node);
-}
-
 static struct outcome run_tested(struct shell *shell, const struct syntax_node *node, bool tested)
 {
 	bool before = shell->context.tested;
@@ -25,9 +18,7 @@ static struct outcome run_tested(struct shell *shell, const struct syntax_node *
 static struct outcome outcome_of(struct shell *shell, struct state state)
 {
 	shell->now = state;
-	if (state.fork)
-		shell->doubt = state.fork->cause;
-	return shell_finish(shell, state.status);
+	return shell_finish_as_before(shell, state.status);
 }
 
 static struct outcome run_list(struct shell *shell, const struct syntax_node *list)
@@ -51,7 +42,7 @@ static struct outcome run_list(struct shell *shell, const struct syntax_node *li
 		}
 		outcome =
 			run_tested(shell, node, node->next && node->next->joint != JOINT_SEQUENCE);
-		outcome_join(shell, &outcome, &skipped);
+		outcome_join(shell, &outcome, skipped);
 	}
 	return outcome;
 }
@@ -65,8 +56,8 @@ static struct outcome run_not(struct shell *shell, const struct syntax_node *nod
 	return (struct outcome){ outcome.failed, outcome.ok };
 }
 
-static struct outcome run_subshell(struct shell *shell, const struct syntax_node *body,
-				   const struct word **output)
+struct outcome run_subshell(struct shell *shell, const struct syntax_node *body,
+			    const struct word **output)
 {
 	struct subshell subshell;
 
@@ -112,25 +103,23 @@ static struct outcome run_background(struct shell *shell, const struct syntax_no
 		shell->now = before; /* The job never ends. */
 	shell->now.input = before.input;
 	shell->now.detached |= shell->now.start != before.start;
-	if (shell->now.output != before.output) {
+	if (shell->now.output != before.output)
 		shell_write_unknown(shell, "a job in the background");
-	}
 	return shell_finish(shell, 0);
 }
 
 static struct outcome run_if(struct shell *shell, const struct syntax_node *node)
 {
-	struct outcome all = { 0 }, branch;
+	struct outcome all = { 0 };
 
 	for (; node && node->kind == NODE_IF && shell->now.live; node = node->otherwise) {
 		struct outcome test = run_tested(shell, node->condition, true);
 
-		branch = run_from(shell, test.ok, node->body);
-		outcome_join(shell, &all, &branch);
+		shell->now = test.ok;
+		outcome_join(shell, &all, run_node(shell, node->body));
 		shell->now = test.failed;
 	}
-	branch = node ? run_node(shell, node) : shell_finish(shell, 0);
-	outcome_join(shell, &all, &branch);
+	outcome_join(shell, &all, node ? run_node(shell, node) : shell_finish(shell, 0));
 	return all;
 }
 
@@ -152,7 +141,8 @@ static enum tristate clause_matches(struct shell *shell, const struct syntax_nod
 static struct outcome run_case(struct shell *shell, const struct syntax_node *node)
 {
 	const struct word *text = expand_text(shell, &node->words->parts);
-	struct outcome all = { 0 }, falling = { 0 }, matched_on = { 0 };
+	struct outcome all = { 0 }, falling = { 0 };
+	bool may_have_failed = false;
 
 	/* In the word of a case, bash leaves a mark behind for the quotes of ${NAME:-""}. */
 	for (size_t i = 0; i < node->words->parts.count; i++) {
@@ -166,30 +156,28 @@ static struct outcome run_case(struct shell *shell, const struct syntax_node *no
 	}
 	for (const struct syntax_node *clause = node->body; clause; clause = clause->next) {
 		int status = shell->now.status;
-		struct outcome test = shell_finish(
-			shell,
-			shell->now.live ? status_of(clause_matches(shell, clause, text)) : 1);
+		enum tristate matches =
+			shell->now.live ? clause_matches(shell, clause, text) : TRI_NO;
+		struct outcome test = shell_finish(shell, status_of(matches));
 
 		test.ok.status = test.failed.status = status;
-		outcome_join(shell, &falling, &(struct outcome){ test.ok });
+		state_join(shell, &falling.ok, &test.ok);
 		shell_resume(shell, falling);
 		struct outcome body = run_node(shell, clause->body);
-		bool goes_on = clause->next && clause->joint != JOINT_SEQUENCE;
 
-		falling = goes_on && clause->joint == JOINT_FALL_THROUGH ? body
-									 : (struct outcome){ 0 };
-		if (!goes_on)
-			outcome_join(shell, &all, &body);
-		if (goes_on && clause->joint == JOINT_MATCH_ON && shell_resume(shell, body)) {
-			matched_on = body;
+		falling = (struct outcome){ 0 };
+		if (!clause->next || clause->joint == JOINT_SEQUENCE) {
+			outcome_join(shell, &all, body);
+		} else if (clause->joint == JOINT_FALL_THROUGH) {
+			falling = body;
+		} else if (shell_resume(shell, body)) {
+			may_have_failed = body.failed.live;
 			state_join(shell, &test.failed, &shell->now);
 		}
 		shell->now = test.failed;
 	}
 	shell_doubt(shell, "the status of a case with ;;&");
-	struct outcome none = shell_finish(shell, matched_on.failed.live ? STATUS_UNKNOWN : 0);
-
-	outcome_join(shell, &all, &none);
+	outcome_join(shell, &all, shell_finish(shell, may_have_failed ? STATUS_UNKNOWN : 0));
 	return all;
 }
 
@@ -282,15 +270,6 @@ static struct outcome run_loop(struct shell *shell, const struct syntax_node *no
 	return outcome_of(shell, loop.broken);
 }
 
-static struct outcome run_arithmetic(struct shell *shell, const struct syntax_node *node)
-{
-	const struct word *value =
-		arithmetic_evaluate(shell, expand_text(shell, &node->words->parts));
-
-	return shell_finish(shell, shell_knows(shell, value) ? is_text(word_text(value), "0")
-							     : STATUS_UNKNOWN);
-}
-
 static struct outcome run_kind(struct shell *shell, const struct syntax_node *node)
 {
 	switch (node->kind) {
@@ -314,13 +293,12 @@ static struct outcome run_kind(struct shell *shell, const struct syntax_node *no
 	case NODE_CASE:
 		return run_case(shell, node);
 	case NODE_FUNCTION:
-		table_put(shell, &shell->now.process.functions,
-			  shell_name(shell, word_text(node->name)),
-			  arena_copy(shell->arena, &(struct variable){ .function = node->body },
-				     sizeof(struct variable)));
+		function_put(shell, word_text(node->name),
+			     (struct variable){ .function = node->body });
 		return shell_finish(shell, 0);
 	case NODE_ARITHMETIC:
-		return run_arithmetic(shell, node);
+		return shell_finish(
+			shell, arithmetic_test(shell, expand_text(shell, &node->words->parts)));
 	case NODE_CONDITIONAL:
 		return run_tested(shell, node->body, true);
 	case NODE_TEST:
@@ -345,10 +323,9 @@ static void exit_on_error(struct shell *shell, struct outcome *outcome)
 		shell->presumes_success |= !shell->now.start;
 		shell->now.live = false;
 	} else if (shell_option(shell, SET_ERREXIT)) {
-		shell->now.failure =
-			shell->now.failure
-				?: shell_remark(shell, NULL, FIX_CORRECT_SCRIPT,
-						"has a command that fails under set -e");
+		if (!shell->now.failure)
+			shell->now.failure = shell_remark(shell, NULL, FIX_CORRECT_SCRIPT,
+							  "has a command that fails under set -e");
 		shell_exit(shell, shell->now.status);
 	} else {
 		shell_gap(shell, NULL, "has a command that fails, and a trap for that");
@@ -417,69 +394,70 @@ struct outcome run_text(struct shell *shell, const struct word *text)
 	error->is_syntax_error = true;
 	/* bash only leaves the text, which for a script's own comes to the same. */
 	if (dialect_has(shell->context.dialect, FEATURE_POSIX) == TRI_NO)
-		return shell_finish(shell, shell_fail(shell, 2, error));
-	shell_abort(shell, error);
+		return shell_finish(shell, shell_fail_for(shell, 2, error));
+	shell_abort_for(shell, error);
 	return (struct outcome){ 0 };
 }
 
-static void leave_function(struct shell *shell, struct state *state, struct words parameters)
+static void drop_locals(struct shell *shell, struct state *state, struct words locals)
 {
-	const struct words *locals = shell->context.locals;
-
-	state->process.parameters = parameters;
-	for (size_t i = 0; state->live && i < locals->count; i++) {
-		const struct name *name = shell_name(shell, text_at(*locals, i));
+	for (size_t i = 0; state->live && i < locals.count; i++) {
+		const struct name *name = shell_name(shell, text_at(locals, i));
 		const struct variable *variable = table_get(state->process.variables, name);
 
-		if (variable && variable->scope == shell->context.scope)
+		if (variable && variable->scope > shell->context.scope)
 			table_put(shell, &state->process.variables, name, variable->hidden);
 	}
 }
 
-struct outcome run_function(struct shell *shell, const struct syntax_node *body, struct words words)
-{
-	struct context caller = shell->context;
-	struct words parameters = shell->now.process.parameters, locals = { 0 };
-	struct outcome returns = { 0 };
-	size_t departures = shell->departures;
-
-	shell->context.function = words.items[0];
-	shell->context.returns = &returns;
-	shell->context.locals = &locals;
-	shell->context.loop = NULL;
-	shell->context.scope++;
-	shell->now.process.parameters = words_after(words, 1);
-	struct outcome outcome = run_node(shell, body);
-
-	outcome_join(shell, &outcome, &returns);
-	leave_function(shell, &outcome.ok, parameters);
-	leave_function(shell, &outcome.failed, parameters);
-	shell->context = caller;
-	shell->departures = departures;
-	return outcome;
-}
-
-struct outcome run_sourced(struct shell *shell, const struct word *path, const struct word *text,
-			   struct words parameters)
+/* Runs a function's `body`, or else `text`, as what `return` leaves. `parameters` may be NULL. */
+static struct outcome run_called(struct shell *shell, struct context context,
+				 const struct syntax_node *body, const struct word *text,
+				 const struct words *parameters)
 {
 	struct context caller = shell->context;
 	struct words before = shell->now.process.parameters;
 	struct outcome returns = { 0 };
 	size_t departures = shell->departures;
 
-	shell->context.script = path;
-	shell->context.has_header = after_prefix(word_text(text), "#!");
+	shell->context = context;
 	shell->context.returns = &returns;
-	if (parameters.count)
-		shell->now.process.parameters = parameters;
-	struct outcome outcome = run_text(shell, text);
+	if (parameters)
+		shell->now.process.parameters = *parameters;
+	struct outcome outcome = body ? run_node(shell, body) : run_text(shell, text);
 
-	outcome_join(shell, &outcome, &returns);
-	if (parameters.count)
+	outcome_join(shell, &outcome, returns);
+	if (parameters)
 		outcome.ok.process.parameters = outcome.failed.process.parameters = before;
 	shell->context = caller;
 	shell->departures = departures;
 	return outcome;
+}
+
+struct outcome run_function(struct shell *shell, const struct syntax_node *body, struct words words)
+{
+	struct context context = shell->context;
+	struct words locals = { 0 };
+
+	context.function = words_shift(&words);
+	context.locals = &locals;
+	context.loop = NULL;
+	context.scope++;
+	struct outcome outcome = run_called(shell, context, body, NULL, &words);
+
+	drop_locals(shell, &outcome.ok, locals);
+	drop_locals(shell, &outcome.failed, locals);
+	return outcome;
+}
+
+struct outcome run_sourced(struct shell *shell, const struct word *path, const struct word *text,
+			   struct words parameters)
+{
+	struct context context = shell->context;
+
+	context.script = path;
+	context.has_header = after_prefix(word_text(text), "#!");
+	return run_called(shell, context, NULL, text, parameters.count ? &parameters : NULL);
 }
 
 const struct word *run_substitution(struct shell *shell, const struct syntax_node *list)
@@ -501,11 +479,9 @@ const struct word *run_substitution(struct shell *shell, const struct syntax_nod
 	/* $(<file) */
 	if (only && only->kind == NODE_SIMPLE && !only->words && !only->assignments &&
 	    only->redirections->kind == REDIRECT_READ && shell_has(shell, FEATURE_BASH)) {
-		struct syntax_node *cat = arena_copy(shell->arena, only, sizeof(*only));
+		struct syntax_node *cat = KEEP(shell, only);
 
-		cat->words = ARENA_NEW(shell->arena, struct syntax_word);
-		ARENA_APPEND(shell->arena, cat->words->parts.items, cat->words->parts.count)->text =
-			shell_word(shell, "cat");
+		cat->words = syntax_word_of(shell->arena, shell_word(shell, "cat"));
 		list = cat;
 	}
 	shell_resume(shell, subshell_end(shell, &subshell, run_node(shell, list), &output));

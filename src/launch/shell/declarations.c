@@ -19,103 +19,92 @@ static void make_local(struct shell *shell, const struct word *name)
 	words_add(shell->arena, shell->context.locals, name);
 }
 
-static void change_attributes(struct shell *shell, const char *name, unsigned add, unsigned remove)
-{
-	struct variable variable = *variable_get(shell, name);
-
-	if (!add && !remove)
-		return;
-	variable.attributes = (variable.attributes | add) & ~remove;
-	variable.unsure &= ~(add | remove);
-	variable_put(shell, name, variable);
-}
-
 /* export -f, and declare -F as a test. */
 static int declare_functions(struct shell *shell, struct words names, bool exports)
 {
 	int status = 0;
 
 	for (size_t i = 0; i < names.count; i++) {
-		const struct name *name = shell_name(shell, text_at(names, i));
-		struct variable function =
-			*(table_get(shell->now.process.functions, name) ?: &(struct variable){ 0 });
+		struct variable function = function_get(shell, text_at(names, i));
 
 		function.attributes |= exports ? ATTRIBUTE_EXPORTED : 0;
 		status |= !function.function;
-		table_put(shell, &shell->now.process.functions, name,
-			  arena_copy(shell->arena, &function, sizeof(function)));
+		function_put(shell, text_at(names, i), function);
 	}
 	if (!exports)
 		shell_write_unknown(shell, "declare");
 	return status;
 }
 
+/* What export, readonly, local or declare does to each of its operands. */
+struct declaration {
+	const struct word *command;
+	bool is_local;
+	unsigned type, add,
+		remove; /* Attributes. The type applies to the value, so it comes first. */
+};
+
+static int declare(struct shell *shell, const struct declaration *how, const struct word *word)
+{
+	size_t length = variable_name_length(word_text(word));
+	const struct word *spelling = word_slice(word, 0, length);
+	const char *name = word_text(spelling), *rest = word_text(word) + length;
+	int status = 0;
+
+	if ((word_known_length(word) == length && *rest) || word_shape(word) == SHAPE_WORDS ||
+	    is_one_of(*rest, "+[") ||
+	    (after_prefix(rest, "=(") && variable_get(shell, name)->attributes + how->type > 1))
+		return STATUS_NOT_READ;
+	if (!length || (*rest && *rest != '='))
+		return builtin_misused(shell, how->command,
+				       "has a word that is no variable's name");
+	if (how->is_local)
+		make_local(shell, spelling);
+	/* Whether a bare `local` hides an exported variable differs between shells. */
+	if (*word_text(how->command) == 'l' && !*rest && !variable_value(shell, name) &&
+	    variable_get(shell, name)->attributes & ATTRIBUTE_EXPORTED &&
+	    shell_has(shell, FEATURE_EXTENDED))
+		return STATUS_NOT_READ;
+	variable_mark(shell, name, how->type, 0);
+	if (*rest && !variable_set(shell, name, word_from(word, length + 1)))
+		status = builtin_misused(shell, how->command, "changes a read-only variable");
+	variable_mark(shell, name, how->add, how->remove);
+	return status;
+}
+
 int builtin_declare(struct shell *shell, struct words words)
 {
-	const struct word *command = words.items[0];
-	char kind = *word_text(command);
+	struct declaration how = { words.items[0] };
+	char kind = *word_text(how.command);
 	bool is_bash = *text_at(words, 1) == '-' && shell_has(shell, FEATURE_BASH);
+	const char *letters = kind == 'e' ? "nf" : "aAirxgfF";
 	struct letters options;
 	int status = 0;
 
-	if (!options_take(&words,
-			  !is_bash	? ""
-			  : kind == 'e' ? "nf"
-					: "aAirxgfF",
-			  &options) ||
-	    (options.given['g'] && words.count &&
-	     variable_get(shell, word_text(word_slice(words.items[0], 0,
-						      variable_name_length(text_at(words, 0)))))
-		     ->scope))
+	if (!options_take(&words, is_bash ? letters : "", &options))
+		return STATUS_NOT_READ;
+	const char *first = text_at(words, 0);
+
+	if (options.given['g'] &&
+	    variable_get(shell, arena_copy(shell->arena, first, variable_name_length(first)))
+		    ->scope)
 		return STATUS_NOT_READ;
 	if (options.given['f'] || options.given['F'] || !words.count)
 		return declare_functions(shell, words, kind == 'e');
 	if (kind == 'l' && !shell->context.scope) {
 		if (!shell_has(shell, FEATURE_BASH))
-			shell_abort(shell, shell_remark(shell, command, FIX_CORRECT_SCRIPT,
-							"is in no function"));
-		return builtin_misused(shell, command, "is in no function");
+			shell_abort(shell, how.command, FIX_CORRECT_SCRIPT, "is in no function");
+		return builtin_misused(shell, how.command, "is in no function");
 	}
-	bool exports = (kind == 'e' && !options.given['n']) || options.given['x'];
-	unsigned type = (options.given['a'] || options.given['A'] ? ATTRIBUTE_ARRAY : 0) |
-			(options.given['A'] ? ATTRIBUTE_ASSOCIATIVE : 0) |
-			(options.given['i'] ? ATTRIBUTE_INTEGER : 0);
-
-	for (size_t i = 0; i < words.count && shell->now.live; i++) {
-		const struct word *word = words.items[i];
-		size_t length = variable_name_length(word_text(word));
-		const struct word *name = word_slice(word, 0, length);
-		const char *rest = word_text(word) + length;
-
-		if (word_known_length(word) == length && *rest)
-			return STATUS_NOT_READ;
-		if (word_shape(word) == SHAPE_WORDS || is_one_of(*rest, "+[") ||
-		    (after_prefix(rest, "=(") &&
-		     variable_get(shell, word_text(name))->attributes + type > 1))
-			return STATUS_NOT_READ;
-		if (!length || (*rest && *rest != '=')) {
-			status = builtin_misused(shell, command,
-						 "has a word that is no variable's name");
-			continue;
-		}
-		if (kind != 'e' && kind != 'r' && shell->context.scope && !options.given['g'])
-			make_local(shell, name);
-		/* Whether it hides an exported variable depends on the shell, and on how that was
-		 * set. */
-		if (kind == 'l' && !*rest && !variable_value(shell, word_text(name)) &&
-		    variable_get(shell, word_text(name))->attributes & ATTRIBUTE_EXPORTED &&
-		    shell_has(shell, FEATURE_EXTENDED))
-			return STATUS_NOT_READ;
-		change_attributes(shell, word_text(name), type, 0);
-		if (*rest &&
-		    !variable_set(shell, word_text(name), word_slice(word, length + 1, SIZE_MAX)))
-			status = builtin_misused(shell, command, "changes a read-only variable");
-		change_attributes(
-			shell, word_text(name),
-			(exports ? ATTRIBUTE_EXPORTED : 0) |
-				(kind == 'r' || options.given['r'] ? ATTRIBUTE_READONLY : 0),
-			options.given['n'] ? ATTRIBUTE_EXPORTED : 0);
-	}
+	how.is_local = kind != 'e' && kind != 'r' && shell->context.scope && !options.given['g'];
+	how.type |= options.given['a'] ? ATTRIBUTE_ARRAY : 0;
+	how.type |= options.given['A'] ? ATTRIBUTE_ARRAY | ATTRIBUTE_ASSOCIATIVE : 0;
+	how.type |= options.given['i'] ? ATTRIBUTE_INTEGER : 0;
+	how.add |= kind == 'e' || options.given['x'] ? ATTRIBUTE_EXPORTED : 0;
+	how.add |= kind == 'r' || options.given['r'] ? ATTRIBUTE_READONLY : 0;
+	how.remove = options.given['n'] ? ATTRIBUTE_EXPORTED : 0;
+	for (size_t i = 0; i < words.count && shell->now.live && status != STATUS_NOT_READ; i++)
+		status = declare(shell, &how, words.items[i]) ?: status;
 	return status;
 }
 
@@ -154,8 +143,7 @@ int builtin_unset(struct shell *shell, struct words words)
 		if (options.given['f'] ||
 		    (!options.given['v'] && !variable->values.count &&
 		     dialect_has(shell->context.dialect, FEATURE_BASH) == TRI_YES))
-			table_put(shell, &shell->now.process.functions, shell_name(shell, text),
-				  NULL);
+			function_put(shell, text, (struct variable){ 0 });
 		if (options.given['f'])
 			continue;
 		if (text[length] && !shell_has(shell, FEATURE_BASH)) {
@@ -190,12 +178,10 @@ int builtin_shift(struct shell *shell, struct words words)
 	if (words.count > 1 && (!integer_parse(text_at(words, 1), &count) || count < 0))
 		return STATUS_NOT_READ;
 	struct words gone = { parameters->items, min_u64((uint64_t)count, parameters->count) };
-	size_t counted = counted_words(gone);
 
 	/* Of any number of words, any number are left. */
-	if (counted < gone.count && !shell_knows(shell, gone.items[counted])) {
-		*parameters = (struct words){ 0 };
-		words_add(shell->arena, parameters, shell_unknown(shell, SHAPE_WORDS));
+	if (!shell_counts(shell, gone)) {
+		*parameters = shell_unknown_list(shell);
 		return STATUS_UNKNOWN;
 	}
 	if (gone.count < (uint64_t)count)
@@ -218,8 +204,7 @@ int builtin_getopts(struct shell *shell, struct words words)
 	    !integer_parse(word_text(index), &next) || next < 1)
 		return STATUS_NOT_READ;
 	/* dash keeps an index of its own, and may start afresh after the last option. */
-	if (index == setting_get(shell, &shell->now.process, "getopts") &&
-	    !shell_has(shell, FEATURE_BASH))
+	if (index == setting_get(shell, "getopts") && !shell_has(shell, FEATURE_BASH))
 		return STATUS_NOT_READ;
 	const char *text = text_at(given, (size_t)next - 1);
 	bool ends = *text != '-' || !text[1] || is_text(text, "--");
@@ -233,8 +218,7 @@ int builtin_getopts(struct shell *shell, struct words words)
 	     (!letter || (text[2] ? !takes_value : takes_value && (size_t)next == given.count))))
 		return STATUS_NOT_READ;
 	if (takes_value)
-		value = text[2] ? word_slice(given.items[next - 1], 2, SIZE_MAX)
-				: given.items[next++];
+		value = text[2] ? word_from(given.items[next - 1], 2) : given.items[next++];
 	next += !ends || is_text(text, "--");
 	if (value || (!ends && !shell_has(shell, FEATURE_BASH)))
 		variable_set(shell, "OPTARG", value ?: shell_word(shell, "%s", ""));

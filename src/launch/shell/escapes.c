@@ -1,6 +1,5 @@
-#include "launch/shell/escapes.h"
-
-#include <ctype.h>
+/* Backslash escapes. */
+#include "launch/shell/syntax.h"
 
 /* Reads what follows a backslash, and gives its byte; 0 if that is not known. */
 static char read_escape(const char **at, enum escapes escapes)

@@ -4,15 +4,15 @@
  */
 #pragma once
 
-#include <string.h>
+#include <ctype.h>
+#include <errno.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
 #include "io/limits.h"
 #include "launch/launcher.h"
-#include "launch/shell/escapes.h"
 #include "launch/shell/state.h"
-#include "model/options/option.h"
 
 #define FIX_CORRECT_SCRIPT \
 	"correct the script, or give it the variables (--setenv) and files that it needs"
@@ -44,7 +44,7 @@ struct context {
 struct shell {
 	struct launcher *launcher;
 	struct arena *arena;
-	const struct sysroot *sysroot;
+	struct sysroot *sysroot;	    /* A copy, for files_sysroot(). */
 	const struct word *first_directory; /* Where a state without a directory is. */
 	struct state now;
 	struct context context;
@@ -71,6 +71,11 @@ struct shell {
 	const struct remark *spent; /* The limit that was passed. All paths have then ended. */
 };
 
+static inline const struct word *word_at(struct words words, size_t index)
+{
+	return index < words.count ? words.items[index] : NULL;
+}
+
 static inline const char *text_at(struct words words, size_t index)
 {
 	return index < words.count ? word_text(words.items[index]) : "";
@@ -80,6 +85,41 @@ static inline struct words words_after(struct words words, size_t count)
 {
 	return words_from(&words, count);
 }
+
+/* Takes the first of the words off them. */
+static inline const struct word *words_shift(struct words *words)
+{
+	const struct word *first = word_at(*words, 0);
+
+	*words = words_from(words, 1);
+	return first;
+}
+
+static inline const struct word *word_from(const struct word *word, size_t offset)
+{
+	return word_slice(word, offset, SIZE_MAX);
+}
+
+static inline bool is_ascii(const char *text)
+{
+	while (*text && isascii(*text))
+		text++;
+	return !*text;
+}
+
+static inline bool is_variable_name(const char *text)
+{
+	return !text[variable_name_length(text)];
+}
+
+/* A word that should be a name may be a whole line, or NAME=secret. */
+static inline const char *display_name(const struct word *word)
+{
+	return word_display(word, strcspn(word_text(word), " \t\n=") + 1);
+}
+
+/* A copy, in the shell's arena, of what the pointer points to. */
+#define KEEP(shell, ...) arena_copy((shell)->arena, __VA_ARGS__, sizeof(*(__VA_ARGS__)))
 
 static inline bool is_text(const char *text, const char *other)
 {
@@ -98,15 +138,34 @@ bool shell_option(struct shell *shell, enum shell_option option);
 
 /* Text that the shell makes up at the present command. */
 const struct word *shell_word(struct shell *shell, const char *format, ...) PRINTF(2, 3);
+const struct word *shell_number(struct shell *shell, const struct word *source, int64_t number);
 const struct word *shell_concat(struct shell *shell, struct words words, const char *separator);
 
-/* Each sets shell->doubt: to a new description, or to what is unknown in the word. */
-void shell_doubt(struct shell *shell, const char *format, ...) PRINTF(2, 3);
+/* Without `second`, just `first`. */
+const struct word *shell_pair(struct shell *shell, const struct word *first, const char *separator,
+			      const struct word *second);
+
+/* A list of that one word; of none if it is NULL. */
+struct words shell_list(struct shell *shell, const struct word *word);
+
+/* Adds to the report's assumptions. */
+#define shell_assume(shell, ...) launcher_note(&(shell)->launcher->assumptions, __VA_ARGS__)
+
+/* Each describes a new doubt. They give false, STATUS_UNKNOWN, and a word that stands for it. */
+bool shell_doubt(struct shell *shell, const char *format, ...) PRINTF(2, 3);
+#define shell_undecided(shell, ...) (shell_doubt(shell, __VA_ARGS__), STATUS_UNKNOWN)
+#define shell_doubted(shell, shape, ...) \
+	(shell_doubt(shell, __VA_ARGS__), shell_unknown(shell, shape))
+
+/* If false, shell->doubt is what is unknown. shell_counts() asks only for the number of words. */
 bool shell_knows(struct shell *shell, const struct word *word);
 bool shell_knows_all(struct shell *shell, struct words words);
+bool shell_counts(struct shell *shell, struct words words);
+bool shell_knows_characters(struct shell *shell, const struct word *word);
 
-/* Stands for a value that hangs on shell->doubt. */
+/* Stands for a value that hangs on shell->doubt, or for any number of them. */
 const struct word *shell_unknown(struct shell *shell, enum text_shape shape);
+struct words shell_unknown_list(struct shell *shell);
 
 /* The index of the first word that may stand for any number of words, or else the count. */
 size_t counted_words(struct words words);
@@ -121,18 +180,23 @@ void shell_gap_for_file(struct shell *shell, const struct word *path, const char
 void shell_gap_for_doubt(struct shell *shell, const struct word *subject);
 
 /* Keeps why the command fails, in case the launch ends by that, and returns `status`. */
-int shell_fail(struct shell *shell, int status, const struct remark *why);
+int shell_fail_for(struct shell *shell, int status, const struct remark *why);
+#define shell_fail(shell, status, ...) \
+	shell_fail_for(shell, status, shell_remark(shell, __VA_ARGS__))
 
 /* Ends a command that names a script which cannot be run. */
-struct outcome shell_refuse(struct shell *shell, int status, const struct remark *why);
+struct outcome shell_refuse_for(struct shell *shell, int status, const struct remark *why);
+#define shell_refuse(shell, status, ...) \
+	shell_refuse_for(shell, status, shell_remark(shell, __VA_ARGS__))
 
 /* An error that ends the shell. */
-void shell_abort(struct shell *shell, const struct remark *why);
+void shell_abort_for(struct shell *shell, const struct remark *why);
+#define shell_abort(shell, ...) shell_abort_for(shell, shell_remark(shell, __VA_ARGS__))
 
 /* Where the output of a builtin goes. */
 void shell_write(struct shell *shell, unsigned fd, const struct word *text);
 void shell_write_unknown(struct shell *shell, const char *command);
-void shell_write_line(struct shell *shell, const struct word *text);
+int shell_write_line(struct shell *shell, const struct word *text); /* Gives the status 0. */
 const struct word *output_text(struct shell *shell, const struct output *output);
 
 /* What is left of standard input, or NULL with a doubt. */
@@ -140,7 +204,7 @@ const struct word *shell_read_rest(struct shell *shell);
 
 /* variables.c */
 
-const struct name *shell_name(struct shell *shell, const char *text);
+struct name *shell_name(struct shell *shell, const char *text);
 const struct variable *table_get(const struct table *table, const struct name *name);
 void table_put(struct shell *shell, const struct table **table, const struct name *name,
 	       const struct variable *variable);
@@ -153,6 +217,13 @@ void variable_put(struct shell *shell, const char *name, struct variable variabl
 
 /* NULL if the variable is unset. */
 const struct word *variable_value(struct shell *shell, const char *name);
+
+/* Adds and removes attributes. */
+void variable_mark(struct shell *shell, const char *name, unsigned add, unsigned remove);
+
+/* Its `function` is NULL if there is none. */
+struct variable function_get(struct shell *shell, const char *name);
+void function_put(struct shell *shell, const char *name, struct variable function);
 
 struct assignment {
 	const struct word *name, *subscript;
@@ -179,19 +250,22 @@ void variables_drop(struct shell *shell);
 
 /* Leaves what a new program inherits. */
 void variables_keep_exported(struct shell *shell, bool with_functions);
-struct environment variables_environment(struct shell *shell, const struct process *process);
+struct environment variables_environment(struct shell *shell);
 
-const struct word *setting_get(struct shell *shell, const struct process *process, const char *key);
+const struct word *setting_get(struct shell *shell, const char *key);
 void setting_put(struct shell *shell, const char *key, const struct word *value);
 
 /* paths.c: how paths split and meet. */
 
 /* True if `into` had to change. */
 bool state_join(struct shell *shell, struct state *into, const struct state *other);
-void outcome_join(struct shell *shell, struct outcome *into, const struct outcome *other);
+void outcome_join(struct shell *shell, struct outcome *into, struct outcome other);
 
 /* Ends the command. An unknown status splits the path, because of shell->doubt. */
 struct outcome shell_finish(struct shell *shell, int status);
+
+/* Likewise with the status of an earlier command, whose doubt is that of the path's last split. */
+struct outcome shell_finish_as_before(struct shell *shell, int status);
 
 /* Makes all paths of the outcome shell->now. False if there is none. */
 bool shell_resume(struct shell *shell, struct outcome outcome);
@@ -219,6 +293,10 @@ struct outcome subshell_end(struct shell *shell, struct subshell *subshell, stru
 /* control.c */
 
 struct outcome run_node(struct shell *shell, const struct syntax_node *node);
+
+/* With `output`, it captures what the body writes. */
+struct outcome run_subshell(struct shell *shell, const struct syntax_node *body,
+			    const struct word **output);
 
 /* Parses and runs a line at a time. */
 struct outcome run_text(struct shell *shell, const struct word *text);
@@ -306,13 +384,22 @@ enum tristate regex_search(struct shell *shell, const struct word *pattern, int 
 /* arithmetic.c: the number as text, or an unknown word. */
 const struct word *arithmetic_evaluate(struct shell *shell, const struct word *expression);
 
+/* The status of (( )) and `let`. */
+int arithmetic_test(struct shell *shell, const struct word *expression);
+
 /* A decimal number with an optional sign, and blanks around it. */
 bool integer_parse(const char *text, int64_t *number);
 
 /* files.c: the target's files, as far as the script has left them alone. */
 
 /* The sysroot, with the shell's working directory. */
-struct sysroot files_sysroot(const struct shell *shell);
+const struct sysroot *files_sysroot(struct shell *shell);
+
+/* The working directory. May be unknown. */
+static inline const struct word *files_directory(const struct shell *shell)
+{
+	return shell->now.process.directory ?: shell->first_directory;
+}
 
 /* Whether the files are the target's, so that a missing one is a fault of the launch. */
 bool files_are_targets(const struct shell *shell);
@@ -322,6 +409,13 @@ const struct word *files_absolute(struct shell *shell, const struct word *path);
 
 /* False, with a doubt, if it is not known what is at `path`. */
 bool files_find(struct shell *shell, const struct word *path, struct sysroot_file *file);
+
+/* Whether `path` is sure to be missing. */
+bool files_lack(struct shell *shell, const struct word *path);
+
+/* NULL if `path` is missing or not known; and if it is no link. */
+const struct word *files_real_path(struct shell *shell, const struct word *path);
+const struct word *files_link_target(struct shell *shell, const struct word *path);
 
 /* Whether the script made this directory, which the sysroot lacks. */
 bool files_made(struct shell *shell, const struct word *path);
@@ -402,12 +496,18 @@ struct words split_line(struct shell *shell, const struct word *line, const char
 /* Without their ends. */
 struct words lines_of(struct shell *shell, const struct word *text);
 
+/* Those from `first` to `last`, counted from 1, as cut takes them. */
+const struct word *fields_of(const struct word *line, const char *separator, size_t first,
+			     size_t last);
+
 /* tools.c and filters.c: programs whose output follows from their input. */
 struct tool {
 	const char *names;
 	command_function *run; /* NULL, or STATUS_NOT_READ, leaves its output and status unknown. */
 	enum file_use use;     /* Of the files that it names; 0 if it only reads them. */
-	bool gives_token;      /* Its output is one word. */
+	const char *changes_with; /* The options with which it changes them. */
+	bool gives_token;	  /* Its output is one word. */
+	bool is_quiet;		  /* It writes only errors. */
 };
 
 const struct tool *tool_find(const char *name);
@@ -427,6 +527,9 @@ enum tristate path_search(struct shell *shell, const struct word *name, int acce
 			  const struct word **path);
 enum tristate program_find(struct shell *shell, const struct word *name, const struct word **path);
 
+/* Whether the last part of the first word's path is `name`. */
+bool is_called(struct words words, const char *name);
+
 /* The last part of a path. */
 const struct word *program_name(const struct word *path);
 
@@ -442,7 +545,7 @@ const struct wrapper *wrapper_find(const char *name);
 struct words wrapper_unwrap(struct shell *shell, const struct wrapper *wrapper, struct words words);
 
 /* A field of the line of /etc/passwd that has this name or number. NULL with a doubt. */
-enum passwd_field { PASSWD_NAME = 0, PASSWD_UID = 2, PASSWD_GID = 3, PASSWD_HOME = 5 };
+enum passwd_field { PASSWD_NAME = 1, PASSWD_UID = 3, PASSWD_HOME = 6 };
 const struct word *user_field(struct shell *shell, const struct word *user,
 			      enum passwd_field field);
 

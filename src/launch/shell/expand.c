@@ -1,7 +1,4 @@
 /* Word expansion, in POSIX's order: braces, tilde, substitutions, fields, wildcards. */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "launch/shell/evaluator.h"
 
 #define AUTO_EXPANSION CLEANUP(expansion_deinit)
@@ -46,32 +43,45 @@ static void add_unquoted(struct shell *shell, const struct parts *parts, size_t 
 		done = offset + length;
 		at += length - 1;
 	}
-	expansion_add(expansion, kind, word_slice(word, done, SIZE_MAX));
+	expansion_add(expansion, kind, word_from(word, done));
 }
 
 /* <(command) is a file of its own, whose text is the command's output. */
 static const struct word *substitute_process(struct shell *shell, const struct part *part)
 {
-	struct subshell subshell;
 	const struct word *output,
 		*path = shell_word(shell, "/dev/fd/%zu", 63 + (size_t)shell->steps);
 	struct state before = shell->now;
 
 	if (*word_text(part->text) == '>')
 		shell->now.input = (struct input){ 0 };
-	subshell_begin(shell, &subshell, true);
-	if (!shell_resume(shell,
-			  subshell_end(shell, &subshell, run_node(shell, part->command), &output)))
+	if (!shell_resume(shell, run_subshell(shell, part->command, &output)))
 		shell->now = before;
 	shell->now.status = before.status;
 	shell->now.input = before.input;
 	if (*word_text(part->text) == '<')
-		map_add(&shell->texts, word_text(path),
-			arena_copy(shell->arena, &(struct output){ output },
-				   sizeof(struct output)));
+		map_add(&shell->texts, word_text(path), KEEP(shell, &(struct output){ output }));
 	else if (before.process.captured)
 		shell_gap(shell, NULL, "has a >(...) whose output is captured");
 	return path;
+}
+
+/* What a part other than a parameter or unquoted text gives. */
+static const struct word *substitute(struct shell *shell, const struct part *part)
+{
+	switch (part->kind) {
+	case PART_TEXT:
+		return part->text;
+	case PART_COMMAND:
+		return run_substitution(shell, part->command);
+	case PART_PROCESS:
+		return substitute_process(shell, part);
+	case PART_ARITHMETIC:
+		return arithmetic_evaluate(shell, expand_text(shell, &part->operand));
+	default:
+		return shell_doubted(shell, part->quoted ? SHAPE_TEXT : SHAPE_WORDS,
+				     "a form of expansion that is not followed");
+	}
 }
 
 void expand_parts(struct shell *shell, const struct parts *parts, enum piece_kind unquoted,
@@ -81,28 +91,14 @@ void expand_parts(struct shell *shell, const struct parts *parts, enum piece_kin
 		return;
 	for (size_t i = 0; i < parts->count && shell->now.live && shell_spend(shell, 1); i++) {
 		const struct part *part = &parts->items[i];
-		enum piece_kind kind = part->quoted ? PIECE_QUOTED : PIECE_EXPANDED;
 
-		if (part->kind == PART_TEXT && !part->quoted) {
+		if (part->kind == PART_TEXT && !part->quoted)
 			add_unquoted(shell, parts, i, unquoted, expansion);
-		} else if (part->kind == PART_TEXT) {
-			expansion_add(expansion, kind, part->text);
-		} else if (part->kind == PART_PARAMETER) {
+		else if (part->kind == PART_PARAMETER)
 			expand_parameter(shell, part, expansion);
-		} else if (part->kind == PART_COMMAND) {
-			expansion_add(expansion, kind, run_substitution(shell, part->command));
-		} else if (part->kind == PART_PROCESS) {
-			expansion_add(expansion, kind, substitute_process(shell, part));
-		} else if (part->kind == PART_ARITHMETIC) {
-			expansion_add(
-				expansion, kind,
-				arithmetic_evaluate(shell, expand_text(shell, &part->operand)));
-		} else {
-			shell_doubt(shell, "a form of expansion that is not followed");
-			expansion_add(
-				expansion, kind,
-				shell_unknown(shell, part->quoted ? SHAPE_TEXT : SHAPE_WORDS));
-		}
+		else
+			expansion_add(expansion, part->quoted ? PIECE_QUOTED : PIECE_EXPANDED,
+				      substitute(shell, part));
 	}
 	shell->depth--;
 }
@@ -142,26 +138,24 @@ static const struct word *join_pieces(struct shell *shell, const struct expansio
 	return texts.count ? shell_concat(shell, texts, "") : shell_word(shell, "%s", "");
 }
 
-const struct word *expand_escaped(struct shell *shell, const struct parts *parts,
-				  const char *special)
+static const struct word *expand_joined(struct shell *shell, const struct parts *parts,
+					const char *special, bool assigns)
 {
-	AUTO_EXPANSION struct expansion expansion = { 0 };
+	AUTO_EXPANSION struct expansion expansion = { .assigns = assigns };
 
 	expand_parts(shell, parts, PIECE_LITERAL, &expansion);
 	return join_pieces(shell, &expansion, special);
 }
 
-const struct word *expand_text(struct shell *shell, const struct parts *parts)
+const struct word *expand_escaped(struct shell *shell, const struct parts *parts,
+				  const char *special)
 {
-	return expand_escaped(shell, parts, "");
+	return expand_joined(shell, parts, special, false);
 }
 
-static const struct word *expand_value(struct shell *shell, const struct parts *parts)
+const struct word *expand_text(struct shell *shell, const struct parts *parts)
 {
-	AUTO_EXPANSION struct expansion expansion = { .assigns = true };
-
-	expand_parts(shell, parts, PIECE_LITERAL, &expansion);
-	return join_pieces(shell, &expansion, "");
+	return expand_joined(shell, parts, "", false);
 }
 
 struct assignment expand_assignment(struct shell *shell, const struct syntax_word *word)
@@ -172,14 +166,15 @@ struct assignment expand_assignment(struct shell *shell, const struct syntax_wor
 	if (word->subscript.count)
 		assignment.subscript = expand_text(shell, &word->subscript);
 	if (!word->is_list)
-		words_add(shell->arena, &assignment.values, expand_value(shell, &word->parts));
+		words_add(shell->arena, &assignment.values,
+			  expand_joined(shell, &word->parts, "", true));
 	for (const struct syntax_word *element = word->elements; element; element = element->next) {
 		const struct word *key =
 			element->subscript.count ? expand_text(shell, &element->subscript) : NULL;
 
 		if (key)
 			words_add(shell->arena, &assignment.values,
-				  expand_value(shell, &element->parts));
+				  expand_joined(shell, &element->parts, "", true));
 		else
 			expand_fields(shell, &element->parts, &assignment.values);
 		while (assignment.keys.count < assignment.values.count)
@@ -284,7 +279,7 @@ static void split(struct splitter *splitter, const struct word *word)
 
 		split_known(splitter, word_slice(word, 0, known), separators);
 		add_to_field(splitter, PIECE_EXPANDED, unknown);
-		word = word_slice(word, known + 1, SIZE_MAX);
+		word = word_from(word, known + 1);
 	}
 	split_known(splitter, word, separators);
 }
@@ -311,7 +306,7 @@ static void expand_and_split(struct shell *shell, const struct parts *parts, str
 
 static char sign_at(const struct parts *parts, size_t index)
 {
-	const char *text = parts_plain_text(&(struct parts){ parts->items + index, 1 });
+	const char *text = parts_text_at(parts, index);
 
 	return *text && !text[1] ? *text : '\0';
 }
@@ -362,8 +357,7 @@ static void expand_sequence(struct shell *shell, const struct parts *parts, size
 		     word_text(shell_word(shell, "%lld..%lld", (long long)from, (long long)to))))
 		shell_gap(shell, NULL, "has a {first..last} that is not followed");
 	for (; shell->now.live; from += from < to ? 1 : -1) {
-		const char *number = arena_format(shell->arena, "%lld", (long long)from);
-		struct part part = { PART_TEXT, .text = word_derive(range, number) };
+		struct part part = { PART_TEXT, .text = shell_number(shell, range, from) };
 
 		expand_choice(shell, parts, open, open + 2, (struct parts){ &part, 1 }, fields);
 		if (from == to)
@@ -378,9 +372,7 @@ void expand_fields(struct shell *shell, const struct parts *parts, struct words 
 			continue;
 		size_t close = choice_end(parts, open + 1, "}");
 		bool is_sequence =
-			close == open + 2 &&
-			strstr(parts_plain_text(&(struct parts){ parts->items + open + 1, 1 }),
-			       "..");
+			close == open + 2 && strstr(parts_text_at(parts, open + 1), "..");
 
 		if (close == parts->count ||
 		    (!is_sequence && choice_end(parts, open + 1, ",}") == close) ||

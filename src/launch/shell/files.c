@@ -1,22 +1,16 @@
 /* The target's files as a script finds them: the sysroot's, unless the script may have changed
  * them. */
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "io/sysroot/mounts.h"
 #include "launch/shell/evaluator.h"
 
 enum { STEPS_PER_LOOKUP = 32 };
 
-struct sysroot files_sysroot(const struct shell *shell)
+const struct sysroot *files_sysroot(struct shell *shell)
 {
-	struct sysroot sysroot = *shell->sysroot;
 	const struct word *directory = shell->now.process.directory;
 
-	sysroot.workdir = directory ? word_text(directory) : NULL;
-	return sysroot;
+	shell->sysroot->workdir = directory ? word_text(directory) : NULL;
+	return shell->sysroot;
 }
 
 bool files_are_targets(const struct shell *shell)
@@ -26,15 +20,12 @@ bool files_are_targets(const struct shell *shell)
 
 const struct word *files_absolute(struct shell *shell, const struct word *path)
 {
-	const struct word *both[] = { shell->now.process.directory ?: shell->first_directory,
-				      path };
-	struct words names = { 0 };
-
 	if (*word_text(path) != '/')
-		path = shell_concat(shell, (struct words){ both, 2 }, "/");
+		path = shell_pair(shell, files_directory(shell), "/", path);
 	if (!word_is_known(path))
 		return path;
-	words_add(shell->arena, &names, word_slice(path, 0, 0));
+	struct words names = shell_list(shell, word_slice(path, 0, 0));
+
 	for (const char *text = word_text(path), *at = text; *(at += strspn(at, "/"));) {
 		const struct word *name = word_slice(path, (size_t)(at - text), strcspn(at, "/"));
 
@@ -50,33 +41,28 @@ const struct word *files_absolute(struct shell *shell, const struct word *path)
 static const struct launch_file *change_of(struct shell *shell, const struct word *path,
 					   unsigned uses)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-
-	return launch_files_find(&shell->launcher->files, &sysroot, word_text(path), uses, uses);
+	return launch_files_find(&shell->launcher->files, files_sysroot(shell), word_text(path),
+				 uses, uses);
 }
 
 bool files_made(struct shell *shell, const struct word *path)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-
-	return launch_files_find(&shell->launcher->files, &sysroot, word_text(path), FILE_MADE,
-				 0) &&
-	       !sysroot_find(&sysroot, word_text(path)).exists;
+	return launch_files_find(&shell->launcher->files, files_sysroot(shell), word_text(path),
+				 FILE_MADE, 0) &&
+	       !sysroot_find(files_sysroot(shell), word_text(path)).exists;
 }
 
 /* What the kernel shows there is the running container's. */
 static bool is_kernels(const char *path)
 {
-	return after_prefix(path, "/proc/") || after_prefix(path, "/sys/") ||
-	       (after_prefix(path, "/dev/") && !is_text(path, "/dev/null"));
+	return text_matches(path, "/proc/*|/sys/*|/dev/*") && !is_text(path, "/dev/null");
 }
 
 /* Every runtime supplies these files, and Kubernetes those of a pod's service account. */
 static bool is_runtimes(struct shell *shell, const char *path)
 {
-	return word_is_among(path, "/etc/hosts /etc/hostname /etc/resolv.conf") ||
-	       ((after_prefix(path, "/var/run/secrets") ||
-		 after_prefix(path, "/run/secrets/kubernetes.io")) &&
+	return text_matches(path, "/etc/hosts|/etc/hostname|/etc/resolv.conf") ||
+	       (text_matches(path, "/var/run/secrets*|/run/secrets/kubernetes.io*") &&
 		variable_value(shell, "KUBERNETES_SERVICE_HOST"));
 }
 
@@ -87,10 +73,8 @@ static bool can_look(struct shell *shell, const struct word *path)
 	if (!shell_spend(shell, STEPS_PER_LOOKUP + word_length(path)) || !shell_knows(shell, path))
 		return false;
 	if (word_length(path) > LIMIT_PATH_BYTES ||
-	    (directory && word_length(directory) > LIMIT_PATH_BYTES)) {
-		shell_doubt(shell, "a longer path than Linux takes");
-		return false;
-	}
+	    (directory && word_length(directory) > LIMIT_PATH_BYTES))
+		return shell_doubt(shell, "a longer path than Linux takes");
 	if (*word_text(path) == '/')
 		return true;
 	/* Without a working directory, a relative path under --root would be this host's. */
@@ -100,8 +84,6 @@ static bool can_look(struct shell *shell, const struct word *path)
 
 bool files_find(struct shell *shell, const struct word *path, struct sysroot_file *file)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-
 	*file = (struct sysroot_file){ .exists = true };
 	if (is_text(word_text(path), "/dev/null") || map_find(&shell->texts, word_text(path)))
 		return true;
@@ -111,51 +93,73 @@ bool files_find(struct shell *shell, const struct word *path, struct sysroot_fil
 
 	if (!change && files_made(shell, path))
 		change = change_of(shell, path, FILE_MADE);
-	*file = sysroot_find(&sysroot, word_text(path));
-	if (change)
+	*file = sysroot_find(files_sysroot(shell), word_text(path));
+	if (change) {
 		shell->doubt = change->doubt;
-	else if (is_kernels(word_text(files_absolute(shell, path))))
-		shell_doubt(shell, "a file of the running system in /proc, /sys or /dev");
-	else if (sysroot.image && !file->volume &&
-		 is_runtimes(shell, word_text(files_absolute(shell, path))))
-		shell_doubt(shell, "a file that the container runtime supplies");
-	else if (file->obstacle == EREMOTE)
-		shell_doubt(shell, "a file in a volume");
-	else if (sysroot.mounts && !sysroot.root && !file->volume)
-		shell_doubt(shell, "a file of the pod's image");
-	else
-		return true;
-	return false;
+		return false;
+	}
+	const char *absolute = word_text(files_absolute(shell, path));
+
+	if (is_kernels(absolute))
+		return shell_doubt(shell, "a file of the running system in /proc, /sys or /dev");
+	if (shell->sysroot->image && !file->volume && is_runtimes(shell, absolute))
+		return shell_doubt(shell, "a file that the container runtime supplies");
+	if (file->obstacle == EREMOTE)
+		return shell_doubt(shell, "a file in a volume");
+	if (shell->sysroot->mounts && !shell->sysroot->root && !file->volume)
+		return shell_doubt(shell, "a file of the pod's image");
+	return true;
+}
+
+bool files_lack(struct shell *shell, const struct word *path)
+{
+	struct sysroot_file file;
+
+	return files_find(shell, path, &file) && !file.exists;
+}
+
+const struct word *files_real_path(struct shell *shell, const struct word *path)
+{
+	struct sysroot_file file;
+	AUTO_FREE char *real = files_find(shell, path, &file)
+				       ? sysroot_real_path(files_sysroot(shell), word_text(path))
+				       : NULL;
+
+	return real ? word_derive(files_absolute(shell, path), real) : NULL;
+}
+
+const struct word *files_link_target(struct shell *shell, const struct word *path)
+{
+	AUTO_FREE char *target = sysroot_read_link(files_sysroot(shell), word_text(path));
+
+	return target ? word_derive(files_absolute(shell, path), target) : NULL;
 }
 
 enum tristate files_permit(struct shell *shell, const struct word *path, int access)
 {
-	struct sysroot sysroot = files_sysroot(shell);
 	const struct launch_file *change = change_of(shell, path, FILE_PERMITTED);
 
 	if (is_text(word_text(path), "/dev/null"))
 		return tristate_of(access != X_OK);
 	if (change)
 		shell->doubt = change->doubt;
-	else if (access != X_OK && setting_get(shell, &shell->now.process, "uid"))
+	else if (access != X_OK && setting_get(shell, "uid"))
 		shell_doubt(shell, "the rights of the user that the launch changes to");
 	else
-		return tristate_of(!sysroot_access(&sysroot, word_text(path), access));
+		return tristate_of(!sysroot_access(files_sysroot(shell), word_text(path), access));
 	return TRI_UNKNOWN;
 }
 
 /* Sets `*size` to what was read. */
 static bool read_start(struct shell *shell, const struct word *path, char *bytes, size_t *size)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-	AUTO_FREE struct location *location = sysroot_locate(&sysroot, word_text(path));
+	AUTO_FREE struct location *location = sysroot_locate(files_sysroot(shell), word_text(path));
 	CLEANUP(file_close) struct file file = FILE_CLOSED;
 
 	if (succeeded(location_open(location, &file)) &&
 	    succeeded(file_read_at(&file, 0, bytes, size)))
 		return true;
-	shell_doubt(shell, "a file that cannot be read");
-	return false;
+	return shell_doubt(shell, "a file that cannot be read");
 }
 
 /* Each line gets a place of its own. */
@@ -166,9 +170,8 @@ static const struct word *with_places(struct shell *shell, const char *text, con
 
 	for (unsigned line = 1; *text; line++) {
 		size_t length = strcspn(text, "\n");
-		struct place *place = ARENA_NEW(shell->arena, struct place);
+		const struct place *place = KEEP(shell, &(struct place){ name, line, secret });
 
-		*place = (struct place){ name, line, secret };
 		length += text[length] == '\n';
 		word_builder_add_text(&whole, text, length, place);
 		text += length;
@@ -195,9 +198,8 @@ const struct word *files_read(struct shell *shell, const struct word *path, enum
 		return NULL;
 	}
 	AUTO_FREE char *bytes = xcalloc(size + 1, 1);
-	const char *slash = strrchr(word_text(path), '/');
 	const struct word *name =
-		word_slice(path, slash ? (size_t)(slash + 1 - word_text(path)) : 0, SIZE_MAX);
+		word_from(path, (size_t)(basename(word_text(path)) - word_text(path)));
 
 	if (!shell_spend(shell, size / 64) || !read_start(shell, path, bytes, &size))
 		return NULL;
@@ -213,14 +215,12 @@ const struct word *files_read(struct shell *shell, const struct word *path, enum
 
 void files_note(struct shell *shell, const struct word *path, enum file_use use, const char *by)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-
 	if (!word_length(path) || !can_look(shell, path))
 		return;
 	shell->changes_rights |= use == FILE_PERMITTED;
 	shell_doubt(shell, "a file that %s may change", by);
-	launch_files_add(&shell->launcher->files, shell->arena, &sysroot, word_text(path), use,
-			 shell->doubt);
+	launch_files_add(&shell->launcher->files, shell->arena, files_sysroot(shell),
+			 word_text(path), use, shell->doubt);
 }
 
 /* bash sorts by its locale, where case and punctuation count last. */
@@ -250,7 +250,7 @@ static bool is_order_known(struct shell *shell, const struct strings *sorted)
 		return true;
 	for (size_t i = 0; i < ARRAY_LENGTH(names) && !*locale; i++)
 		locale = word_text(variable_value(shell, names[i]) ?: shell_word(shell, "%s", ""));
-	if (!*locale || word_is_among(locale, "C POSIX C.UTF-8 C.utf8"))
+	if (!*locale || text_matches(locale, "C|POSIX|C.UTF-8|C.utf8"))
 		return true;
 	for (size_t i = 1; i < sorted->count; i++) {
 		if (!sorts_alike(sorted->items[i - 1], sorted->items[i])) {
@@ -271,6 +271,16 @@ static size_t literal_length(const char *pattern)
 	return (size_t)(at - pattern);
 }
 
+/* With the names that the script has used there. */
+static void list_folder(struct shell *shell, const struct word *folder, struct strings *names)
+{
+	const struct launch_files *changes = &shell->launcher->files;
+
+	sysroot_list(files_sysroot(shell), word_text(folder), names);
+	launch_files_list(changes, files_sysroot(shell), word_text(folder), names);
+	shell_spend(shell, changes->count);
+}
+
 /* Appends the paths that begin with `found` and go on as `pattern` does. False with a doubt. */
 static bool match_paths(struct shell *shell, const char *found, const char *pattern,
 			struct strings *paths)
@@ -280,7 +290,6 @@ static bool match_paths(struct shell *shell, const char *found, const char *patt
 	const char *part = !pattern[plain] ? pattern + plain : slash ? slash + 1 : pattern;
 	AUTO_BUFFER struct buffer path = { 0 };
 	AUTO_STRINGS struct strings names = { 0 };
-	struct sysroot sysroot = files_sysroot(shell);
 	struct sysroot_file file;
 
 	buffer_format(&path, "%s", found);
@@ -295,16 +304,11 @@ static bool match_paths(struct shell *shell, const char *found, const char *patt
 		strings_add(paths, "%s", word_text(folder));
 	if (!*part || !file.is_directory)
 		return true;
-	const struct launch_files *changes = &shell->launcher->files;
 	bool takes_dots = after_prefix(part, ".") || after_prefix(part, "\\.");
 
-	sysroot_list(&sysroot, word_text(folder), &names);
-	launch_files_list(changes, &sysroot, word_text(folder), &names);
-	shell_spend(shell, changes->count);
-	if (takes_dots && pattern_matches(shell, wanted, shell_word(shell, "..")) != TRI_NO) {
-		shell_doubt(shell, "a wildcard that takes . and .. in some shells");
-		return false;
-	}
+	list_folder(shell, folder, &names);
+	if (takes_dots && pattern_matches(shell, wanted, shell_word(shell, "..")) != TRI_NO)
+		return shell_doubt(shell, "a wildcard that takes . and .. in some shells");
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO_FREE char *next = xformat("%s%s", buffer_text(&path), names.items[i]);
 
@@ -325,7 +329,6 @@ bool files_glob(struct shell *shell, const struct word *pattern, struct words *p
 {
 	AUTO_STRINGS struct strings found = { 0 };
 	const char *text = word_text(pattern);
-
 	bool is_known = shell_knows(shell, pattern) && match_paths(shell, "", text, &found);
 
 	/* No file is named like -Xlog:gc* or a.jar:lib/a.jar, wherever the shell is. */
@@ -345,8 +348,7 @@ bool files_glob(struct shell *shell, const struct word *pattern, struct words *p
 bool files_walk(struct shell *shell, const struct word *path, const struct word *pattern,
 		int64_t depth, bool only_regular, struct words *paths)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-	AUTO_FREE char *target = sysroot_read_link(&sysroot, word_text(path));
+	const struct word *target = files_link_target(shell, path);
 	AUTO_STRINGS struct strings names = { 0 };
 	struct sysroot_file file;
 
@@ -362,8 +364,7 @@ bool files_walk(struct shell *shell, const struct word *path, const struct word 
 		return fits != TRI_UNKNOWN;
 	if (files_permit(shell, path, R_OK) == TRI_NO)
 		return false;
-	sysroot_list(&sysroot, word_text(path), &names);
-	launch_files_list(&shell->launcher->files, &sysroot, word_text(path), &names);
+	list_folder(shell, path, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *slash = has_suffix(word_text(path), "/") ? "" : "/";
 		AUTO_FREE char *below = xformat("%s%s%s", word_text(path), slash, names.items[i]);

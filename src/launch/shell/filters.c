@@ -2,10 +2,8 @@
  * The plain uses of text filters, through which start scripts pass their options. Each gives
  * STATUS_NOT_READ for any other use, and its output is then unknown.
  */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <regex.h>
-#include <stdlib.h>
 
 #include "launch/shell/evaluator.h"
 
@@ -28,18 +26,16 @@ static int write_lines(struct shell *shell, struct words lines, bool ends_last)
 
 int tool_cat(struct shell *shell, struct words words)
 {
-	struct sysroot_file file;
 	int status = 0;
 
 	for (size_t i = 1; i < words.count || i == 1; i++) {
 		if (*text_at(words, i) == '-')
 			return STATUS_NOT_READ;
 		if (i < words.count && files_are_targets(shell) &&
-		    files_find(shell, words.items[i], &file) && !file.exists) {
-			status = shell_fail(shell, 1,
-					    shell_remark(shell, words.items[i],
-							 "add the file, or correct its path",
-							 "is missing, so cat fails"));
+		    files_lack(shell, words.items[i])) {
+			status = shell_fail(shell, 1, words.items[i],
+					    "add the file, or correct its path",
+					    "is missing, so cat fails");
 			continue;
 		}
 		const struct word *text =
@@ -103,9 +99,8 @@ int tool_tr(struct shell *shell, struct words words)
 	return 0;
 }
 
-/* Fields from `first` to `last`, counted from 1. */
-static const struct word *fields_of(const struct word *line, const char *separator, size_t first,
-				    size_t last)
+const struct word *fields_of(const struct word *line, const char *separator, size_t first,
+			     size_t last)
 {
 	size_t start = word_length(line), end = 0, at = 0;
 
@@ -169,8 +164,7 @@ int tool_awk(struct shell *shell, struct words words)
 
 		if (!squeezes)
 			words_add(shell->arena, &kept,
-				  number <= fields.count ? fields.items[number - 1]
-							 : word_slice(input, 0, 0));
+				  word_at(fields, number - 1) ?: word_slice(input, 0, 0));
 		else if (fields.count &&
 			 strspn(text_at(fields, 0), "+-.0") == word_length(fields.items[0]))
 			return STATUS_NOT_READ; /* awk may take the first word for the number 0. */
@@ -183,39 +177,39 @@ int tool_awk(struct shell *shell, struct words words)
 /* head and tail, with -n N or -N. */
 int tool_head(struct shell *shell, struct words words)
 {
-	bool is_head = *word_text(program_name(words.items[0])) == 'h';
-	const char *option = text_at(words, 1);
-	size_t used = is_text(option, "-n") ? 3 : 2;
-	const char *number = used == 3 ? text_at(words, 2) : after_prefix(option, "-n") ?: after_prefix(option, "-");
+	bool is_head = is_called(words, "head");
+	bool is_apart = is_text(text_at(words, 1), "-n");
+	const char *number = text_at(words, 1 + is_apart);
 	const struct word *input;
 	int64_t count;
 
-	if (!number || !isdigit((unsigned char)*number) || !integer_parse(number, &count) ||
-	    !(input = input_of(shell, words_after(words, used))))
+	if (!(is_apart || skip_prefix(&number, "-n") || skip_prefix(&number, "-")) ||
+	    !isdigit((unsigned char)*number) || !integer_parse(number, &count) ||
+	    !(input = input_of(shell, words_after(words, 2 + is_apart))))
 		return STATUS_NOT_READ;
 	struct words lines = lines_of(shell, input);
-	size_t kept = min_u64((uint64_t)count, lines.count);
+	size_t dropped = lines.count - min_u64((uint64_t)count, lines.count);
 
-	return write_lines(
-		shell,
-		(struct words){ words_after(lines, is_head ? 0 : lines.count - kept).items, kept },
-		(is_head && kept < lines.count) || has_suffix(word_text(input), "\n"));
+	if (is_head)
+		lines.count -= dropped;
+	else
+		lines = words_after(lines, dropped);
+	return write_lines(shell, lines,
+			   (is_head && dropped) || has_suffix(word_text(input), "\n"));
 }
 
 int tool_grep(struct shell *shell, struct words words)
 {
-	bool is_extended = *word_text(program_name(words.items[0])) == 'e';
+	bool is_extended = is_called(words, "egrep");
 	struct letters options;
 	struct regex_match match;
 	struct words kept = { 0 };
 
 	if (!options_take(&words, "qvicsEe:", &options) || (!options.given['e'] && !words.count))
 		return STATUS_NOT_READ;
-	const struct word *pattern = options.given['e'] ?: words.items[0];
+	const struct word *pattern = options.given['e'] ?: words_shift(&words);
 	int flags = (is_extended || options.given['E'] ? REG_EXTENDED : 0) |
 		    (options.given['i'] ? REG_ICASE : 0);
-
-	words = words_after(words, !options.given['e']);
 	const struct word *input = *text_at(words, 0) == '-' ? NULL : input_of(shell, words);
 
 	if (!input || strchr(word_text(pattern), '\n'))
@@ -232,8 +226,7 @@ int tool_grep(struct shell *shell, struct words words)
 			words_add(shell->arena, &kept, lines.items[i]);
 	}
 	if (options.given['c'] && !options.given['q'])
-		shell_write_line(shell,
-				 word_derive(input, arena_format(shell->arena, "%zu", kept.count)));
+		shell_write_line(shell, shell_number(shell, input, (int64_t)kept.count));
 	else if (!options.given['q'])
 		write_lines(shell, kept, true);
 	return !kept.count;
@@ -265,7 +258,7 @@ static const struct word *take_delimited(const struct word **script, char delimi
 	}
 	const struct word *part = word_slice(*script, 0, length);
 
-	*script = word_slice(*script, length + 1, SIZE_MAX);
+	*script = word_from(*script, length + 1);
 	return text[length] ? part : NULL;
 }
 
@@ -322,14 +315,14 @@ static bool run_sed_script(struct shell *shell, const struct word *script, int f
 		       end = *text == '1' ? 1 : lines.count;
 
 		text += is_one_of(*text, "1$");
-		script = word_slice(script, (size_t)(text - word_text(script)) + 2, SIZE_MAX);
+		script = word_from(script, (size_t)(text - word_text(script)) + 2);
 		if (*text != 's' ||
 		    !(command.pattern = take_delimited(&script, text[1], "sSwWb")) ||
 		    !(command.replacement = take_delimited(&script, text[1], "123456789")) ||
 		    !word_length(command.pattern) || !shell_spend(shell, word_length(script) + 1))
 			return false;
 		command.everywhere = *word_text(script) == 'g';
-		script = word_slice(script, command.everywhere, SIZE_MAX);
+		script = word_from(script, command.everywhere);
 		if (!strchr(" ;\n", *word_text(script)))
 			return false;
 		for (size_t i = first; i < end && i < lines.count; i++) {
@@ -345,19 +338,18 @@ int tool_sed(struct shell *shell, struct words words)
 	struct words scripts = { 0 };
 	int flags = 0;
 
-	for (words = words_after(words, 1); *text_at(words, 0) == '-';
-	     words = words_after(words, 1)) {
-		if (word_is_among(text_at(words, 0), "-E -r"))
+	for (words_shift(&words); *text_at(words, 0) == '-';) {
+		const char *option = word_text(words_shift(&words));
+
+		if (text_matches(option, "-E|-r"))
 			flags = REG_EXTENDED;
-		else if (is_text(text_at(words, 0), "-e") && words.count > 1)
-			words_add(shell->arena, &scripts, (words = words_after(words, 1)).items[0]);
+		else if (is_text(option, "-e") && words.count)
+			words_add(shell->arena, &scripts, words_shift(&words));
 		else
 			return STATUS_NOT_READ;
 	}
-	if (!scripts.count && words.count) {
-		scripts = (struct words){ words.items, 1 };
-		words = words_after(words, 1);
-	}
+	if (!scripts.count)
+		scripts = shell_list(shell, words_shift(&words));
 	const struct word *input = scripts.count ? input_of(shell, words) : NULL;
 	struct words lines = input ? lines_of(shell, input) : (struct words){ 0 };
 
@@ -398,7 +390,7 @@ int tool_xargs(struct shell *shell, struct words words)
 
 		/* echo would take it for an option of its own. */
 		if ((*last == '-' && last[1] && !last[1 + strspn(last + 1, "neE")]) ||
-		    word_is_among(last, "--help --version"))
+		    text_matches(last, "--help|--version"))
 			return STATUS_NOT_READ;
 	}
 	shell_write_line(shell, shell_concat(shell, found, options.given['n'] ? "\n" : " "));

@@ -1,8 +1,6 @@
 /* The whole of an evaluation: from the launch's first command to what all its paths come to. */
 #include "launch/shell/follow.h"
 
-#include <stdlib.h>
-
 #include "base/censor.h"
 #include "base/number.h"
 #include "launch/shell/evaluator.h"
@@ -14,17 +12,21 @@ static void shell_init(struct shell *shell, struct launcher *launcher,
 		       const struct sysroot *sysroot)
 {
 	static const struct place typed;
+	static const struct place no_directory = { .unknown = "the working directory",
+						   .fix = "give it with --workdir" };
 	static const struct dialect none = { "sh", FEATURE_POSIX };
 	const char *directory = launcher->first.directory;
 	AUTO_FREE char *here = sysroot->root && !directory ? NULL : sysroot_real_path(sysroot, ".");
 
-	*shell = (struct shell){ launcher,	  launcher->arena,	sysroot,
-				 .now = { true }, .context = { &none }, .place = &typed };
+	*shell = (struct shell){ launcher,
+				 launcher->arena,
+				 arena_copy(launcher->arena, sysroot, sizeof(*sysroot)),
+				 .now = { true },
+				 .context = { &none },
+				 .place = &typed };
 	shell->context.name = shell_word(shell, "sh");
-	shell->doubt = arena_copy(shell->arena,
-				  &(struct place){ .unknown = "the working directory",
-						   .fix = "give it with --workdir" },
-				  sizeof(struct place));
+	shell->context.exits = ARENA_NEW(shell->arena, struct outcome);
+	shell->doubt = &no_directory;
 	shell->first_directory =
 		here ? shell_word(shell, "%s", here) : shell_unknown(shell, SHAPE_TOKEN);
 	if (directory)
@@ -51,28 +53,21 @@ static char *subject_of(struct shell *shell, const struct remark *remark)
 		     : xformat("`%.200s`", remark->subject);
 }
 
-static void tell_gap(struct shell *shell, const struct remark *gap)
+static struct launch_gap *tell_gap(struct shell *shell, const struct remark *gap)
 {
 	struct launcher *launcher = shell->launcher;
 
 	*APPEND(launcher->gaps, launcher->gap_count) =
 		(struct launch_gap){ subject_of(shell, gap), xstrdup(gap->clause), gap->fix };
+	return &launcher->gaps[launcher->gap_count - 1];
 }
 
-static void tell_failure(struct shell *shell, const struct remark *failure)
-{
-	struct launcher *launcher = shell->launcher;
-
-	tell_gap(shell, failure);
-	launcher->gaps[launcher->gap_count - 1].fails = true;
-}
-
-static void tell_limits(struct shell *shell, const struct process *process)
+static void tell_limits(struct shell *shell)
 {
 	struct process_state *state = &shell->launcher->process;
 
 	for (const char *letter = LIMIT_LETTERS; *letter; letter++) {
-		const struct word *value = setting_get(shell, process, (char[]){ *letter, 0 });
+		const struct word *value = setting_get(shell, (char[]){ *letter, 0 });
 		uint64_t limit;
 
 		if (!value)
@@ -92,36 +87,38 @@ static void tell_limits(struct shell *shell, const struct process *process)
 	}
 }
 
-static void tell_user(struct shell *shell, const struct process *process)
+static void tell_user(struct shell *shell)
 {
-	const struct word *user = setting_get(shell, process, "user");
-	const struct word *id = setting_get(shell, process, "uid");
+	const struct word *user = setting_get(shell, "user");
+	const struct word *id = setting_get(shell, "uid");
 
 	if (shell->sysroot->image && user && word_is_known(user) && !word_is_secret(user) &&
 	    word_is_known(id) && !shell->changes_rights)
 		shell->launcher->process.user = word_text(user);
 	else if (id)
-		launcher_note(&shell->launcher->assumptions,
-			      "The user that the launch changes to can read the same files.");
+		shell_assume(shell, "The user that the launch changes to can read the same files.");
 }
 
 static void tell_start(struct shell *shell, const struct java_start *start)
 {
 	struct launcher *launcher = shell->launcher;
 	const struct word *java = start->words.items[0], *directory = start->process.directory;
-	struct words paths = variable_in(shell, &start->process, shell_name(shell, "PATH"))->values;
-	const struct word *path = paths.count ? paths.items[0] : NULL;
+
+	const struct word *name = shell_word(shell, "java");
+
+	shell->now.process = start->process;
+	const struct word *path = variable_value(shell, "PATH");
 
 	shell->now.gap = start->gap;
 	shell->place = start->place;
 	if (!shell_knows(shell, java) || (directory && !shell_knows(shell, directory)) ||
 	    (path && !strchr(word_text(java), '/') && !word_known_length(path) &&
 	     !shell_knows(shell, path)))
-		shell_gap_for_doubt(shell, shell_word(shell, "java"));
+		shell_gap_for_doubt(shell, name);
 	launcher->word = xstrdup(word_is_known(java) ? censor_pass(java) : "java");
 	launcher->after = words_after(start->words, 1);
 	launcher->files.known_count = start->file_count;
-	launcher->process.environment = variables_environment(shell, &start->process);
+	launcher->process.environment = variables_environment(shell);
 	/* The shell looks for `java` on its PATH, exported or not. */
 	if (path && table_get(start->process.variables, shell_name(shell, "PATH")))
 		environment_put(&launcher->process.environment, word_prefix("PATH=", path));
@@ -129,15 +126,14 @@ static void tell_start(struct shell *shell, const struct java_start *start)
 		free(launcher->process.directory);
 		launcher->process.directory = xstrdup(censor_pass(directory));
 	}
-	tell_limits(shell, &start->process);
-	tell_user(shell, &start->process);
+	tell_limits(shell);
+	tell_user(shell);
 	if (shell->now.gap)
 		tell_gap(shell, shell->now.gap);
 	if (start->before)
 		tell_gap(shell,
 			 shell_remark(
-				 shell, shell_word(shell, "java"),
-				 "give each java command on its own",
+				 shell, name, "give each java command on its own",
 				 "is started more than once, and only the last start is judged"));
 }
 
@@ -179,7 +175,7 @@ static void conclude(struct shell *shell, const struct outcome *outcome)
 		tell_start(shell, all.start);
 		tell_other_ends(shell, &outcome->ok, &all);
 		if (failure && failure->is_syntax_error && !shell->launcher->gap_count)
-			tell_failure(shell, failure);
+			tell_gap(shell, failure)->fails = true;
 		else if (all.start->only_asks && shell->last_program && !shell->launcher->gap_count)
 			tell_gap(shell, shell->last_program);
 	} else if (all.live && all.gap) {
@@ -193,19 +189,16 @@ static void conclude(struct shell *shell, const struct outcome *outcome)
 					?: shell_remark(shell, shell->launcher->command.items[0],
 							FIX_GIVE_JAVA, "starts no java"));
 	} else {
-		tell_failure(shell, failure ?: shell->last_failure
-					?: shell_remark(shell, NULL, FIX_CORRECT_SCRIPT,
-							"ends with an error before it starts java"));
+		failure = failure ?: shell->last_failure ?: shell_remark(shell, NULL, FIX_CORRECT_SCRIPT, "ends with an error before it starts java");
+		tell_gap(shell, failure)->fails = true;
 	}
 }
 
 void shell_follow(struct launcher *launcher, const struct sysroot *sysroot)
 {
 	CLEANUP(shell_deinit) struct shell shell;
-	struct outcome exits = { 0 };
 
 	shell_init(&shell, launcher, sysroot);
-	shell.context.exits = &exits;
 	struct outcome outcome = run_program(&shell, launcher->command,
 					     sysroot->image ? STARTER_RUNTIME : STARTER_WRAPPER);
 
@@ -226,10 +219,8 @@ bool shell_expand_assignments(struct launcher *launcher, const struct word *text
 			      struct words *entries)
 {
 	CLEANUP(shell_deinit) struct shell shell;
-	struct outcome exits = { 0 };
 
 	shell_init(&shell, launcher, &sysroot_host);
-	shell.context.exits = &exits;
 	struct parser parser = parser_of(shell.arena, shell.context.dialect, text);
 
 	for (const struct syntax_word *word;

@@ -1,7 +1,4 @@
 /* A new shell: which one it is, what it begins with, and the text that it runs. */
-#include <errno.h>
-#include <stdlib.h>
-
 #include "launch/shell/evaluator.h"
 
 enum { BASH = FEATURE_EXTENDED | FEATURE_BASH | FEATURE_PIPEFAIL | FEATURE_DOLLAR_QUOTES };
@@ -14,26 +11,23 @@ static const struct dialect any_sh = { "sh", FEATURE_POSIX, .unsure = BASH };
 
 bool names_shell(const char *name)
 {
-	return word_is_among(name, "sh bash dash ash");
+	return text_matches(name, "sh|bash|dash|ash");
 }
 
 /* The link that `sh` is tells the dialect. */
 static const struct dialect *dialect_of(struct shell *shell, const struct word *program)
 {
 	const char *name = word_text(program_name(program));
-	struct sysroot sysroot = files_sysroot(shell);
 
 	if (!is_text(name, "sh"))
 		return *name == 'b' ? &bash : *name == 'd' ? &dash : &ash;
 	if (program_find(shell, program, &program) != TRI_YES)
 		return &any_sh;
-	AUTO_FREE char *real = sysroot_real_path(&sysroot, word_text(program));
+	AUTO_FREE char *real = sysroot_real_path(files_sysroot(shell), word_text(program));
 
-	return !real			      ? &any_sh
-	       : has_suffix(real, "/dash")    ? &dash
-	       : has_suffix(real, "/bash")    ? &bash_as_sh
-	       : has_suffix(real, "/busybox") ? &ash
-					      : &any_sh;
+	if (!real || !text_matches(real, "*/dash|*/bash|*/busybox"))
+		return &any_sh;
+	return has_suffix(real, "/dash") ? &dash : has_suffix(real, "/bash") ? &bash_as_sh : &ash;
 }
 
 static void set_first_variables(struct shell *shell)
@@ -45,7 +39,7 @@ static void set_first_variables(struct shell *shell)
 	variable_put(shell, "IFS", (struct variable){ 0 });
 	variable_set(shell, "IFS", shell_word(shell, " \t\n"));
 	variable_set(shell, "OPTIND", shell_word(shell, "1"));
-	variable_export(shell, "PWD", process->directory ?: shell->first_directory);
+	variable_export(shell, "PWD", files_directory(shell));
 	if (process->bare && !variable_value(shell, "PATH"))
 		variable_set(shell, "PATH", shell_word(shell, USUAL_PATH));
 	if (shell->context.dialect == &bash_as_sh)
@@ -84,13 +78,12 @@ static struct outcome run_script(struct shell *shell, const struct word *path)
 	bool is_missing = files_find(shell, path, &file) && !file.is_regular;
 
 	if (is_missing && files_are_targets(shell))
-		return shell_refuse(shell, STATUS_NOT_ZERO,
-				    shell_remark(shell, path, "add the script, or correct its path",
-						 "is missing, so the shell cannot run it"));
+		return shell_refuse(shell, STATUS_NOT_ZERO, path,
+				    "add the script, or correct its path",
+				    "is missing, so the shell cannot run it");
 	if (!is_missing && file.obstacle == EACCES && shell->sysroot->image)
-		return shell_refuse(shell, STATUS_NOT_ZERO,
-				    shell_remark(shell, path, "let the user read the script",
-						 "is a script that the user may not read"));
+		return shell_refuse(shell, STATUS_NOT_ZERO, path, "let the user read the script",
+				    "is a script that the user may not read");
 	const struct word *text = is_missing ? NULL : files_read(shell, path, FILE_TEXT);
 
 	shell->context.name = shell->context.script = path;
@@ -109,32 +102,29 @@ static struct outcome run_invocation(struct shell *shell, struct words words)
 	size_t first = settings_read(shell, words, &options);
 
 	if (!first)
-		return shell_finish(
-			shell,
-			shell_fail(shell, 2,
-				   shell_remark(shell, words.items[0], "run the script with bash",
-						"is given an option that %s lacks",
-						shell->context.dialect->name)));
+		return shell_finish(shell,
+				    shell_fail(shell, 2, words.items[0], "run the script with bash",
+					       "is given an option that %s lacks",
+					       shell->context.dialect->name));
 	if (options.given['p'] && shell->context.dialect == &bash)
 		shell->context.dialect = &bash_as_sh;
 	if (options.given['l'] || options.given['i'])
-		launcher_note(&shell->launcher->assumptions,
-			      "The shell's profile and rc files set nothing that the launch uses.");
+		shell_assume(shell,
+			     "The shell's profile and rc files set nothing that the launch uses.");
 	bool reads_input = !options.given['c'] && (options.given['s'] || first == words.count);
 
 	words = words_after(words, first);
-	shell->now.process.parameters = words_after(words, reads_input		? 0
-							   : options.given['c'] ? 2
-										: 1);
+	const struct word *source = reads_input ? NULL : words_shift(&words);
+	const struct word *name = options.given['c'] ? words_shift(&words) : NULL;
+
+	shell->now.process.parameters = words;
 	set_first_variables(shell);
 	if (shell->context.dialect == &bash)
 		run_prologue(shell);
-	if (options.given['c'] && words.count) {
-		shell->context.name = words.count > 1 ? words.items[1] : shell->context.name;
-		return run_text(shell, typed_text(shell, words.items[0]));
-	}
-	if (words.count && !reads_input)
-		return run_script(shell, words.items[0]);
+	shell->context.name = name ?: shell->context.name;
+	if (source)
+		return options.given['c'] ? run_text(shell, typed_text(shell, source))
+					  : run_script(shell, source);
 	const struct word *text = shell_read_rest(shell);
 
 	if (!text)

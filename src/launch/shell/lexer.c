@@ -1,12 +1,9 @@
 /* The words of a shell's text: quotes, expansions, assignments, redirections, here-documents. */
 #include "launch/shell/lexer.h"
 
-#include <ctype.h>
-#include <string.h>
-
+#include "base/alloc.h"
 #include "io/limits.h"
 #include "launch/environment.h"
-#include "launch/shell/escapes.h"
 
 #define DIGITS "0123456789"
 
@@ -28,7 +25,6 @@ struct context {
 static const struct context in_word = { .ends = WORD_ENDS };
 static const struct context in_double_quotes = { "\"", "$`\"\\", .quoted = true };
 static const struct context in_document = { "", "$`\\", true, .plain_double_quotes = true };
-static const struct context in_subscript = { .ends = "]", .brackets = "[]" };
 
 static void read_parts(struct parser *parser, const struct context *context, struct parts *parts);
 
@@ -46,10 +42,10 @@ void parser_give_up(struct parser *parser, const char *problem)
 	parser->at = word_text(parser->source) + word_length(parser->source);
 }
 
-void parser_fail(struct parser *parser, const char *problem)
+void parser_fail(struct parser *parser, const char *problem, ...)
 {
 	parser->is_syntax_error |= !parser->problem;
-	parser_give_up(parser, problem);
+	parser_give_up(parser, arena_adopt(parser->arena, FORMATTED(problem)));
 }
 
 bool parser_has(struct parser *parser, enum feature feature)
@@ -69,22 +65,13 @@ bool parser_descend(struct parser *parser)
 	return !parser->problem;
 }
 
-bool lex_take(struct parser *parser, const char *text)
-{
-	const char *rest = after_prefix(parser->at, text);
-
-	parser->at = rest ?: parser->at;
-	return rest;
-}
-
-/* As lex_take(), for text that only some shells know. */
-static bool take_if(struct parser *parser, const char *text, enum feature feature)
+bool lex_take_if(struct parser *parser, const char *text, enum feature feature)
 {
 	return after_prefix(parser->at, text) && parser_has(parser, feature) &&
 	       lex_take(parser, text);
 }
 
-static const struct word *take_slice(struct parser *parser, size_t length)
+const struct word *lex_slice(struct parser *parser, size_t length)
 {
 	size_t offset = (size_t)(parser->at - word_text(parser->source));
 
@@ -116,7 +103,7 @@ static void count_lookahead(struct parser *parser, size_t bytes)
 
 static void add_text(struct parser *parser, struct parts *parts, size_t length, bool quoted)
 {
-	add_part(parser, parts, (struct part){ PART_TEXT, quoted, take_slice(parser, length) });
+	add_part(parser, parts, (struct part){ PART_TEXT, quoted, lex_slice(parser, length) });
 }
 
 /* The problem is placed where the construct was opened, since its end is nowhere. */
@@ -125,7 +112,7 @@ static void close_with(struct parser *parser, const char *close, const char *ope
 	if (lex_take(parser, close) || parser->problem)
 		return;
 	parser->at = opened;
-	parser_fail(parser, arena_format(parser->arena, "lacks a closing %s", close));
+	parser_fail(parser, "lacks a closing %s", close);
 }
 
 static struct parser nested_parser(const struct parser *parser, const struct word *source)
@@ -204,7 +191,7 @@ const struct word *lex_name(struct parser *parser)
 {
 	size_t length = variable_name_length(parser->at);
 
-	return length ? take_slice(parser, length) : NULL;
+	return length ? lex_slice(parser, length) : NULL;
 }
 
 /* What follows the ")" that closes a parenthesis which is open at `at`, or the text's end. */
@@ -238,6 +225,13 @@ struct parts lex_arithmetic(struct parser *parser, const char *ends)
 	return parts;
 }
 
+/* After "[". */
+static void read_subscript(struct parser *parser, const char *opened, struct parts *parts)
+{
+	read_parts(parser, &(struct context){ .ends = "]", .brackets = "[]" }, parts);
+	close_with(parser, "]", opened);
+}
+
 /* After "$(" or "<(". Here-documents that are awaited outside begin after the ")". */
 static const struct syntax_node *read_commands(struct parser *parser)
 {
@@ -259,7 +253,7 @@ static struct part read_backquotes(struct parser *parser, const struct context *
 	AUTO_WORD_BUILDER struct word_builder text = { 0 };
 	const char *opened = parser->at;
 	const char *escaped = context->quoted && !context->plain_double_quotes ? "$`\\\"" : "$`\\";
-	struct part part = { PART_COMMAND, context->quoted, take_slice(parser, 1) };
+	struct part part = { PART_COMMAND, context->quoted, lex_slice(parser, 1) };
 
 	while (*parser->at && *parser->at != '`') {
 		parser->at += *parser->at == '\\' && is_one_of(parser->at[1], escaped);
@@ -307,8 +301,7 @@ static enum operation read_operation(struct parser *parser, struct part *part)
 	for (size_t i = 0; i < ARRAY_LENGTH(signs); i++) {
 		const char *sign = signs[i].sign;
 
-		if (!(signs[i].needs ? take_if(parser, sign, signs[i].needs)
-				     : lex_take(parser, sign)))
+		if (!lex_take_if(parser, sign, signs[i].needs))
 			continue;
 		part->doubled = strchr("#%/^,", *sign) && lex_take(parser, sign);
 		if (*sign == '/' && !part->doubled && is_one_of(*parser->at, "#%"))
@@ -317,8 +310,8 @@ static enum operation read_operation(struct parser *parser, struct part *part)
 	}
 	if (part->indirect && after_prefix(parser->at, "@}") && lex_take(parser, "@"))
 		return OPERATION_NAMES;
-	if (take_if(parser, "@", FEATURE_BASH) ||
-	    (part->indirect && take_if(parser, "*", FEATURE_BASH)))
+	if (lex_take_if(parser, "@", FEATURE_BASH) ||
+	    (part->indirect && lex_take_if(parser, "*", FEATURE_BASH)))
 		part->kind = PART_UNREAD;
 	return *parser->at == '}' ? OPERATION_NONE : OPERATION_BAD;
 }
@@ -331,12 +324,10 @@ static void read_braced(struct parser *parser, struct part *part)
 	bool counts =
 		after_sign && is_one_of(opened[1 + after_sign], "}[") && lex_take(parser, "#");
 
-	part->indirect = after_sign && !counts && take_if(parser, "!", FEATURE_BASH);
-	part->text = take_slice(parser, parameter_name_length(parser->at, true));
-	if (take_if(parser, "[", FEATURE_BASH)) {
-		read_parts(parser, &in_subscript, &part->subscript);
-		close_with(parser, "]", opened);
-	}
+	part->indirect = after_sign && !counts && lex_take_if(parser, "!", FEATURE_BASH);
+	part->text = lex_slice(parser, parameter_name_length(parser->at, true));
+	if (lex_take_if(parser, "[", FEATURE_BASH))
+		read_subscript(parser, opened, &part->subscript);
 	enum operation operation = read_operation(parser, part);
 	struct context context = { .ends = "}" };
 
@@ -367,7 +358,7 @@ static void read_dollar_quotes(struct parser *parser, struct part *part)
 
 	while (*end && *end != '\'')
 		end += *end == '\\' && end[1] ? 2 : 1;
-	const struct word *text = take_slice(parser, (size_t)(end - opened));
+	const struct word *text = lex_slice(parser, (size_t)(end - opened));
 	/* Within "${...}" bash reads it, but not in a here-document. */
 	const struct word *plain =
 		part->quoted ? NULL : unescape(parser->arena, text, ESCAPES_QUOTES);
@@ -378,7 +369,7 @@ static void read_dollar_quotes(struct parser *parser, struct part *part)
 
 static void read_dollar(struct parser *parser, const struct context *context, struct parts *parts)
 {
-	struct part part = { PART_PARAMETER, context->quoted, take_slice(parser, 1) };
+	struct part part = { PART_PARAMETER, context->quoted, lex_slice(parser, 1) };
 	const char *opened = parser->at;
 
 	if (lex_take(parser, "{")) {
@@ -393,14 +384,13 @@ static void read_dollar(struct parser *parser, const struct context *context, st
 	} else if (lex_take(parser, "(")) {
 		part.kind = PART_COMMAND;
 		part.command = read_commands(parser);
-	} else if (take_if(parser, "[", FEATURE_BASH)) {
+	} else if (lex_take_if(parser, "[", FEATURE_BASH)) {
 		part.kind = PART_ARITHMETIC;
-		read_parts(parser, &in_subscript, &part.operand);
-		close_with(parser, "]", opened);
+		read_subscript(parser, opened, &part.operand);
 	} else if (parameter_name_length(parser->at, false)) {
-		part.text = take_slice(parser, parameter_name_length(parser->at, false));
+		part.text = lex_slice(parser, parameter_name_length(parser->at, false));
 	} else if ((!context->quoted || *context->ends == '}') &&
-		   take_if(parser, "'", FEATURE_DOLLAR_QUOTES)) {
+		   lex_take_if(parser, "'", FEATURE_DOLLAR_QUOTES)) {
 		read_dollar_quotes(parser, &part);
 	} else if (!context->quoted && *parser->at == '"' && parser_has(parser, FEATURE_BASH)) {
 		return; /* $"text" is translated, which without a catalogue changes nothing. */
@@ -441,7 +431,7 @@ static bool read_parenthesized(struct parser *parser, struct parts *parts)
 	bool in_pattern = *at == '(' && parts->count && is_one_of(at[-1], "?*+@!");
 
 	if (is_one_of(*at, "<>") && at[1] == '(' && parser_has(parser, FEATURE_EXTENDED)) {
-		struct part part = { PART_PROCESS, true, take_slice(parser, 2) };
+		struct part part = { PART_PROCESS, true, lex_slice(parser, 2) };
 
 		part.command = read_commands(parser);
 		add_part(parser, parts, part);
@@ -449,7 +439,7 @@ static bool read_parenthesized(struct parser *parser, struct parts *parts)
 	}
 	if (!in_pattern || !parser_has(parser, FEATURE_BASH))
 		return false;
-	add_part(parser, parts, (struct part){ PART_UNREAD, .text = take_slice(parser, 1) });
+	add_part(parser, parts, (struct part){ PART_UNREAD, .text = lex_slice(parser, 1) });
 	read_parts(parser, &(struct context){ .ends = ")", .brackets = "()" }, parts);
 	close_with(parser, ")", at);
 	return true;
@@ -524,14 +514,12 @@ static void read_assigned(struct parser *parser, struct syntax_word *word)
 {
 	const char *opened = parser->at;
 
-	if (lex_take(parser, "[")) {
-		read_parts(parser, &in_subscript, &word->subscript);
-		close_with(parser, "]", opened);
-	}
+	if (lex_take(parser, "["))
+		read_subscript(parser, opened, &word->subscript);
 	word->appends = lex_take(parser, "+");
 	if (!lex_take(parser, "="))
 		parser_give_up(parser, "has a subscript that is not read");
-	word->is_list = word->name && take_if(parser, "(", FEATURE_BASH);
+	word->is_list = word->name && lex_take_if(parser, "(", FEATURE_BASH);
 	if (!word->is_list) {
 		read_parts(parser, &in_word, &word->parts);
 		return;
@@ -575,11 +563,11 @@ static void await_document(struct parser *parser, struct redirection *redirectio
 		is_literal |= part->quoted;
 	}
 	redirection->target = (struct parts){ 0 };
-	*ARENA_APPEND(parser->arena, parser->awaited, parser->awaited_count) =
-		(struct here_document){
-			redirection, arena_copy(parser->arena, delimiter.bytes, delimiter.length),
-			is_literal, strips_tabs
-		};
+	struct here_document document = { redirection,
+					  arena_text(parser->arena, buffer_text(&delimiter)),
+					  is_literal, strips_tabs };
+
+	*ARENA_APPEND(parser->arena, parser->awaited, parser->awaited_count) = document;
 }
 
 struct redirection *lex_redirection(struct parser *parser)
@@ -611,8 +599,7 @@ struct redirection *lex_redirection(struct parser *parser)
 	    (sign > start + 1 && !parser_has(parser, FEATURE_EXTENDED)))
 		return NULL;
 	while (i < ARRAY_LENGTH(signs) &&
-	       !(after_prefix(sign, signs[i].sign) &&
-		 (!signs[i].needs || parser_has(parser, signs[i].needs))))
+	       !(after_prefix(sign, signs[i].sign) && parser_has(parser, signs[i].needs)))
 		i++;
 	if (i == ARRAY_LENGTH(signs) || parser->problem)
 		return NULL;

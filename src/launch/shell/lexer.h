@@ -6,7 +6,7 @@
 #define WORD_ENDS " \t\n;&|<>()"
 
 /* Each keeps the first problem, and moves to the end of the text so that every loop ends. */
-void parser_fail(struct parser *parser, const char *problem);
+void parser_fail(struct parser *parser, const char *problem, ...) PRINTF(2, 3);
 void parser_give_up(struct parser *parser, const char *problem);
 
 /* Ask only once the text is seen to use the feature. */
@@ -17,8 +17,14 @@ bool parser_descend(struct parser *parser);
 
 const struct place *parser_place(const struct parser *parser);
 
-/* Takes `text` if it comes next. */
-bool lex_take(struct parser *parser, const char *text);
+/* Each takes `text` if it comes next; the second only in a shell that has the feature. */
+static inline bool lex_take(struct parser *parser, const char *text)
+{
+	return skip_prefix(&parser->at, text);
+}
+
+bool lex_take_if(struct parser *parser, const char *text, enum feature feature);
+const struct word *lex_slice(struct parser *parser, size_t length);
 
 /* Passes over blanks and a comment; lex_lines() also over line ends and their here-documents. */
 void lex_blanks(struct parser *parser);

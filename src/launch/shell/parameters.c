@@ -1,7 +1,4 @@
 /* Parameter expansion: $NAME, $1, $@, and all forms of ${...}. */
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "launch/shell/evaluator.h"
 
 struct parameter {
@@ -13,11 +10,7 @@ struct parameter {
 
 static struct parameter single(struct shell *shell, const struct word *value)
 {
-	struct parameter parameter = { 0 };
-
-	if (value)
-		words_add(shell->arena, &parameter.values, value);
-	return parameter;
+	return (struct parameter){ .values = shell_list(shell, value) };
 }
 
 /* What hangs on shell->doubt. */
@@ -29,18 +22,10 @@ static struct parameter unknown(struct shell *shell, enum text_shape shape)
 	return parameter;
 }
 
-static bool is_counted(struct shell *shell, struct words words)
-{
-	size_t counted = counted_words(words);
-
-	shell_spend(shell, words.count / 16);
-	return counted == words.count || shell_knows(shell, words.items[counted]);
-}
-
 static struct parameter count_of(struct shell *shell, struct words words)
 {
-	return is_counted(shell, words) ? single(shell, shell_word(shell, "%zu", words.count))
-					: unknown(shell, SHAPE_TOKEN);
+	return shell_counts(shell, words) ? single(shell, shell_word(shell, "%zu", words.count))
+					  : unknown(shell, SHAPE_TOKEN);
 }
 
 static struct parameter positional(struct shell *shell, size_t number)
@@ -49,9 +34,9 @@ static struct parameter positional(struct shell *shell, size_t number)
 
 	if (!number)
 		return single(shell, shell->context.name);
-	if (!is_counted(shell, (struct words){ all.items, min_u64(number, all.count) }))
+	if (!shell_counts(shell, (struct words){ all.items, min_u64(number, all.count) }))
 		return unknown(shell, SHAPE_TEXT);
-	return single(shell, number <= all.count ? all.items[number - 1] : NULL);
+	return single(shell, word_at(all, number - 1));
 }
 
 static struct parameter special(struct shell *shell, char sign)
@@ -65,7 +50,7 @@ static struct parameter special(struct shell *shell, char sign)
 	if (sign == '?' && now->status >= 0)
 		return single(shell, shell_word(shell, "%d", now->status));
 	if (sign == '$') {
-		launcher_note(&shell->launcher->assumptions, "The shell's process id, $$, is 1.");
+		shell_assume(shell, "The shell's process id, $$, is 1.");
 		return single(shell, shell_word(shell, "1"));
 	}
 	if (sign == '?' && now->status == STATUS_UNKNOWN && now->fork)
@@ -79,17 +64,17 @@ static struct parameter special(struct shell *shell, char sign)
 static bool read_own(struct shell *shell, const char *name, struct parameter *parameter)
 {
 	const struct context *context = &shell->context;
-	bool varies = word_is_among(name, "RANDOM SRANDOM SECONDS BASHPID EPOCHSECONDS HOSTNAME "
-					  "BASH_VERSION BASH_VERSINFO BASH BASH_LINENO HOSTTYPE "
-					  "MACHTYPE PIPESTATUS SHELLOPTS GROUPS SHLVL LINENO");
+	bool varies = text_matches(name, "RANDOM|SRANDOM|SECONDS|BASHPID|EPOCHSECONDS|HOSTNAME|"
+					 "BASH_VERSION|BASH_VERSINFO|BASH|BASH_LINENO|HOSTTYPE|"
+					 "MACHTYPE|PIPESTATUS|SHELLOPTS|GROUPS|SHLVL|LINENO");
 
 	if (is_text(name, "PPID") || is_text(name, "_") ||
 	    (varies && shell_has(shell, FEATURE_BASH))) {
 		shell_doubt(shell, "$%s", name);
-		*parameter = unknown(shell, word_is_among(name, "_ BASH BASH_VERSION SHELLOPTS")
+		*parameter = unknown(shell, text_matches(name, "_|BASH|BASH_VERSION|SHELLOPTS")
 						    ? SHAPE_TOKEN
 						    : SHAPE_NAME);
-	} else if (!word_is_among(name, "BASH_SOURCE FUNCNAME OSTYPE UID EUID") ||
+	} else if (!text_matches(name, "BASH_SOURCE|FUNCNAME|OSTYPE|UID|EUID") ||
 		   !shell_has(shell, *name == 'F' ? FEATURE_EXTENDED : FEATURE_BASH)) {
 		return false;
 	} else {
@@ -110,7 +95,7 @@ static struct parameter read_elements(struct shell *shell, const struct variable
 	if (has_keys && variable->values.count > 1)
 		shell_doubt(shell, "the order of an associative array");
 	if ((has_keys && variable->values.count > 1) ||
-	    (wants_keys && !is_counted(shell, variable->values)))
+	    (wants_keys && !shell_counts(shell, variable->values)))
 		return unknown(shell, SHAPE_WORDS);
 	for (size_t i = 0; i < variable->values.count && shell_spend(shell, 1); i++) {
 		if (variable->values.items[i])
@@ -124,8 +109,10 @@ static struct parameter read_elements(struct shell *shell, const struct variable
 
 static char list_sign(const struct word *subscript)
 {
-	return subscript && word_is_among(word_text(subscript), "@ *") ? *word_text(subscript)
-								       : '\0';
+	bool is_sign =
+		subscript && word_length(subscript) == 1 && is_one_of(*word_text(subscript), "@*");
+
+	return is_sign ? *word_text(subscript) : '\0';
 }
 
 static struct parameter look_up(struct shell *shell, const char *name, const struct word *subscript,
@@ -152,14 +139,11 @@ static struct parameter look_up(struct shell *shell, const char *name, const str
 		   !variable_index(shell, variable, subscript ?: shell_word(shell, "0"), &index)) {
 		return unknown(shell, SHAPE_TEXT);
 	} else {
-		parameter =
-			single(shell, index < variable->values.count ? variable->values.items[index]
-								     : NULL);
+		parameter = single(shell, word_at(variable->values, index));
 	}
 	if (parameter.values.count && variable == shell_name(shell, name)->inherited &&
 	    !environment_decides(&shell->launcher->first.environment, name))
-		launcher_note(&shell->launcher->assumptions,
-			      "$%s has the value that it has on this host (--no-env).", name);
+		shell_assume(shell, "$%s has the value that it has on this host (--no-env).", name);
 	parameter.maybe_unset |= variable->unsure & ATTRIBUTE_SET;
 	return parameter;
 }
@@ -174,13 +158,13 @@ static struct parameter read_parameter(struct shell *shell, const struct part *p
 	parameter.name = part->text;
 	if (!part->indirect || parameter.list)
 		return parameter;
-	const struct word *name = parameter.values.count ? parameter.values.items[0] : NULL;
+	const struct word *name = word_at(parameter.values, 0);
 	const char *text = name ? word_text(name) : "";
 	size_t length = variable_name_length(text) ?: strspn(text, "0123456789");
 
 	if (name && !shell_knows(shell, name)) {
 		parameter = unknown(shell, SHAPE_TEXT);
-	} else if (length && (!text[length] || (text[length] == '[' && has_suffix(text, "]")))) {
+	} else if (length && (!text[length] || text_matches(text + length, "\\[*]"))) {
 		subscript = text[length] ? word_slice(name, length + 1, strlen(text) - length - 2)
 					 : NULL;
 		parameter =
@@ -231,7 +215,7 @@ static void emit(struct shell *shell, const struct part *part, struct parameter 
 static enum tristate counts_as_set(struct shell *shell, const struct part *part,
 				   struct parameter parameter)
 {
-	if (parameter.list && parameter.values.count > 1 && is_counted(shell, parameter.values))
+	if (parameter.list && parameter.values.count > 1 && shell_counts(shell, parameter.values))
 		return TRI_YES;
 	if (!parameter.values.count) /* To dash, an empty $@ is set. */
 		return tristate_of(parameter.list && !part->colon &&
@@ -284,8 +268,8 @@ static void expand_conditional(struct shell *shell, const struct part *part,
 		parameter.list =
 			parameter.list && shell_has(shell, FEATURE_BASH) ? parameter.list : '\0';
 	} else if (set == TRI_NO && operation == OPERATION_REQUIRE) {
-		shell_abort(shell, shell_remark(shell, parameter.name, FIX_SET_VARIABLE,
-						"has no value, which ends the shell"));
+		shell_abort(shell, parameter.name, FIX_SET_VARIABLE,
+			    "has no value, which ends the shell");
 	} else if (set == TRI_NO) {
 		const struct word *value = expand_text(shell, &part->operand);
 
@@ -295,18 +279,6 @@ static void expand_conditional(struct shell *shell, const struct part *part,
 		parameter = single(shell, value);
 	}
 	emit(shell, part, parameter, expansion);
-}
-
-/* bash counts characters as its locale does. */
-static bool is_plain(struct shell *shell, const struct word *value)
-{
-	for (const char *at = word_text(value); *at; at++) {
-		if (!isascii(*at)) {
-			shell_doubt(shell, "the characters of a text that is not ASCII");
-			return false;
-		}
-	}
-	return shell_spend(shell, word_length(value) / 64) && shell_knows(shell, value);
 }
 
 /* Narrows 0 to `total` as ${NAME:OFFSET:LENGTH} says. False with a doubt. */
@@ -345,10 +317,10 @@ static struct parameter slice_list(struct shell *shell, const struct part *part,
 	else if (variable_get(shell, word_text(part->text))->values.count != parameter.values.count)
 		shell_gap(shell, part->text, "is cut after some of its elements were unset");
 	words_add_all(shell->arena, &all, &parameter.values);
-	if (is_counted(shell, all) && read_range(shell, part, all.count, &from, &count))
+	if (shell_counts(shell, all) && read_range(shell, part, all.count, &from, &count))
 		parameter.values = (struct words){ words_after(all, from).items, count };
 	else
-		parameter.values = unknown(shell, SHAPE_WORDS).values;
+		parameter.values = shell_unknown_list(shell);
 	return parameter;
 }
 
@@ -371,12 +343,13 @@ static const struct word *transform(struct shell *shell, const struct part *part
 		return pattern_replace(shell, part, pattern, value, replacement);
 	if (pattern)
 		return pattern_trim(shell, part, pattern, value);
-	if (!is_plain(shell, value))
+	if (!shell_knows_characters(shell, value) || !shell_spend(shell, word_length(value) / 64) ||
+	    !shell_knows(shell, value))
 		return shell_unknown(shell, part->operation == OPERATION_LENGTH ? SHAPE_TOKEN
 					    : word_shape(value) == SHAPE_WORDS	? SHAPE_WORDS
 										: SHAPE_TEXT);
 	if (part->operation == OPERATION_LENGTH)
-		return word_derive(value, arena_format(shell->arena, "%zu", word_length(value)));
+		return shell_number(shell, value, (int64_t)word_length(value));
 	if (part->operation == OPERATION_SUBSTRING)
 		return read_range(shell, part, word_length(value), &from, &count)
 			       ? word_slice(value, from, count)
@@ -412,15 +385,13 @@ void expand_parameter(struct shell *shell, const struct part *part, struct expan
 {
 	enum operation operation = part->operation;
 
-	if (operation == OPERATION_BAD && shell_has(shell, FEATURE_BASH)) {
-		shell_gap(shell, NULL, "has a bad substitution");
-		return;
-	}
 	if (operation == OPERATION_BAD) {
-		shell_abort(shell,
-			    shell_remark(shell, NULL, "correct it, or run the script with bash",
-					 "has a ${...} that %s does not know",
-					 shell->context.dialect->name));
+		if (shell_has(shell, FEATURE_BASH))
+			shell_gap(shell, NULL, "has a bad substitution");
+		else
+			shell_abort(shell, NULL, "correct it, or run the script with bash",
+				    "has a ${...} that %s does not know",
+				    shell->context.dialect->name);
 		return;
 	}
 	if (operation == OPERATION_NAMES) {
@@ -436,8 +407,8 @@ void expand_parameter(struct shell *shell, const struct part *part, struct expan
 		return;
 	}
 	if (!parameter.values.count && !parameter.list && shell_option(shell, SET_NOUNSET))
-		shell_abort(shell, shell_remark(shell, parameter.name, FIX_SET_VARIABLE,
-						"is not set, which ends a shell under set -u"));
+		shell_abort(shell, parameter.name, FIX_SET_VARIABLE,
+			    "is not set, which ends a shell under set -u");
 	else if (!parameter.values.count && !parameter.list)
 		words_add(shell->arena, &shell->unset, parameter.name);
 	if (parameter.list && operation == OPERATION_LENGTH && shell_has(shell, FEATURE_BASH))

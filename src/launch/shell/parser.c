@@ -1,10 +1,5 @@
 /* The commands of a shell's text, by recursive descent. After a problem the tree is of no use. */
-#include <string.h>
-
-#include "base/strings.h"
-#include "launch/shell/escapes.h"
 #include "launch/shell/lexer.h"
-#include "model/options/option.h"
 
 static struct syntax_node *parse_command(struct parser *parser);
 
@@ -14,11 +9,24 @@ struct parser parser_of(struct arena *arena, const struct dialect *dialect,
 	return (struct parser){ arena, dialect, source, .at = word_text(source) };
 }
 
+const char *parts_text_at(const struct parts *parts, size_t index)
+{
+	const struct part *part = &parts->items[index];
+
+	return part->kind == PART_TEXT && !part->quoted ? word_text(part->text) : "";
+}
+
 const char *parts_plain_text(const struct parts *parts)
 {
-	bool plain = parts->count == 1 && parts->items->kind == PART_TEXT && !parts->items->quoted;
+	return parts->count == 1 ? parts_text_at(parts, 0) : "";
+}
 
-	return plain ? word_text(parts->items->text) : "";
+struct syntax_word *syntax_word_of(struct arena *arena, const struct word *text)
+{
+	struct syntax_word *word = ARENA_NEW(arena, struct syntax_word);
+
+	ARENA_APPEND(arena, word->parts.items, word->parts.count)->text = text;
+	return word;
 }
 
 static struct syntax_node *new_node(struct parser *parser, enum node_kind kind,
@@ -32,45 +40,36 @@ static struct syntax_node *new_node(struct parser *parser, enum node_kind kind,
 	return node;
 }
 
-static bool sees_keyword(struct parser *parser, const char *keyword)
+/* An operator, or else a reserved word, which counts only if the word ends there. */
+static bool sees(struct parser *parser, const char *token)
 {
 	lex_blanks(parser);
-	const char *rest = after_prefix(parser->at, keyword);
+	const char *rest = after_prefix(parser->at, token);
 
-	return rest && (strchr(WORD_ENDS, *rest) || after_prefix(rest, "\\\n"));
+	return rest && (strchr(WORD_ENDS, *token) || strchr(WORD_ENDS, *rest) ||
+			after_prefix(rest, "\\\n"));
 }
 
-static bool take_keyword(struct parser *parser, const char *keyword)
+static bool take(struct parser *parser, const char *token)
 {
-	return sees_keyword(parser, keyword) && lex_take(parser, keyword);
+	return sees(parser, token) && lex_take(parser, token);
 }
 
-static bool take_sign(struct parser *parser, const char *sign)
+static void expect(struct parser *parser, const char *token)
 {
-	lex_blanks(parser);
-	return lex_take(parser, sign);
-}
-
-static void expect(struct parser *parser, const char *text)
-{
-	if (!(*text == ')' || *text == ';' ? take_sign(parser, text) : take_keyword(parser, text)))
-		parser_fail(parser, arena_format(parser->arena, "lacks `%s`", text));
+	if (!take(parser, token))
+		parser_fail(parser, "lacks `%s`", token);
 }
 
 /* The reserved word or operator that comes next, if it is one that ends a list. */
 static const char *list_end(struct parser *parser)
 {
-	static const char *const keywords[] = { "then", "else", "elif", "fi", "do",
-						"done", "esac", "}",	"in" };
-	static const char *const signs[] = { ")", ";;", ";&" };
+	static const char *const ends[] = { "then", "else", "elif", "fi", "do", "done",
+					    "esac", "}",    "in",   ")",  ";;", ";&" };
 
-	for (size_t i = 0; i < ARRAY_LENGTH(keywords); i++) {
-		if (sees_keyword(parser, keywords[i]))
-			return keywords[i];
-	}
-	for (size_t i = 0; i < ARRAY_LENGTH(signs); i++) {
-		if (after_prefix(parser->at, signs[i]))
-			return signs[i];
+	for (size_t i = 0; i < ARRAY_LENGTH(ends); i++) {
+		if (sees(parser, ends[i]))
+			return ends[i];
 	}
 	return NULL;
 }
@@ -80,12 +79,12 @@ static void fail_unexpected(struct parser *parser)
 	const char *end = list_end(parser);
 
 	if (end)
-		parser_fail(parser, arena_format(parser->arena, "has an unexpected `%s`", end));
+		parser_fail(parser, "has an unexpected `%s`", end);
 	else if (is_one_of(*parser->at, ";&|()"))
-		parser_fail(parser,
-			    arena_format(parser->arena, "has an unexpected `%c`", *parser->at));
+		parser_fail(parser, "has an unexpected `%c`", *parser->at);
 	else
-		parser_fail(parser, *parser->at ? "has an unexpected word" : "lacks a command");
+		parser_fail(parser, "%s",
+			    *parser->at ? "has an unexpected word" : "lacks a command");
 }
 
 /* A list that may not be empty, and the word that ends it, if only one can. */
@@ -110,10 +109,10 @@ static void parse_if(struct parser *parser, struct syntax_node *node)
 	for (;; node = node->otherwise = new_node(parser, NODE_IF, NULL)) {
 		node->condition = parse_body(parser, "then");
 		node->body = parse_body(parser, NULL);
-		if (!take_keyword(parser, "elif"))
+		if (!take(parser, "elif"))
 			break;
 	}
-	if (take_keyword(parser, "else"))
+	if (take(parser, "else"))
 		node->otherwise = parse_body(parser, NULL);
 	expect(parser, "fi");
 }
@@ -160,12 +159,11 @@ static struct syntax_node *parse_counting_head(struct parser *parser, struct syn
 static void parse_for(struct parser *parser, struct syntax_node *node)
 {
 	lex_blanks(parser);
-	if (lex_sees_arithmetic(parser) && parser_has(parser, FEATURE_BASH)) {
-		lex_take(parser, "((");
+	if (lex_sees_arithmetic(parser) && lex_take_if(parser, "((", FEATURE_BASH)) {
 		node = parse_counting_head(parser, node);
 	} else if (!(node->name = lex_name(parser)) || !strchr(WORD_ENDS, *parser->at)) {
 		parser_fail(parser, "has no name after `for`");
-	} else if (lex_lines(parser), take_keyword(parser, "in")) {
+	} else if (lex_lines(parser), take(parser, "in")) {
 		for (struct syntax_word **last = &node->words; (*last = lex_word(parser));)
 			last = &(*last)->next;
 	} else {
@@ -174,9 +172,9 @@ static void parse_for(struct parser *parser, struct syntax_node *node)
 
 		node->words = lex_word(&all);
 	}
-	take_sign(parser, ";");
+	take(parser, ";");
 	lex_lines(parser);
-	bool braced = sees_keyword(parser, "{") && parser_has(parser, FEATURE_BASH);
+	bool braced = sees(parser, "{") && parser_has(parser, FEATURE_BASH);
 
 	expect(parser, braced ? "{" : "do");
 	node->body = parse_body(parser, braced ? "}" : "done");
@@ -198,23 +196,21 @@ static void parse_case(struct parser *parser, struct syntax_node *node)
 	expect(parser, "in");
 	for (struct syntax_node **last = &node->body; *parser->at; last = &(*last)->next) {
 		lex_lines(parser);
-		if (sees_keyword(parser, "esac"))
+		if (sees(parser, "esac"))
 			break;
 		struct syntax_node *clause = *last = new_node(parser, NODE_CLAUSE, NULL);
 		struct syntax_word *pattern;
 
-		take_sign(parser, "(");
-		for (pattern = clause->words = expect_word(parser); take_sign(parser, "|");)
+		take(parser, "(");
+		for (pattern = clause->words = expect_word(parser); take(parser, "|");)
 			pattern = pattern->next = expect_word(parser);
 		expect(parser, ")");
 		clause->body = parse_list(parser);
-		if (after_prefix(parser->at, ";;&") && parser_has(parser, FEATURE_BASH))
+		if (lex_take_if(parser, ";;&", FEATURE_BASH))
 			clause->joint = JOINT_MATCH_ON;
-		else if (after_prefix(parser->at, ";&") && parser_has(parser, FEATURE_BASH))
+		else if (lex_take_if(parser, ";&", FEATURE_BASH))
 			clause->joint = JOINT_FALL_THROUGH;
-		if (!lex_take(parser, clause->joint == JOINT_MATCH_ON	    ? ";;&"
-				      : clause->joint == JOINT_FALL_THROUGH ? ";&"
-									    : ";;"))
+		else if (!lex_take(parser, ";;"))
 			break;
 	}
 	expect(parser, "esac");
@@ -224,7 +220,7 @@ static void parse_case(struct parser *parser, struct syntax_node *node)
 static void parse_definition(struct parser *parser, struct syntax_node *node)
 {
 	node->kind = NODE_FUNCTION;
-	if (take_sign(parser, "("))
+	if (take(parser, "("))
 		expect(parser, ")");
 	lex_lines(parser);
 	node->body = parse_command(parser);
@@ -249,12 +245,8 @@ static struct syntax_word *lex_test_word(struct parser *parser)
 {
 	lex_blanks(parser);
 	if (!is_one_of(*parser->at, "<>"))
-		return sees_keyword(parser, "]]") ? NULL : lex_word(parser);
-	struct syntax_word *word = ARENA_NEW(parser->arena, struct syntax_word);
-
-	ARENA_APPEND(parser->arena, word->parts.items, word->parts.count)->text =
-		word_of(parser->arena, *parser->at++ == '<' ? "<" : ">", NULL);
-	return word;
+		return sees(parser, "]]") ? NULL : lex_word(parser);
+	return syntax_word_of(parser->arena, lex_slice(parser, 1));
 }
 
 static struct syntax_node *parse_test(struct parser *parser)
@@ -264,9 +256,9 @@ static struct syntax_node *parse_test(struct parser *parser)
 	lex_lines(parser);
 	if (!parser_descend(parser))
 		return node;
-	if (take_keyword(parser, "!")) {
+	if (take(parser, "!")) {
 		node = new_node(parser, NODE_NOT, parse_test(parser));
-	} else if (take_sign(parser, "(")) {
+	} else if (take(parser, "(")) {
 		node = parse_tests(parser, JOINT_OR);
 		expect(parser, ")");
 	} else if (!(node->words = lex_test_word(parser))) {
@@ -292,7 +284,7 @@ static struct syntax_node *parse_tests(struct parser *parser, enum joint joint)
 		*last = joint == JOINT_OR ? parse_tests(parser, JOINT_AND) : parse_test(parser);
 		(*last)->joint = last == &list->body ? JOINT_SEQUENCE : joint;
 		last = &(*last)->next;
-	} while (take_sign(parser, joint == JOINT_OR ? "||" : "&&"));
+	} while (take(parser, joint == JOINT_OR ? "||" : "&&"));
 	return list;
 }
 
@@ -341,8 +333,8 @@ static void parse_simple(struct parser *parser, struct syntax_node *node)
 		} else if ((*word = (declares ? lex_assignment(parser) : NULL)
 					    ?: lex_word(parser))) {
 			declares |= *word == node->words &&
-				    word_is_among(parts_plain_text(&node->words->parts),
-						  "export readonly local declare typeset");
+				    text_matches(parts_plain_text(&node->words->parts),
+						 "export|readonly|local|declare|typeset");
 			word = &(*word)->next;
 		} else {
 			break;
@@ -364,8 +356,7 @@ static void parse_simple(struct parser *parser, struct syntax_node *node)
 
 static void parse_compound(struct parser *parser, struct syntax_node *node)
 {
-	if (lex_sees_arithmetic(parser) && parser_has(parser, FEATURE_BASH)) {
-		lex_take(parser, "((");
+	if (lex_sees_arithmetic(parser) && lex_take_if(parser, "((", FEATURE_BASH)) {
 		*node = *parse_arithmetic(parser, "))");
 	} else if (lex_take(parser, "(")) {
 		node->kind = NODE_SUBSHELL;
@@ -374,8 +365,7 @@ static void parse_compound(struct parser *parser, struct syntax_node *node)
 	for (size_t i = 0; node->kind == NODE_SIMPLE && i < ARRAY_LENGTH(compounds); i++) {
 		const struct compound *compound = &compounds[i];
 
-		if (!sees_keyword(parser, compound->keyword) ||
-		    (compound->needs && !parser_has(parser, compound->needs)))
+		if (!sees(parser, compound->keyword) || !parser_has(parser, compound->needs))
 			continue;
 		lex_take(parser, compound->keyword);
 		node->kind = compound->kind;
@@ -415,13 +405,13 @@ static void join_errors(struct parser *parser, struct syntax_node *node)
 
 static struct syntax_node *parse_pipeline(struct parser *parser)
 {
-	if (dialect_has(parser->dialect, FEATURE_BASH) == TRI_YES && take_keyword(parser, "time"))
-		take_keyword(parser, "-p");
-	bool negated = take_keyword(parser, "!");
+	if (dialect_has(parser->dialect, FEATURE_BASH) == TRI_YES && take(parser, "time"))
+		take(parser, "-p");
+	bool negated = take(parser, "!");
 	struct syntax_node *first = parse_command(parser), *last = first;
 
 	while (lex_blanks(parser), !after_prefix(parser->at, "||") && lex_take(parser, "|")) {
-		if (*parser->at == '&' && parser_has(parser, FEATURE_BASH) && lex_take(parser, "&"))
+		if (lex_take_if(parser, "&", FEATURE_BASH))
 			join_errors(parser, last);
 		lex_lines(parser);
 		last = last->next = parse_command(parser);
@@ -437,9 +427,9 @@ static struct syntax_node *parse_and_or(struct parser *parser, bool *ended)
 	struct syntax_node *first = parse_pipeline(parser), *last = first;
 
 	for (;;) {
-		enum joint joint = take_sign(parser, "&&")   ? JOINT_AND
-				   : take_sign(parser, "||") ? JOINT_OR
-							     : JOINT_SEQUENCE;
+		enum joint joint = take(parser, "&&")	? JOINT_AND
+				   : take(parser, "||") ? JOINT_OR
+							: JOINT_SEQUENCE;
 
 		if (joint == JOINT_SEQUENCE)
 			break;

@@ -53,8 +53,8 @@ static const struct word *join_word(struct join *join, const struct word *one,
 	shell_spend(join->shell, known / 64);
 	if ((one && word_shape(one) == SHAPE_WORDS) || (other && word_shape(other) == SHAPE_WORDS))
 		shape = SHAPE_WORDS;
-	const struct word *parts[] = { word_slice(one ?: other, 0, kept), unknown_by(join, shape) };
-	const struct word *joined = shell_concat(join->shell, (struct words){ parts, 2 }, "");
+	const struct word *joined = shell_pair(join->shell, word_slice(one ?: other, 0, kept), "",
+					       unknown_by(join, shape));
 
 	return one && covers(one, joined) ? one : joined;
 }
@@ -96,17 +96,15 @@ static const struct variable *join_variable(struct join *join, const struct vari
 	joined.function = one->function ?: other->function;
 	if (!one->values.count != !other->values.count || one->function != other->function)
 		joined.unsure |= ATTRIBUTE_SET;
-	if (joined.attributes & ATTRIBUTE_ARRAY || one->values.count == other->values.count) {
+	if (joined.attributes & ATTRIBUTE_ARRAY || one->values.count == other->values.count)
 		joined.values = join_words(join, one->values, other->values);
-	} else if (!one->values.count || word_length(one->values.items[0]) > 1 ||
-		   word_shape(one->values.items[0]) < SHAPE_TEXT) {
-		joined.values = (struct words){ 0 };
-		words_add(join->shell->arena, &joined.values, unknown_by(join, SHAPE_TEXT));
-	}
+	else if (!one->values.count || word_length(one->values.items[0]) > 1 ||
+		 word_shape(one->values.items[0]) < SHAPE_TEXT)
+		joined.values = shell_list(join->shell, unknown_by(join, SHAPE_TEXT));
 	if (join_words(join, one->keys, other->keys).items != one->keys.items &&
 	    counted_words(one->values)) {
-		joined.values = joined.keys = (struct words){ 0 };
-		words_add(join->shell->arena, &joined.values, unknown_by(join, SHAPE_WORDS));
+		joined.keys = (struct words){ 0 };
+		joined.values = shell_list(join->shell, unknown_by(join, SHAPE_WORDS));
 	}
 	/* A variable that is local on only one path hides itself on the other. */
 	joined.scope = (unsigned)max_u64(one->scope, other->scope);
@@ -116,7 +114,7 @@ static const struct variable *join_variable(struct join *join, const struct vari
 	bool same = joined.values.items == one->values.items && joined.hidden == one->hidden &&
 		    joined.attributes == one->attributes && joined.unsure == one->unsure;
 
-	return same ? one : arena_copy(join->shell->arena, &joined, sizeof(joined));
+	return same ? one : KEEP(join->shell, &joined);
 }
 
 static const struct table *join_table(struct join *join, const struct table *one,
@@ -145,7 +143,7 @@ static const struct table *join_table(struct join *join, const struct table *one
 	bool same = joined.variable == a->variable && joined.children[0] == a->children[0] &&
 		    joined.children[1] == a->children[1];
 
-	return same ? one : arena_copy(join->shell->arena, &joined, sizeof(joined));
+	return same ? one : KEEP(join->shell, &joined);
 }
 
 /* True if `into` had to change. */
@@ -185,7 +183,7 @@ static const struct java_start *join_start(struct join *join, const struct java_
 					  "loses its variables on only some branches");
 	changed |= joined.words.items != one->words.items || joined.gap != one->gap ||
 		   joined.before != one->before || joined.file_count != one->file_count;
-	return changed ? arena_copy(join->shell->arena, &joined, sizeof(joined)) : one;
+	return changed ? KEEP(join->shell, &joined) : one;
 }
 
 static const struct output *join_output(struct join *join, const struct output *one,
@@ -196,7 +194,7 @@ static const struct output *join_output(struct join *join, const struct output *
 	const struct word *text = output_text(join->shell, one);
 	struct output joined = { join_word(join, text, output_text(join->shell, other)) };
 
-	return joined.text == text ? one : arena_copy(join->shell->arena, &joined, sizeof(joined));
+	return joined.text == text ? one : KEEP(join->shell, &joined);
 }
 
 static enum started join_started(enum started one, enum started other)
@@ -235,23 +233,21 @@ bool state_join(struct shell *shell, struct state *into, const struct state *oth
 	       into->start != one.start || into->gap != one.gap;
 }
 
-void outcome_join(struct shell *shell, struct outcome *into, const struct outcome *other)
+void outcome_join(struct shell *shell, struct outcome *into, struct outcome other)
 {
-	state_join(shell, &into->ok, &other->ok);
-	state_join(shell, &into->failed, &other->failed);
+	state_join(shell, &into->ok, &other.ok);
+	state_join(shell, &into->failed, &other.failed);
 }
 
 struct outcome shell_finish(struct shell *shell, int status)
 {
 	struct state now = shell->now;
+	size_t depth = now.fork ? now.fork->depth + 1 : 0;
 	struct outcome outcome = { 0 };
 
 	shell->now.live = false;
-	if (status == STATUS_UNKNOWN) {
-		struct fork fork = { shell->doubt, now.fork, now.fork ? now.fork->depth + 1 : 0 };
-
-		now.fork = arena_copy(shell->arena, &fork, sizeof(fork));
-	}
+	if (status == STATUS_UNKNOWN)
+		now.fork = KEEP(shell, &(struct fork){ shell->doubt, now.fork, depth });
 	if (status == STATUS_UNKNOWN || !status) {
 		outcome.ok = now;
 		outcome.ok.status = 0;
@@ -261,6 +257,13 @@ struct outcome shell_finish(struct shell *shell, int status)
 		outcome.failed.status = status == STATUS_UNKNOWN ? STATUS_NOT_ZERO : status;
 	}
 	return outcome;
+}
+
+struct outcome shell_finish_as_before(struct shell *shell, int status)
+{
+	if (shell->now.fork)
+		shell->doubt = shell->now.fork->cause;
+	return shell_finish(shell, status);
 }
 
 bool shell_resume(struct shell *shell, struct outcome outcome)
@@ -275,10 +278,9 @@ bool shell_resume(struct shell *shell, struct outcome outcome)
 static void end_process(struct shell *shell, struct state *state)
 {
 	if (state->process.options & SET_TRAPS_EXIT && state->process.captured) {
-		shell_doubt(shell, "the output of a trap");
-		struct output last = { shell_unknown(shell, SHAPE_TEXT), state->output };
+		const struct word *text = shell_doubted(shell, SHAPE_TEXT, "the output of a trap");
 
-		state->output = arena_copy(shell->arena, &last, sizeof(last));
+		state->output = KEEP(shell, &(struct output){ text, state->output });
 	}
 	state->process = (struct process){ 0 };
 }
@@ -291,9 +293,7 @@ void shell_exit(struct shell *shell, int status)
 		shell->now.started = STARTED_EXCUSED;
 	shell->departures += !status && shell->now.live;
 	end_process(shell, &shell->now);
-	struct outcome outcome = shell_finish(shell, status);
-
-	outcome_join(shell, shell->context.exits, &outcome);
+	outcome_join(shell, shell->context.exits, shell_finish(shell, status));
 }
 
 void subshell_begin(struct shell *shell, struct subshell *subshell, bool captures)
@@ -338,11 +338,9 @@ static void contain_gap(struct shell *shell, const struct subshell *subshell,
 struct outcome subshell_end(struct shell *shell, struct subshell *subshell, struct outcome outcome,
 			    const struct word **output)
 {
-	struct state *states[] = { &outcome.ok, &outcome.failed };
-
-	for (size_t i = 0; i < ARRAY_LENGTH(states); i++)
-		end_process(shell, states[i]);
-	outcome_join(shell, &outcome, &subshell->exits);
+	end_process(shell, &outcome.ok);
+	end_process(shell, &outcome.failed);
+	outcome_join(shell, &outcome, subshell->exits);
 	contain_gap(shell, subshell, &outcome);
 	shell->context = subshell->context;
 	shell->place = subshell->place;
@@ -350,10 +348,8 @@ struct outcome subshell_end(struct shell *shell, struct subshell *subshell, stru
 		*output =
 			output_text(shell, shell_resume(shell, outcome) ? shell->now.output : NULL);
 	shell->now.live = false;
-	for (size_t i = 0; i < ARRAY_LENGTH(states); i++) {
-		states[i]->process = subshell->before.process;
-		if (subshell->captures)
-			states[i]->output = subshell->before.output;
-	}
+	outcome.ok.process = outcome.failed.process = subshell->before.process;
+	if (subshell->captures)
+		outcome.ok.output = outcome.failed.output = subshell->before.output;
 	return outcome;
 }

@@ -2,10 +2,8 @@
  * The shell's patterns, and regular expressions. A pattern is held against a text in one pass that
  * keeps all positions at once, so every prefix is tried in the time that fnmatch() takes for one.
  */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <regex.h>
-#include <stdlib.h>
 
 #include "launch/shell/evaluator.h"
 
@@ -22,8 +20,7 @@ struct pattern {
 	struct item *items;
 	size_t count;
 	bool backwards;
-	bool counts_characters; /* It has ? or [...], which take more than a byte in some locales.
-				 */
+	bool counts_characters; /* It has ? or [...], which in some locales take several bytes. */
 };
 
 /* The length of the bracket expression that `text` begins with; 0 if it is not closed. */
@@ -131,19 +128,9 @@ static ptrdiff_t scan(const struct pattern *pattern, const struct word *text, si
 	}
 }
 
-static bool is_ascii(const char *text)
-{
-	while (*text && isascii(*text))
-		text++;
-	return !*text;
-}
-
 static bool is_decided(const struct pattern *pattern, const struct word *text)
 {
-	if (!pattern->counts_characters || is_ascii(word_text(text)))
-		return true;
-	shell_doubt(pattern->shell, "the characters of a text that is not ASCII");
-	return false;
+	return !pattern->counts_characters || shell_knows_characters(pattern->shell, text);
 }
 
 enum tristate pattern_matches(struct shell *shell, const struct word *spelling,
@@ -213,7 +200,7 @@ const struct word *pattern_replace(struct shell *shell, const struct part *part,
 			break;
 		at += length > 0 ? (size_t)length : 1;
 	}
-	words_add(shell->arena, &parts, word_slice(text, done, SIZE_MAX));
+	words_add(shell->arena, &parts, word_from(text, done));
 	return shell_concat(shell, parts, "");
 }
 

@@ -1,12 +1,10 @@
 /* What becomes of a command that the shell does not run itself: java, a script, or any other
  * program. */
-#include <ctype.h>
-#include <unistd.h>
-
 #include "jdk/jdk.h"
 #include "launch/option_files.h"
 #include "launch/shell/evaluator.h"
 #include "launch/shell/follow.h"
+#include "model/options/option.h"
 
 enum { NOT_RUNNABLE = 126, NOT_FOUND = 127, PROGRAMS_NAMED = 8 };
 
@@ -21,12 +19,17 @@ static const char *last_part(const char *path)
 
 const struct word *program_name(const struct word *path)
 {
-	return word_slice(path, (size_t)(last_part(word_text(path)) - word_text(path)), SIZE_MAX);
+	return word_from(path, (size_t)(last_part(word_text(path)) - word_text(path)));
+}
+
+bool is_called(struct words words, const char *name)
+{
+	return is_text(last_part(text_at(words, 0)), name);
 }
 
 bool names_java(const char *path)
 {
-	return word_is_among(last_part(path), "java javaw java.exe javaw.exe") &&
+	return text_matches(last_part(path), "java|javaw|java.exe|javaw.exe") &&
 	       !is_one_of(*path, "-@") && !is_assignment(path);
 }
 
@@ -50,10 +53,9 @@ enum tristate path_search(struct shell *shell, const struct word *name, int acce
 		return is_usable(shell, name, access);
 	for (size_t at = 0, length; at <= word_length(search); at += length + 1) {
 		length = strcspn(word_text(search) + at, ":");
-		const struct word *both[] = { length ? word_slice(search, at, length)
-						     : shell_word(shell, "."),
-					      name };
-		const struct word *file = shell_concat(shell, (struct words){ both, 2 }, "/");
+		const struct word *folder =
+			length ? word_slice(search, at, length) : shell_word(shell, ".");
+		const struct word *file = shell_pair(shell, folder, "/", name);
 		enum tristate found = is_usable(shell, file, access);
 
 		*path = found == TRI_YES ? file : name;
@@ -119,7 +121,7 @@ static struct outcome start_java(struct shell *shell, struct words words)
 	bool is_probe = start.only_asks && (last || now->process.captured);
 
 	if (!is_probe)
-		now->start = arena_copy(shell->arena, &start, sizeof(start));
+		now->start = KEEP(shell, &start);
 	if (!start.only_asks) {
 		now->started = STARTED_YES;
 		now->detached = false;
@@ -135,7 +137,7 @@ static bool note_copies(struct shell *shell, const char *name, struct words word
 	struct letters options;
 	struct sysroot_file file;
 
-	if (!word_is_among(name, "cp mv ln install") ||
+	if (!text_matches(name, "cp|mv|ln|install") ||
 	    !options_take(&words, "afprRsvum:", &options) || words.count < 2 ||
 	    !shell_knows_all(shell, words))
 		return false;
@@ -143,10 +145,9 @@ static bool note_copies(struct shell *shell, const char *name, struct words word
 	bool is_folder = files_find(shell, target, &file) && file.is_directory;
 
 	for (size_t i = 0; i < words.count; i++) {
-		const struct word *both[] = { target, program_name(words.items[i]) };
+		const struct word *inside = is_folder ? program_name(words.items[i]) : NULL;
 
-		files_note(shell, shell_concat(shell, (struct words){ both, 1u + is_folder }, "/"),
-			   FILE_CHANGED, name);
+		files_note(shell, shell_pair(shell, target, "/", inside), FILE_CHANGED, name);
 		if (*name == 'm')
 			files_note(shell, words.items[i], FILE_CHANGED, name);
 	}
@@ -156,15 +157,13 @@ static bool note_copies(struct shell *shell, const char *name, struct words word
 /* What a tool does to files, where that hangs on its options. */
 static enum file_use use_of(const struct tool *tool, const char *name, struct words words)
 {
-	for (size_t i = 1; tool && !tool->use && i < words.count; i++) {
-		const char *text = text_at(words, i);
-
-		if ((is_text(name, "sed") && *text == '-' && strchr(text, 'i')) ||
-		    (is_text(name, "find") && word_is_among(text, "-delete -exec -execdir")) ||
-		    (is_text(name, "sort") && after_prefix(text, "-o")))
+	if (!tool || (is_text(name, "xargs") && words.count > 1))
+		return FILE_NAMED;
+	for (size_t i = 1; tool->changes_with && i < words.count; i++) {
+		if (text_matches(text_at(words, i), tool->changes_with))
 			return FILE_CHANGED;
 	}
-	return tool && (!is_text(name, "xargs") || words.count == 1) ? tool->use : FILE_NAMED;
+	return tool->use;
 }
 
 static void note_files(struct shell *shell, const char *name, enum file_use use, struct words words)
@@ -187,9 +186,8 @@ static void note_files(struct shell *shell, const char *name, enum file_use use,
 		else if (*text != '-')
 			files_note(shell, words.items[i], use, name);
 		if (sign)
-			files_note(shell,
-				   word_slice(words.items[i], (size_t)(sign + 1 - text), SIZE_MAX),
-				   use, name);
+			files_note(shell, word_from(words.items[i], (size_t)(sign + 1 - text)), use,
+				   name);
 	}
 }
 
@@ -210,14 +208,14 @@ static enum text_shape output_shape(struct shell *shell, const struct tool *tool
 				    struct words words)
 {
 	if (!tool || !tool->gives_token || strchr(word_text(shell_concat(shell, words, "")), ' ') ||
-	    (words.count == 1 ? word_is_among(name, "date id")
-			      : word_is_among(text_at(words, 1), "-I -A -G -R -a")))
+	    (words.count == 1 ? text_matches(name, "date|id")
+			      : text_matches(text_at(words, 1), "-I|-A|-G|-R|-a")))
 		return SHAPE_TEXT;
 	const char *last = text_at(words, words.count - 1);
 	bool is_name = is_text(name, "date")
 			       ? is_stamp_format(last)
-			       : word_is_among(name, "hostname uuidgen") &&
-					 (words.count == 1 || word_is_among(last, "-s -f"));
+			       : text_matches(name, "hostname|uuidgen") &&
+					 (words.count == 1 || text_matches(last, "-s|-f"));
 
 	return is_name ? SHAPE_NAME : SHAPE_TOKEN;
 }
@@ -229,11 +227,10 @@ static enum text_shape output_shape(struct shell *shell, const struct tool *tool
 static struct outcome run_other(struct shell *shell, const struct tool *tool, struct words words,
 				bool is_binary)
 {
-	const struct word *program = program_name(words.items[0]);
-	const char *name = word_display(program, strcspn(word_text(program), " \t\n=") + 1);
+	const char *name = display_name(program_name(words.items[0]));
 	enum file_use use = use_of(tool, name, words);
 
-	if (has_suffix(name, ".jsa") || has_suffix(name, ".aot"))
+	if (text_matches(name, "*.jsa|*.aot"))
 		shell->last_program =
 			shell_remark(shell, words.items[0],
 				     "put the archive before --, or name it in a JVM flag",
@@ -258,8 +255,7 @@ static struct outcome run_other(struct shell *shell, const struct tool *tool, st
 	shell->now.detached = false;
 	if (!tool || !(tool->use || tool->gives_token || is_text(name, "sleep")))
 		shell->now.input = (struct input){ 0 };
-	if (tool && tool->use && !word_is_among(name, "tee tar unzip gunzip curl wget git dd") &&
-	    !(shell->now.process.captured & BIT(2)))
+	if (tool && tool->is_quiet && !(shell->now.process.captured & BIT(2)))
 		shell->now.process.captured = shell->now.process.captured_outside = 0;
 	return finish_unknown(shell, name, output_shape(shell, tool, name, words));
 }
@@ -279,6 +275,16 @@ static struct outcome run_tool(struct shell *shell, const struct tool *tool, str
 	return run_other(shell, tool, words, false);
 }
 
+/* `command`, the path of a script, and the arguments that `words` have for the script. */
+static struct words with_script(struct shell *shell, struct words command, const struct word *path,
+				struct words words)
+{
+	words_add(shell->arena, &command, path);
+	words_shift(&words);
+	words_add_all(shell->arena, &command, &words);
+	return command;
+}
+
 /* As the kernel does: the words of the "#!" line, and then the script's path. */
 static struct outcome run_by_interpreter(struct shell *shell, const struct word *head,
 					 const struct word *path, struct words words)
@@ -287,103 +293,82 @@ static struct outcome run_by_interpreter(struct shell *shell, const struct word 
 	size_t start = 2 + strspn(text + 2, " \t"), end = start + strcspn(text + start, " \t\n");
 	size_t from = end + strspn(text + end, " \t"), to = from + strcspn(text + from, "\n");
 	const struct word *interpreter = word_slice(head, start, end - start);
-	struct words command = { 0 };
+	struct words command = shell_list(shell, interpreter);
+	bool is_env = has_suffix(word_text(interpreter), "/env");
 
 	while (to > from && is_one_of(text[to - 1], " \t"))
 		to--;
 	if (text[to - 1] == '\r')
-		return shell_refuse(
-			shell, NOT_FOUND,
-			shell_remark(shell, path, "save the script with LF line ends",
-				     "has CRLF line ends, so its interpreter is not found or "
-				     "refuses it"));
-	words_add(shell->arena, &command, interpreter);
-	if (to > from && after_prefix(text + from, "-S ") &&
-	    has_suffix(word_text(interpreter), "/env"))
+		return shell_refuse(shell, NOT_FOUND, path, "save the script with LF line ends",
+				    "has CRLF line ends, so its interpreter is not found or "
+				    "refuses it");
+	if (to > from && is_env && after_prefix(text + from, "-S "))
 		words_split(shell->arena, word_slice(head, from + 3, to - from - 3), &command);
 	else if (to > from)
 		words_add(shell->arena, &command, word_slice(head, from, to - from));
-	bool by_env = command.count > 1 && has_suffix(word_text(interpreter), "/env");
+	for (size_t i = 0; i <= is_env && i < command.count; i++) {
+		if (path_search(shell, command.items[i], X_OK, &interpreter) != TRI_NO)
+			continue;
+		const char *shown =
+			word_display(interpreter, strcspn(word_text(interpreter), " =") + 1);
 
-	for (size_t i = 0; i <= by_env; i++) {
-		if (path_search(shell, command.items[i], X_OK, &interpreter) == TRI_NO)
-			return shell_refuse(
-				shell, NOT_FOUND,
-				shell_remark(
-					shell, path,
-					"install the interpreter, or name one that is there",
-					"needs the interpreter %s, which is missing",
-					word_display(interpreter,
-						     strcspn(word_text(interpreter), " =") + 1)));
+		return shell_refuse(shell, NOT_FOUND, path,
+				    "install the interpreter, or name one that is there",
+				    "needs the interpreter %s, which is missing", shown);
 	}
-	words_add(shell->arena, &command, path);
-	words = words_after(words, 1);
-	words_add_all(shell->arena, &command, &words);
-	return run_program(shell, command, STARTER_WRAPPER);
+	return run_program(shell, with_script(shell, command, path, words), STARTER_WRAPPER);
 }
 
 static struct outcome run_by_content(struct shell *shell, const struct word *path,
 				     struct words words, enum starter starter)
 {
 	const struct word *head = files_read(shell, path, FILE_FIRST_BYTES);
-	struct words command = { 0 };
+	bool is_binary = head && after_prefix(word_text(head), "\177ELF");
 
 	if (head && after_prefix(word_text(head), "#!"))
 		return run_by_interpreter(shell, head, path, words);
-	if (!head || after_prefix(word_text(head), "\177ELF") ||
-	    !files_read(shell, path, FILE_TEXT))
-		return run_other(shell, NULL, words,
-				 head && after_prefix(word_text(head), "\177ELF"));
+	if (!head || is_binary || !files_read(shell, path, FILE_TEXT))
+		return run_other(shell, NULL, words, is_binary);
 	if (starter == STARTER_RUNTIME)
-		return shell_refuse(
-			shell, NOT_RUNNABLE,
-			shell_remark(shell, path, "make #!/bin/sh its very first bytes",
-				     "does not begin with #!, so the runtime cannot start it"));
+		return shell_refuse(shell, NOT_RUNNABLE, path,
+				    "make #!/bin/sh its very first bytes",
+				    "does not begin with #!, so the runtime cannot start it");
 	/* bash runs such a file itself, and everything else gives it to sh. */
 	bool by_bash = starter == STARTER_SHELL &&
 		       dialect_has(shell->context.dialect, FEATURE_BASH) == TRI_YES;
+	const struct word *program =
+		by_bash ? shell->context.program : shell_word(shell, "/bin/sh");
 
-	words_add(shell->arena, &command,
-		  by_bash ? shell->context.program : shell_word(shell, "/bin/sh"));
-	words_add(shell->arena, &command, path);
-	words = words_after(words, 1);
-	words_add_all(shell->arena, &command, &words);
-	return run_shell(shell, command);
+	return run_shell(shell, with_script(shell, shell_list(shell, program), path, words));
 }
 
 static struct outcome run_missing(struct shell *shell, struct words words)
 {
 	const struct word *name = words.items[0], *path;
-	struct words all = { 0 };
 
 	/* A file without "#!" may be no script at all, and its first word a password. */
 	if (shell->context.script && !shell->context.has_header && !strchr(word_text(name), '/')) {
-		words_add_all(shell->arena, &all, &words);
-		name = all.items[0] = word_withhold(name);
-		words = all;
+		name = word_withhold(name);
+		words = with_script(shell, (struct words){ 0 }, name, words);
 	}
 	if (path_search(shell, name, F_OK, &path) == TRI_YES && strchr(word_text(name), '/'))
-		return shell_refuse(shell, NOT_RUNNABLE,
-				    shell_remark(shell, name, "give it the run bit: chmod +x",
-						 "may not be run"));
+		return shell_refuse(shell, NOT_RUNNABLE, name, "give it the run bit: chmod +x",
+				    "may not be run");
 	/* Only an image is sure to have all of the target's programs. */
 	if (!shell->sysroot->image && !(shell->context.script && strchr(word_text(name), '/')) &&
 	    !is_text(word_text(name), "[[") && !strchr(word_text(name), '\r'))
 		return run_other(shell, NULL, words, false);
-	const struct remark *why = shell_remark(
-		shell, name, "correct the command or PATH, or install the program", "is not found");
-
-	return shell_finish(shell, shell_fail(shell, NOT_FOUND, why));
+	return shell_finish(shell, shell_fail(shell, NOT_FOUND, name,
+					      "correct the command or PATH, or install the program",
+					      "is not found"));
 }
 
 /* An image may put a script of its own ahead of the JDK's launcher. */
 static bool is_script_named_java(struct shell *shell, const struct word **path)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-
-	if (!sysroot.root || path_search(shell, *path, X_OK, path) != TRI_YES)
+	if (!shell->sysroot->root || path_search(shell, *path, X_OK, path) != TRI_YES)
 		return false;
-	AUTO_FREE struct location *file = sysroot_locate(&sysroot, word_text(*path));
+	AUTO_FREE struct location *file = sysroot_locate(files_sysroot(shell), word_text(*path));
 	AUTO_FREE struct location *home = jdk_of_launcher(file);
 	AUTO_FREE struct location *list = home ? location_join(home, "lib/jvm.cfg") : NULL;
 
@@ -399,16 +384,14 @@ static struct outcome run_found(struct shell *shell, struct words words, enum st
 	const char *name = last_part(text_at(words, 0));
 	const struct wrapper *wrapper = wrapper_find(name);
 	const struct tool *tool = tool_find(name);
-	bool is_common = wrapper || tool || names_shell(name);
 	const struct word *path = words.items[0];
+	/* A common name with a path outside the system's folders is somebody's own script. */
+	bool is_common = (wrapper || tool || names_shell(name)) && *word_text(path) != '.';
 
 	if (names_java(text_at(words, 0)))
 		return is_script_named_java(shell, &path)
 			       ? run_by_content(shell, path, words, starter)
 			       : start_java(shell, words);
-	/* A common name with a path outside the system's folders is somebody's own script. */
-	if (is_common && *word_text(path) == '.')
-		is_common = false;
 	enum tristate found = is_common && !shell->sysroot->image
 				      ? TRI_UNKNOWN
 				      : path_search(shell, words.items[0], X_OK, &path);

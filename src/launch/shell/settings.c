@@ -1,7 +1,4 @@
 /* The builtins that change the shell's process: set, shopt, cd, ulimit and trap. */
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "launch/shell/evaluator.h"
 
 /* Those without an effect change nothing that is followed. */
@@ -17,9 +14,9 @@ static const struct option {
 	{ "C", "noclobber", SET_NOCLOBBER },
 	{ "x", "xtrace", SET_XTRACE },
 	{ "", "pipefail", SET_PIPEFAIL, FEATURE_PIPEFAIL },
-	{ "vmb", "verbose monitor notify ignoreeof nolog vi emacs" },
+	{ "vmb", "verbose|monitor|notify|ignoreeof|nolog|vi|emacs" },
 	{ "E", "errtrace", .needs = FEATURE_EXTENDED },
-	{ "hTHp", "hashall functrace histexpand history privileged", .needs = FEATURE_BASH },
+	{ "hTHp", "hashall|functrace|histexpand|history|privileged", .needs = FEATURE_BASH },
 };
 
 /* dash has pipefail since 0.5.12-7 in Debian. Only its program tells. */
@@ -29,7 +26,7 @@ static bool has_feature(struct shell *shell, enum feature feature)
 
 	if (feature != FEATURE_PIPEFAIL ||
 	    dialect_has(shell->context.dialect, feature) != TRI_UNKNOWN)
-		return !feature || shell_has(shell, feature);
+		return shell_has(shell, feature);
 	if (program_find(shell, program, &program) == TRI_YES)
 		bytes = files_read(shell, program, FILE_BINARY);
 	if (bytes && strstr(word_text(bytes), "errexit"))
@@ -50,7 +47,7 @@ static void turn(struct shell *shell, enum shell_option option, bool on)
 static bool set_option(struct shell *shell, char letter, const struct word *name, bool on)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(options); i++) {
-		if (name ? !word_is_among(word_text(name), options[i].names)
+		if (name ? !text_matches(word_text(name), options[i].names)
 			 : !is_one_of(letter, options[i].letters))
 			continue;
 		turn(shell, options[i].effect, on);
@@ -70,7 +67,7 @@ size_t settings_read(struct shell *shell, struct words words, struct letters *in
 
 		if (is_text(text, "--") || !text[1])
 			break;
-		if (invocation && word_is_among(text, "--login --norc --noprofile --posix")) {
+		if (invocation && text_matches(text, "--login|--norc|--noprofile|--posix")) {
 			invocation->given[(int)text[2]] = word;
 			continue;
 		}
@@ -89,7 +86,7 @@ size_t settings_read(struct shell *shell, struct words words, struct letters *in
 
 int builtin_set(struct shell *shell, struct words words)
 {
-	if (words.count == 1 || (words.count == 2 && word_is_among(text_at(words, 1), "-o +o"))) {
+	if (words.count == 1 || (words.count == 2 && text_matches(text_at(words, 1), "-o|+o"))) {
 		shell_write_unknown(shell, "set");
 		return 0;
 	}
@@ -119,15 +116,15 @@ int builtin_shopt(struct shell *shell, struct words words)
 
 		if (given.given['o'])
 			set_option(shell, 0, words.items[i], on);
-		else if (word_is_among(name, "nullglob dotglob inherit_errexit"))
-			turn(shell,
-			     *name == 'n'   ? SET_NULLGLOB
-			     : *name == 'd' ? SET_DOTGLOB
-					    : SET_INHERIT_ERREXIT,
-			     on);
+		else if (is_text(name, "nullglob"))
+			turn(shell, SET_NULLGLOB, on);
+		else if (is_text(name, "dotglob"))
+			turn(shell, SET_DOTGLOB, on);
+		else if (is_text(name, "inherit_errexit"))
+			turn(shell, SET_INHERIT_ERREXIT, on);
 		/* These serve only what is not followed anyway. */
 		else if (on &&
-			 !word_is_among(name, "extglob expand_aliases checkwinsize histappend"))
+			 !text_matches(name, "extglob|expand_aliases|checkwinsize|histappend"))
 			return STATUS_NOT_READ;
 	}
 	return 0;
@@ -135,35 +132,27 @@ int builtin_shopt(struct shell *shell, struct words words)
 
 int directory_change(struct shell *shell, const struct word *path, bool physical)
 {
-	const struct word *before = shell->now.process.directory;
+
 	const struct word *next = physical ? path : files_absolute(shell, path);
-	struct sysroot sysroot = files_sysroot(shell);
 	struct sysroot_file file;
 	bool is_known = files_find(shell, next, &file);
 
 	if (is_known && (!file.is_directory || files_permit(shell, next, X_OK) == TRI_NO)) {
 		if (files_are_targets(shell))
-			return shell_fail(shell, STATUS_NOT_ZERO,
-					  shell_remark(shell, path,
-						       "correct the path, or add the folder",
-						       "is no directory that cd can enter"));
+			return shell_fail(shell, STATUS_NOT_ZERO, path,
+					  "correct the path, or add the folder",
+					  "is no directory that cd can enter");
 		shell_gap_for_file(shell, path, "is no directory here, so cd fails");
 	}
 	if (!is_known && file.is_regular)
 		shell_gap_for_doubt(shell, path);
-	if (physical) {
-		AUTO_FREE char *real =
-			is_known ? sysroot_real_path(&sysroot, word_text(path)) : NULL;
-
-		next = real ? word_derive(files_absolute(shell, path), real)
-			    : files_absolute(shell, path);
-	}
-	variable_set(shell, "OLDPWD", before ?: shell->first_directory);
+	if (physical)
+		next = files_real_path(shell, path) ?: files_absolute(shell, path);
+	variable_set(shell, "OLDPWD", files_directory(shell));
 	variable_set(shell, "PWD", next);
 	shell->now.process.directory = next;
 	if (!is_known && word_is_known(next) && !files_made(shell, next))
-		launcher_note(&shell->launcher->assumptions, "The shell can enter %s.",
-			      word_display(next, SIZE_MAX));
+		shell_assume(shell, "The shell can enter %s.", word_display(next, SIZE_MAX));
 	return shell_knows(shell, next) ? 0 : STATUS_UNKNOWN;
 }
 
@@ -188,10 +177,8 @@ int builtin_cd(struct shell *shell, struct words words)
 /* The setting "pushd" has a line for each directory, the newest first. */
 int builtin_push(struct shell *shell, struct words words)
 {
-	const struct process *process = &shell->now.process;
-	const struct word *stack =
-		setting_get(shell, process, "pushd") ?: shell_word(shell, "%s", "");
-	const struct word *both[] = { process->directory ?: shell->first_directory, stack };
+	const struct word *stack = setting_get(shell, "pushd") ?: shell_word(shell, "%s", "");
+	const struct word *here = files_directory(shell);
 	bool pushes = is_text(text_at(words, 0), "pushd");
 	size_t length = strcspn(word_text(stack), "\n");
 
@@ -203,8 +190,8 @@ int builtin_push(struct shell *shell, struct words words)
 
 	if (!status || status == STATUS_UNKNOWN)
 		setting_put(shell, "pushd",
-			    pushes ? shell_concat(shell, (struct words){ both, 2 }, "\n")
-				   : word_slice(stack, length + 1, SIZE_MAX));
+			    pushes ? shell_pair(shell, here, "\n", stack)
+				   : word_from(stack, length + 1));
 	shell_write_unknown(shell, text_at(words, 0));
 	return status;
 }
@@ -241,18 +228,16 @@ int builtin_trap(struct shell *shell, struct words words)
 	for (size_t i = 1; i < words.count; i++) {
 		const char *signal = text_at(words, i);
 
-		if (word_is_among(signal, "DEBUG RETURN"))
+		if (text_matches(signal, "DEBUG|RETURN"))
 			return STATUS_NOT_READ;
-		if (word_is_among(signal, "0 EXIT exit"))
+		if (text_matches(signal, "0|EXIT|exit"))
 			turn(shell, SET_TRAPS_EXIT, sets);
 		else if (is_text(signal, "ERR") && shell_has(shell, FEATURE_EXTENDED))
 			turn(shell, SET_TRAPS_ERRORS, sets);
 		else if ((is_text(signal, "ERR") || after_prefix(signal, "SIG")) &&
 			 dialect_has(shell->context.dialect, FEATURE_EXTENDED) == TRI_NO)
-			return shell_fail(
-				shell, 1,
-				shell_remark(shell, command, "write TERM for SIGTERM, or use bash",
-					     "has a name of a signal that dash does not know"));
+			return shell_fail(shell, 1, command, "write TERM for SIGTERM, or use bash",
+					  "has a name of a signal that dash does not know");
 	}
 	return 0;
 }

@@ -50,6 +50,11 @@ const struct word *shell_word(struct shell *shell, const char *format, ...)
 	return word_of(shell->arena, text, shell->place);
 }
 
+const struct word *shell_number(struct shell *shell, const struct word *source, int64_t number)
+{
+	return word_derive(source, arena_format(shell->arena, "%lld", (long long)number));
+}
+
 const struct word *shell_concat(struct shell *shell, struct words words, const char *separator)
 {
 	AUTO_WORD_BUILDER struct word_builder whole = { 0 };
@@ -65,13 +70,30 @@ const struct word *shell_concat(struct shell *shell, struct words words, const c
 	return word_builder_finish(&whole, shell->arena);
 }
 
-void shell_doubt(struct shell *shell, const char *format, ...)
+const struct word *shell_pair(struct shell *shell, const struct word *first, const char *separator,
+			      const struct word *second)
 {
-	struct place *place = ARENA_NEW(shell->arena, struct place);
+	const struct word *both[] = { first, second };
 
-	*place = (struct place){ shell->place->name, shell->place->line, .fix = FIX_RUN_SCRIPT,
-				 .unknown = arena_adopt(shell->arena, FORMATTED(format)) };
-	shell->doubt = place;
+	return shell_concat(shell, (struct words){ both, second ? 2 : 1 }, separator);
+}
+
+struct words shell_list(struct shell *shell, const struct word *word)
+{
+	struct words list = { 0 };
+
+	if (word)
+		words_add(shell->arena, &list, word);
+	return list;
+}
+
+bool shell_doubt(struct shell *shell, const char *format, ...)
+{
+	struct place place = { shell->place->name, shell->place->line, .fix = FIX_RUN_SCRIPT,
+			       .unknown = arena_adopt(shell->arena, FORMATTED(format)) };
+
+	shell->doubt = KEEP(shell, &place);
+	return false;
 }
 
 bool shell_knows(struct shell *shell, const struct word *word)
@@ -93,10 +115,30 @@ bool shell_knows_all(struct shell *shell, struct words words)
 
 const struct word *shell_unknown(struct shell *shell, enum text_shape shape)
 {
-	struct place *place = arena_copy(shell->arena, shell->doubt, sizeof(*place));
+	struct place *place = KEEP(shell, shell->doubt);
 
 	place->shape = shape;
 	return word_unknown(shell->arena, place);
+}
+
+bool shell_counts(struct shell *shell, struct words words)
+{
+	size_t counted = counted_words(words);
+
+	shell_spend(shell, words.count / 16);
+	return counted == words.count || shell_knows(shell, words.items[counted]);
+}
+
+/* bash counts characters as its locale does. */
+bool shell_knows_characters(struct shell *shell, const struct word *word)
+{
+	return is_ascii(word_text(word)) ||
+	       shell_doubt(shell, "the characters of a text that is not ASCII");
+}
+
+struct words shell_unknown_list(struct shell *shell)
+{
+	return shell_list(shell, shell_unknown(shell, SHAPE_WORDS));
 }
 
 size_t counted_words(struct words words)
@@ -111,13 +153,10 @@ size_t counted_words(struct words words)
 struct remark *shell_remark(struct shell *shell, const struct word *subject, const char *fix,
 			    const char *clause, ...)
 {
-	struct remark *remark = ARENA_NEW(shell->arena, struct remark);
+	struct remark remark = { subject ? display_name(subject) : NULL, shell->place,
+				 arena_adopt(shell->arena, FORMATTED(clause)), fix };
 
-	*remark = (struct remark){
-		subject ? word_display(subject, strcspn(word_text(subject), " \t\n=") + 1) : NULL,
-		shell->place, arena_adopt(shell->arena, FORMATTED(clause)), fix
-	};
-	return remark;
+	return KEEP(shell, &remark);
 }
 
 void shell_gap(struct shell *shell, const struct word *subject, const char *clause)
@@ -143,29 +182,28 @@ void shell_gap_for_doubt(struct shell *shell, const struct word *subject)
 					      place_display(shell->arena, doubt));
 }
 
-int shell_fail(struct shell *shell, int status, const struct remark *why)
+int shell_fail_for(struct shell *shell, int status, const struct remark *why)
 {
 	shell->now.failure = why;
-	if (shell->now.process.captured & BIT(2)) {
-		shell_doubt(shell, "the text of an error message");
-		shell_write(shell, 2, shell_unknown(shell, SHAPE_TEXT));
-	}
+	if (shell->now.process.captured & BIT(2))
+		shell_write(shell, 2,
+			    shell_doubted(shell, SHAPE_TEXT, "the text of an error message"));
 	return status;
 }
 
-struct outcome shell_refuse(struct shell *shell, int status, const struct remark *why)
+struct outcome shell_refuse_for(struct shell *shell, int status, const struct remark *why)
 {
 	shell->last_failure = why;
-	return shell_finish(shell, shell_fail(shell, status, why));
+	return shell_finish(shell, shell_fail_for(shell, status, why));
 }
 
-void shell_abort(struct shell *shell, const struct remark *why)
+void shell_abort_for(struct shell *shell, const struct remark *why)
 {
 	/* Shells differ on whether an error in a redirection ends them. */
 	if (shell->context.redirects)
 		shell->now.gap = shell->now.gap ?: why;
 	else
-		shell_exit(shell, shell_fail(shell, STATUS_NOT_ZERO, why));
+		shell_exit(shell, shell_fail_for(shell, STATUS_NOT_ZERO, why));
 }
 
 void shell_write(struct shell *shell, unsigned fd, const struct word *text)
@@ -175,35 +213,29 @@ void shell_write(struct shell *shell, unsigned fd, const struct word *text)
 	if (process->captured_outside & BIT(fd))
 		shell_gap(shell, NULL, "writes past the $(...) or pipe that it is in");
 	if (process->captured & BIT(fd))
-		shell->now.output =
-			arena_copy(shell->arena, &(struct output){ text, shell->now.output },
-				   sizeof(struct output));
+		shell->now.output = KEEP(shell, &(struct output){ text, shell->now.output });
 }
 
 void shell_write_unknown(struct shell *shell, const char *command)
 {
-	shell_doubt(shell, "the output of %s", command);
-	shell_write(shell, 1, shell_unknown(shell, SHAPE_TEXT));
+	shell_write(shell, 1, shell_doubted(shell, SHAPE_TEXT, "the output of %s", command));
 }
 
-void shell_write_line(struct shell *shell, const struct word *text)
+int shell_write_line(struct shell *shell, const struct word *text)
 {
 	shell_write(shell, 1, text);
 	shell_write(shell, 1, shell_word(shell, "\n"));
+	return 0;
 }
 
 const struct word *output_text(struct shell *shell, const struct output *output)
 {
 	struct words texts = { 0 };
 
-	for (; output; output = output->before)
-		words_add(shell->arena, &texts, output->text);
-	for (size_t i = 0; i < texts.count / 2; i++) {
-		const struct word *last = texts.items[i];
-
-		texts.items[i] = texts.items[texts.count - 1 - i];
-		texts.items[texts.count - 1 - i] = last;
-	}
+	for (const struct output *each = output; each; each = each->before)
+		words_add(shell->arena, &texts, NULL);
+	for (size_t i = texts.count; output; output = output->before)
+		texts.items[--i] = output->text;
 	return shell_concat(shell, texts, "");
 }
 
@@ -217,7 +249,7 @@ const struct word *shell_read_rest(struct shell *shell)
 		return NULL;
 	}
 	input->offset = word_length(input->text);
-	const struct word *rest = word_slice(input->text, offset, SIZE_MAX);
+	const struct word *rest = word_from(input->text, offset);
 
 	return shell_spend(shell, word_length(rest) / 16) && shell_knows(shell, rest) ? rest : NULL;
 }

@@ -2,7 +2,32 @@
 #pragma once
 
 #include "base/word.h"
-#include "launch/shell/dialect.h"
+
+/* Where dash, BusyBox's ash and bash differ. Every shell has the feature 0. */
+enum feature {
+	/* What ash has taken from bash: [[ ]], function, source, ${x/a/b}, ${x:1}, &>, echo -e. */
+	FEATURE_EXTENDED = 1 << 0,
+	/* The rest of bash: arrays, +=, (( )), {a,b}, <<<, ${!x}, declare. */
+	FEATURE_BASH = 1 << 1,
+	FEATURE_PIPEFAIL = 1 << 2,
+	FEATURE_DOLLAR_QUOTES = 1 << 3, /* $'\n' */
+	/* An assignment before a special builtin stays, and an error in one ends the shell. */
+	FEATURE_POSIX = 1 << 4,
+};
+
+struct dialect {
+	const char *name;
+	unsigned features;
+	unsigned unsure; /* A script that uses one of these features is not followed. */
+};
+
+#define WHICH_SHELL "means different things to dash and bash, and it is not known which is sh"
+
+static inline enum tristate dialect_has(const struct dialect *dialect, enum feature feature)
+{
+	return dialect->unsure & feature ? TRI_UNKNOWN
+					 : tristate_of(!(feature & ~dialect->features));
+}
 
 /* What is written without a blank between: `a"$b"$(c)` has three parts. */
 struct parts {
@@ -132,5 +157,24 @@ struct parser parser_of(struct arena *arena, const struct dialect *dialect,
  */
 const struct syntax_node *parse_line(struct parser *parser);
 
-/* The text of `parts` if they are one unquoted text; else "". */
+/* The text of one part, or of all, if that is one unquoted text; else "". */
+const char *parts_text_at(const struct parts *parts, size_t index);
 const char *parts_plain_text(const struct parts *parts);
+
+/* A word that is just this text. */
+struct syntax_word *syntax_word_of(struct arena *arena, const struct word *text);
+
+/* escapes.c: backslashes, as $'...', echo, printf and tr read them. */
+enum escapes {
+	ESCAPES_QUOTES, /* $'\101' */
+	ESCAPES_FORMAT, /* printf '\101' */
+	ESCAPES_ECHO,	/* echo '\0101' */
+};
+
+/* NULL if the text has an escape on which shells differ, or one for a zero byte. */
+const struct word *unescape(struct arena *arena, const struct word *word, enum escapes escapes);
+
+static inline bool is_one_of(char c, const char *set)
+{
+	return c && strchr(set, c);
+}

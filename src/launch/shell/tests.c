@@ -1,13 +1,11 @@
 /* test, [ and [[ ]]. */
 #include <regex.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "launch/shell/evaluator.h"
 
-#define UNARY "-n -z -e -f -d -s -r -w -x -L -h -t -b -c -p -S -g -u -k -O -G"
-#define COMPARISONS "-eq -ne -lt -le -gt -ge"
-#define BINARY "= == != < > -nt -ot -ef " COMPARISONS
+#define UNARY "-n|-z|-e|-f|-d|-s|-r|-w|-x|-L|-h|-t|-b|-c|-p|-S|-g|-u|-k|-O|-G"
+#define COMPARISONS "-eq|-ne|-lt|-le|-gt|-ge"
+#define BINARY "=|==|!=|<|>|-nt|-ot|-ef|" COMPARISONS
 
 /* Statuses combine as truths do. A wrong test, whose status is 2, is wrong as a whole. */
 enum { HOLDS, FAILS, WRONG };
@@ -34,42 +32,35 @@ static int is_filled(struct shell *shell, const struct word *word)
 
 static int test_file(struct shell *shell, char letter, const struct word *path)
 {
-	struct sysroot sysroot = files_sysroot(shell);
 	struct sysroot_file file;
 
 	if (!word_length(path))
 		return FAILS;
 	if (!files_find(shell, path, &file))
 		return STATUS_UNKNOWN;
-	if (!sysroot.root)
-		launcher_note(&shell->launcher->assumptions,
-			      "The shell's tests see the files of this host (--root).");
-	if (letter == 'L' || letter == 'h') {
-		AUTO_FREE char *target = sysroot_read_link(&sysroot, word_text(path));
-
-		return !target;
-	}
+	if (!shell->sysroot->root)
+		shell_assume(shell, "The shell's tests see the files of this host (--root).");
+	if (letter == 'L' || letter == 'h')
+		return !files_link_target(shell, path);
 	if (!file.exists || letter == 'e')
 		return !file.exists;
-	if (is_one_of(letter, "rwx"))
-		return status_of(files_permit(shell, path,
-					      letter == 'r'   ? R_OK
-					      : letter == 'w' ? W_OK
-							      : X_OK));
+	if (letter == 'r' || letter == 'w')
+		return status_of(files_permit(shell, path, letter == 'r' ? R_OK : W_OK));
+	if (letter == 'x')
+		return status_of(files_permit(shell, path, X_OK));
 	if (letter == 'f' || letter == 'd')
 		return !(letter == 'f' ? file.is_regular : file.is_directory);
 	if (letter == 's' && file.is_regular)
 		return !file.size;
 	if (is_one_of(letter, "bcpS") && (file.is_regular || file.is_directory))
 		return FAILS;
-	shell_doubt(shell, "test -%c", letter);
-	return STATUS_UNKNOWN;
+	return shell_undecided(shell, "test -%c", letter);
 }
 
 static bool is_unary(struct shell *shell, const char *sign)
 {
-	return word_is_among(sign, UNARY) ||
-	       (word_is_among(sign, "-v -a -o") && shell_has(shell, FEATURE_BASH));
+	return text_matches(sign, UNARY) ||
+	       (text_matches(sign, "-v|-a|-o") && shell_has(shell, FEATURE_BASH));
 }
 
 static int test_unary(struct shell *shell, const char *sign, const struct word *operand)
@@ -79,13 +70,12 @@ static int test_unary(struct shell *shell, const char *sign, const struct word *
 	if (sign[1] == 'n' || sign[1] == 'z')
 		return sign[1] == 'n' ? is_filled(shell, operand)
 				      : negate(is_filled(shell, operand));
-	if (sign[1] == 'v' && !text[variable_name_length(text)] &&
+	if (sign[1] == 'v' && is_variable_name(text) &&
 	    !(variable_get(shell, text)->unsure & ATTRIBUTE_SET))
 		return !variable_value(shell, text);
 	if (!is_one_of(sign[1], "tvo"))
 		return test_file(shell, sign[1] == 'a' ? 'e' : sign[1], operand);
-	shell_doubt(shell, "test %s", sign);
-	return STATUS_UNKNOWN;
+	return shell_undecided(shell, "test %s", sign);
 }
 
 static int test_equal(struct shell *shell, const struct word *one, const struct word *other)
@@ -112,15 +102,13 @@ static int test_binary(struct shell *shell, const struct word *one, const char *
 				    : negate(test_equal(shell, one, other));
 	if (!shell_knows(shell, one) || !shell_knows(shell, other))
 		return STATUS_UNKNOWN;
-	if (!word_is_among(sign, COMPARISONS)) {
-		shell_doubt(shell, "test %s", sign);
-		return STATUS_UNKNOWN;
-	}
+	if (!text_matches(sign, COMPARISONS))
+		return shell_undecided(shell, "test %s", sign);
 	if (!integer_parse(word_text(one), &left) || !integer_parse(word_text(other), &right))
 		return WRONG;
-	return !word_is_among(sign, left < right   ? "-lt -le -ne"
-				    : left > right ? "-gt -ge -ne"
-						   : "-eq -le -ge");
+	return !text_matches(sign, left < right	  ? "-lt|-le|-ne"
+				   : left > right ? "-gt|-ge|-ne"
+						  : "-eq|-le|-ge");
 }
 
 static int read_tests(struct shell *shell, struct words *words, const char *joint);
@@ -129,7 +117,7 @@ static int read_primary(struct shell *shell, struct words *words)
 {
 	struct words all = *words;
 	const char *first = text_at(all, 0);
-	bool is_binary = all.count >= 3 && word_is_among(text_at(all, 1), BINARY);
+	bool is_binary = all.count >= 3 && text_matches(text_at(all, 1), BINARY);
 	size_t used = is_binary ? 3 : all.count >= 2 && is_unary(shell, first) ? 2 : 1;
 
 	*words = words_after(all, used);
@@ -138,7 +126,7 @@ static int read_primary(struct shell *shell, struct words *words)
 	if (used > 1)
 		return is_binary ? test_binary(shell, all.items[0], text_at(all, 1), all.items[2])
 				 : test_unary(shell, first, all.items[1]);
-	if (all.count == 1 || !word_is_among(first, "! ("))
+	if (all.count == 1 || !text_matches(first, "!|("))
 		return is_filled(shell, all.items[0]);
 	if (!shell_descend(shell))
 		return WRONG;
@@ -170,13 +158,13 @@ static int read_tests(struct shell *shell, struct words *words, const char *join
 static int test_words(struct shell *shell, struct words words)
 {
 	const char *second = text_at(words, 1);
-	bool is_binary = words.count == 3 && word_is_among(second, BINARY " -a -o");
+	bool is_binary = words.count == 3 && text_matches(second, BINARY "|-a|-o");
 
 	if (words.count < 2)
 		return words.count ? is_filled(shell, words.items[0]) : FAILS;
 	if (words.count <= 4 && !is_binary && is_text(text_at(words, 0), "!"))
 		return negate(test_words(shell, words_after(words, 1)));
-	if (is_binary && word_is_among(second, "-a -o"))
+	if (is_binary && text_matches(second, "-a|-o"))
 		return combine(is_filled(shell, words.items[0]), is_filled(shell, words.items[2]),
 			       second[1] == 'o' ? HOLDS : FAILS);
 	int status = read_tests(shell, &words, "-o");
@@ -186,13 +174,12 @@ static int test_words(struct shell *shell, struct words words)
 
 int builtin_test(struct shell *shell, struct words words)
 {
-	size_t counted = counted_words(words);
 	bool has_bracket = *text_at(words, 0) == '[';
 
-	if (counted < words.count && !shell_knows(shell, words.items[counted]))
+	if (!shell_counts(shell, words))
 		return STATUS_UNKNOWN;
 	if (has_bracket && !is_text(word_text(words.items[--words.count]), "]"))
-		return shell_fail(shell, WRONG, NULL);
+		return shell_fail_for(shell, WRONG, NULL);
 	int status = test_words(shell, words_after(words, 1));
 
 	if (status != WRONG)
@@ -201,7 +188,7 @@ int builtin_test(struct shell *shell, struct words words)
 		return STATUS_UNKNOWN;
 	/* Shells repair a longer test, from which an operand has gone, each in its own way. */
 	shell_doubt(shell, "a test that is not well-formed");
-	return words.count > 4 ? STATUS_UNKNOWN : shell_fail(shell, WRONG, NULL);
+	return words.count > 4 ? STATUS_UNKNOWN : shell_fail_for(shell, WRONG, NULL);
 }
 
 static int test_regex(struct shell *shell, const struct word *text, const struct parts *parts)
@@ -215,7 +202,7 @@ static int test_regex(struct shell *shell, const struct word *text, const struct
 		words_add(shell->arena, &groups.values,
 			  word_slice(text, match.start[i], match.length[i]));
 	if (found == TRI_UNKNOWN)
-		words_add(shell->arena, &groups.values, shell_unknown(shell, SHAPE_WORDS));
+		groups.values = shell_unknown_list(shell);
 	variable_put(shell, "BASH_REMATCH", groups);
 	return status_of(found);
 }
@@ -233,19 +220,19 @@ int conditional_test(struct shell *shell, const struct syntax_word *words)
 		return test_unary(shell, sign, operand);
 	if (third && is_text(sign, "=~"))
 		return test_regex(shell, operand, &third->parts);
-	if (third && word_is_among(sign, "= == !=")) {
+	if (third && text_matches(sign, "=|==|!=")) {
 		int status = status_of(pattern_matches(
 			shell, expand_escaped(shell, &third->parts, PATTERN_SPECIAL), operand));
 
 		return *sign == '!' ? negate(status) : status;
 	}
-	if (!third || !word_is_among(sign, BINARY)) {
+	if (!third || !text_matches(sign, BINARY)) {
 		shell_gap(shell, NULL, "has a test in [[ ]] that is not followed");
 		return HOLDS;
 	}
 	const struct word *other = expand_text(shell, &third->parts);
 
-	if (word_is_among(sign, COMPARISONS) && shell_has(shell, FEATURE_BASH)) {
+	if (text_matches(sign, COMPARISONS) && shell_has(shell, FEATURE_BASH)) {
 		operand = arithmetic_evaluate(shell, operand);
 		other = arithmetic_evaluate(shell, other);
 	}

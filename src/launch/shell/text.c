@@ -1,6 +1,4 @@
 /* The builtins that write and read text: echo, printf, read and mapfile. */
-#include <stdlib.h>
-
 #include "launch/shell/evaluator.h"
 
 #define PLAIN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=/.:@%"
@@ -8,11 +6,9 @@
 static const struct word *unescaped(struct shell *shell, const struct word *text,
 				    enum escapes escapes)
 {
-	const struct word *plain = unescape(shell->arena, text, escapes);
-
-	if (!plain)
-		shell_doubt(shell, "a backslash that shells take differently");
-	return plain ?: shell_unknown(shell, SHAPE_TEXT);
+	return unescape(shell->arena, text, escapes)
+		       ?: shell_doubted(shell, SHAPE_TEXT,
+					"a backslash that shells take differently");
 }
 
 /* dash always reads backslashes, and knows only -n. */
@@ -24,8 +20,7 @@ int builtin_echo(struct shell *shell, struct words words)
 		return 0;
 	bool ends_line = true, escapes = false, has_options = false;
 
-	for (words = words_after(words, 1); *text_at(words, 0) == '-';
-	     words = words_after(words, 1)) {
+	for (words_shift(&words); *text_at(words, 0) == '-'; words_shift(&words)) {
 		const char *letters = word_text(words.items[0]) + 1;
 
 		if (!*letters || letters[strspn(letters, "neE")] ||
@@ -85,8 +80,8 @@ static const struct word *format(struct shell *shell, const struct word *pattern
 				part = unescaped(shell, part, ESCAPES_FORMAT);
 			else if (text[at + 1] != '%')
 				part = convert(shell, text[at + 1],
-					       used++ < values.count ? values.items[used - 1]
-								     : word_slice(pattern, 0, 0));
+					       word_at(values, used++)
+						       ?: word_slice(pattern, 0, 0));
 			if (!part)
 				return NULL;
 			words_add(shell->arena, &parts, part);
@@ -96,28 +91,26 @@ static const struct word *format(struct shell *shell, const struct word *pattern
 	return shell_concat(shell, parts, "");
 }
 
+/* A NULL value hangs on shell->doubt. False for an element, or for a read-only variable. */
+static bool assign(struct shell *shell, const struct word *name, const struct word *value)
+{
+	return is_variable_name(word_text(name)) &&
+	       variable_set(shell, word_text(name), value ?: shell_unknown(shell, SHAPE_TEXT));
+}
+
 int builtin_printf(struct shell *shell, struct words words)
 {
+	bool assigns = after_prefix(text_at(words, 1), "-v") && shell_has(shell, FEATURE_BASH);
 	struct letters options;
 	const struct word *text = NULL;
 
-	if (!options_take(&words,
-			  after_prefix(text_at(words, 1), "-v") && shell_has(shell, FEATURE_BASH)
-				  ? "v:"
-				  : "",
-			  &options) ||
-	    !words.count)
-		return shell_fail(shell, STATUS_NOT_ZERO, NULL);
-	size_t counted = counted_words(words);
-	const struct word *name = options.given['v'];
-
-	if (shell_knows(shell, words.items[0]) &&
-	    (counted == words.count || shell_knows(shell, words.items[counted])))
+	if (!options_take(&words, assigns ? "v:" : "", &options) || !words.count)
+		return shell_fail_for(shell, STATUS_NOT_ZERO, NULL);
+	if (shell_knows(shell, words.items[0]) && shell_counts(shell, words))
 		text = format(shell, words.items[0], words_after(words, 1));
-	if (!name)
+	if (!options.given['v'])
 		shell_write(shell, 1, text ?: shell_unknown(shell, SHAPE_TEXT));
-	else if (word_text(name)[variable_name_length(word_text(name))] ||
-		 !variable_set(shell, word_text(name), text ?: shell_unknown(shell, SHAPE_TEXT)))
+	else if (!assign(shell, options.given['v'], text))
 		return STATUS_NOT_READ;
 	return text ? 0 : STATUS_UNKNOWN;
 }
@@ -200,27 +193,19 @@ int builtin_read(struct shell *shell, struct words words)
 		shell->now.input = (struct input){ shell_unknown(shell, SHAPE_TEXT) };
 		line = NULL;
 	}
-	struct words fields = { 0 };
-
 	if (!has_names && !has_more)
-		return shell_fail(shell, STATUS_NOT_ZERO, NULL);
+		return shell_fail_for(shell, STATUS_NOT_ZERO, NULL);
 	if (!has_names)
-		words_add(shell->arena, &words, shell_word(shell, "REPLY"));
-	if (line)
-		fields = split_line(shell, line, has_names ? separators : "",
-				    array ? 0 : words.count);
-	else
-		words_add(shell->arena, &fields,
-			  shell_unknown(shell, array ? SHAPE_WORDS : SHAPE_TEXT));
+		words = shell_list(shell, shell_word(shell, "REPLY"));
+	struct words fields =
+		line ? split_line(shell, line, has_names ? separators : "", array ? 0 : words.count)
+		     : shell_unknown_list(shell);
+
 	if (array && !assign_list(shell, array, fields))
 		return STATUS_NOT_READ;
 	for (size_t i = 0; !array && i < words.count; i++) {
-		const struct word *value = !line	      ? fields.items[0]
-					   : i < fields.count ? fields.items[i]
-							      : word_slice(line, 0, 0);
-
-		if (text_at(words, i)[variable_name_length(text_at(words, i))] ||
-		    !variable_set(shell, text_at(words, i), value))
+		if (!assign(shell, words.items[i],
+			    line ? word_at(fields, i) ?: word_slice(line, 0, 0) : NULL))
 			return STATUS_NOT_READ;
 	}
 	return line ? !is_whole : STATUS_UNKNOWN;
@@ -229,16 +214,12 @@ int builtin_read(struct shell *shell, struct words words)
 int builtin_mapfile(struct shell *shell, struct words words)
 {
 	struct letters options;
-	struct words lines = { 0 };
 
 	if (!options_take(&words, "t", &options) || !options.given['t'] || words.count != 1)
 		return STATUS_NOT_READ;
 	const struct word *text = shell_read_rest(shell);
+	struct words lines = text ? lines_of(shell, text) : shell_unknown_list(shell);
 
-	if (text)
-		lines = lines_of(shell, text);
-	else
-		words_add(shell->arena, &lines, shell_unknown(shell, SHAPE_WORDS));
 	return assign_list(shell, words.items[0], lines) ? 0 : STATUS_NOT_READ;
 }
 

@@ -1,20 +1,12 @@
 /* The common programs: what they do to the files that they name, and the answers of the pure ones.
  */
 #include <libgen.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "launch/shell/evaluator.h"
 
-static int answer(struct shell *shell, const struct word *line)
-{
-	shell_write_line(shell, line);
-	return 0;
-}
-
 static int tool_dirname(struct shell *shell, struct words words)
 {
-	bool wants_folder = is_text(word_text(program_name(words.items[0])), "dirname");
+	bool wants_folder = is_called(words, "dirname");
 	struct letters options;
 
 	if (!options_take(&words, "", &options) || !words.count || words.count > 2u - wants_folder)
@@ -25,14 +17,14 @@ static int tool_dirname(struct shell *shell, struct words words)
 
 	if (*suffix && has_suffix(part, suffix) && !is_text(part, suffix))
 		part[strlen(part) - strlen(suffix)] = '\0';
-	return answer(shell, word_derive(words.items[0], is_text(part, "//") ? "/" : part));
+	return shell_write_line(shell,
+				word_derive(words.items[0], is_text(part, "//") ? "/" : part));
 }
 
 /* readlink and realpath. A path that does not exist is not followed. */
 static int tool_readlink(struct shell *shell, struct words words)
 {
-	bool resolves = is_text(word_text(program_name(words.items[0])), "realpath");
-	struct sysroot sysroot = files_sysroot(shell);
+	bool resolves = is_called(words, "realpath");
 	struct sysroot_file file;
 	struct letters options;
 
@@ -40,29 +32,23 @@ static int tool_readlink(struct shell *shell, struct words words)
 	    !files_find(shell, words.items[0], &file))
 		return STATUS_NOT_READ;
 	resolves |= options.given['f'] || options.given['e'] || options.given['m'];
-	AUTO_FREE char *path = resolves ? sysroot_real_path(&sysroot, text_at(words, 0))
-					: sysroot_read_link(&sysroot, text_at(words, 0));
+	const struct word *path = resolves ? files_real_path(shell, words.items[0])
+					   : files_link_target(shell, words.items[0]);
 
 	if (path)
-		return answer(shell, word_derive(files_absolute(shell, words.items[0]), path));
+		return shell_write_line(shell, path);
 	return resolves ? STATUS_NOT_READ : 1;
 }
 
 /* The first operand of ls that is sure to be missing, or NULL. */
 static const struct word *missing_operand(struct shell *shell, struct words words)
 {
-	struct sysroot sysroot = files_sysroot(shell);
-	struct sysroot_file file;
 	struct letters options;
 
 	if (!files_are_targets(shell) || !options_take(&words, "1AFRadhlrt", &options))
 		return NULL;
 	for (size_t i = 0; i < words.count && *text_at(words, i) != '-'; i++) {
-		if (!files_find(shell, words.items[i], &file) || file.exists)
-			continue;
-		AUTO_FREE char *target = sysroot_read_link(&sysroot, text_at(words, i));
-
-		if (!target)
+		if (files_lack(shell, words.items[i]) && !files_link_target(shell, words.items[i]))
 			return words.items[i];
 	}
 	return NULL;
@@ -74,32 +60,26 @@ static int tool_ls(struct shell *shell, struct words words)
 {
 	const struct word *missing = missing_operand(shell, words);
 	const struct word *last = words.items[words.count - 1];
-	struct sysroot sysroot = files_sysroot(shell);
 	struct sysroot_file file;
 
 	if (missing) {
 		if (words.count > 2u + (*text_at(words, 1) == '-'))
 			shell_write_unknown(shell, "ls");
-		return shell_fail(shell, STATUS_NOT_ZERO,
-				  shell_remark(shell, missing, "add the file, or correct its path",
-					       "is missing, so ls fails"));
+		return shell_fail(shell, STATUS_NOT_ZERO, missing,
+				  "add the file, or correct its path", "is missing, so ls fails");
 	}
-	if (words.count == 2u + word_is_among(text_at(words, 1), "-1 -t") &&
+	if (words.count == 2u + text_matches(text_at(words, 1), "-1|-t") &&
 	    *word_text(last) != '-' && files_find(shell, last, &file) && file.is_regular)
-		return answer(shell, last);
-	if (words.count != 3 || !is_text(text_at(words, 1), "-ld") ||
-	    !files_find(shell, words.items[2], &file))
-		return STATUS_NOT_READ;
-	AUTO_FREE char *target = sysroot_read_link(&sysroot, text_at(words, 2));
+		return shell_write_line(shell, last);
+	bool asks_link = words.count == 3 && is_text(text_at(words, 1), "-ld") &&
+			 files_find(shell, last, &file);
+	const struct word *target = asks_link ? files_link_target(shell, last) : NULL;
 
 	if (!target)
 		return STATUS_NOT_READ;
-	launcher_note(&shell->launcher->assumptions,
-		      "A script takes only a link's target from the output of ls -ld.");
-	return answer(shell, word_derive(words.items[2],
-					 arena_format(shell->arena,
-						      "lrwxrwxrwx 1 0 0 1 Jan 1 1970 %s -> %s",
-						      text_at(words, 2), target)));
+	shell_assume(shell, "A script takes only a link's target from the output of ls -ld.");
+	shell_write(shell, 1, word_prefix("lrwxrwxrwx 1 0 0 1 Jan 1 1970 ", last));
+	return shell_write_line(shell, word_prefix(" -> ", word_derive(last, word_text(target))));
 }
 
 /* find FOLDER [-maxdepth N] [-type f] -name PATTERN, with which scripts look for their jar. */
@@ -128,41 +108,36 @@ static int tool_find_file(struct shell *shell, struct words words)
 		shell_doubt(shell, "the order in which find lists files");
 		return STATUS_NOT_READ;
 	}
-	return found.count ? answer(shell, found.items[0]) : 0;
+	return found.count ? shell_write_line(shell, found.items[0]) : 0;
 }
 
 int tool_pwd(struct shell *shell, struct words words)
 {
-	const struct word *directory = shell->now.process.directory ?: shell->first_directory;
-	struct words resolving = { 0 };
+	const struct word *directory = files_directory(shell);
 
-	if (!is_text(text_at(words, 1), "-P") || !word_is_known(directory))
-		return answer(shell, directory);
-	words_add(shell->arena, &resolving, shell_word(shell, "realpath"));
-	words_add(shell->arena, &resolving, directory);
-	return tool_readlink(shell, resolving) ? answer(shell, shell_unknown(shell, SHAPE_TEXT))
-					       : 0;
+	if (is_text(text_at(words, 1), "-P") && word_is_known(directory))
+		directory = files_real_path(shell, directory) ?: shell_unknown(shell, SHAPE_TEXT);
+	return shell_write_line(shell, directory);
 }
 
 static int tool_uname(struct shell *shell, struct words words)
 {
 	const char *machine = shell->sysroot->machine;
 
-	if (is_text(word_text(program_name(words.items[0])), "arch") ||
-	    (words.count == 2 && is_text(text_at(words, 1), "-m")))
-		return machine ? answer(shell, shell_word(shell, "%s", machine)) : STATUS_NOT_READ;
+	if (is_called(words, "arch") || (words.count == 2 && is_text(text_at(words, 1), "-m")))
+		return machine ? shell_write_line(shell, shell_word(shell, "%s", machine))
+			       : STATUS_NOT_READ;
 	if (words.count == 1 || (words.count == 2 && is_text(text_at(words, 1), "-s")))
-		return answer(shell, shell_word(shell, "Linux"));
+		return shell_write_line(shell, shell_word(shell, "Linux"));
 	if (words.count > 2 || !is_text(text_at(words, 1), "-a"))
 		return STATUS_NOT_READ;
-	shell_doubt(shell, "the output of uname");
 	shell_write(shell, 1, shell_word(shell, "Linux "));
-	return answer(shell, shell_unknown(shell, SHAPE_TEXT));
+	return shell_write_line(shell, shell_doubted(shell, SHAPE_TEXT, "the output of uname"));
 }
 
 static int tool_id(struct shell *shell, struct words words)
 {
-	bool is_whoami = is_text(word_text(program_name(words.items[0])), "whoami");
+	bool is_whoami = is_called(words, "whoami");
 	struct letters options;
 
 	if (!options_take(&words, "ugn", &options) || words.count > 1 ||
@@ -173,7 +148,7 @@ static int tool_id(struct shell *shell, struct words words)
 
 	if (wants_name || words.count)
 		user = user_field(shell, user, wants_name ? PASSWD_NAME : PASSWD_UID);
-	return user ? answer(shell, user) : STATUS_NOT_READ;
+	return user ? shell_write_line(shell, user) : STATUS_NOT_READ;
 }
 
 static int tool_which(struct shell *shell, struct words words)
@@ -190,51 +165,54 @@ static int tool_printenv(struct shell *shell, struct words words)
 	if (words.count != 2 || variable->unsure)
 		return STATUS_NOT_READ;
 	return variable->values.count && variable->attributes == ATTRIBUTE_EXPORTED
-		       ? answer(shell, variable->values.items[0])
+		       ? shell_write_line(shell, variable->values.items[0])
 		       : 1;
 }
 
 int tool_true(struct shell *shell, struct words words)
 {
 	(void)shell;
-	return is_text(word_text(program_name(words.items[0])), "false");
+	return is_called(words, "false");
 }
 
-/* TEXT : REGEX, and sums of whole numbers. */
+/* Small whole numbers, with one of + - * / % between each two. */
+static bool is_plain_sum(struct words terms)
+{
+	int64_t number;
+
+	for (size_t i = 0; i < terms.count; i += 2) {
+		const char *text = text_at(terms, i), *sign = i ? text_at(terms, i - 1) : "+";
+
+		if (!integer_parse(text, &number) || (*text == '0' && text[1]) ||
+		    number != (int32_t)number || !is_one_of(*sign, number ? "+-*/%" : "+-*") ||
+		    sign[1])
+			return false;
+	}
+	return terms.count % 2;
+}
+
+/* TEXT : REGEX, and sums. */
 static int tool_expr(struct shell *shell, struct words words)
 {
 	const struct word *value;
 	struct regex_match match;
 	int64_t number;
 
-	if (words.count == 4 && is_text(text_at(words, 2), ":")) {
-		const struct word *pattern = words.items[3];
-		enum tristate found = regex_search(
-			shell, *word_text(pattern) == '^' ? pattern : word_prefix("^", pattern), 0,
-			words.items[1], 0, &match);
+	words_shift(&words);
+	if (words.count == 3 && is_text(text_at(words, 1), ":")) {
+		const struct word *text = words.items[0], *pattern = words.items[2];
 
-		if (found == TRI_UNKNOWN)
+		pattern = *word_text(pattern) == '^' ? pattern : word_prefix("^", pattern);
+		if (regex_search(shell, pattern, 0, text, 0, &match) == TRI_UNKNOWN)
 			return STATUS_NOT_READ;
-		value = match.count > 1
-				? word_slice(words.items[1], match.start[1], match.length[1])
-				: word_derive(words.items[1],
-					      arena_format(shell->arena, "%zu", match.length[0]));
+		value = match.count > 1 ? word_slice(text, match.start[1], match.length[1])
+					: shell_number(shell, text, (int64_t)match.length[0]);
+	} else if (is_plain_sum(words)) {
+		value = arithmetic_evaluate(shell, shell_concat(shell, words, " "));
 	} else {
-		for (size_t i = 1; i <= words.count - words.count % 2; i++) {
-			const char *text = text_at(words, i);
-
-			if (i % 2 ? !integer_parse(text, &number) || (*text == '0' && text[1]) ||
-					    number != (int32_t)number
-				  : i < words.count && !word_is_among(text, "+ - *") &&
-					    (!word_is_among(text, "/ %") ||
-					     is_text(text_at(words, i + 1), "0")))
-				return STATUS_NOT_READ;
-		}
-		if (words.count % 2)
-			return STATUS_NOT_READ;
-		value = arithmetic_evaluate(shell, shell_concat(shell, words_after(words, 1), " "));
+		return STATUS_NOT_READ;
 	}
-	answer(shell, value);
+	shell_write_line(shell, value);
 	return !word_length(value) || (integer_parse(word_text(value), &number) && !number);
 }
 
@@ -286,12 +264,9 @@ static int tool_mkdir(struct shell *shell, struct words words)
 		return STATUS_NOT_READ;
 	for (size_t i = 0; i < others.count; i++)
 		files_note(shell, others.items[i], FILE_MADE, "mkdir");
-	return shell_fail(
-		shell, 1,
-		shell_remark(
-			shell, refused,
-			"make it in the image for the container's user, or mount a volume there",
-			"is a folder that mkdir cannot make"));
+	return shell_fail(shell, 1, refused,
+			  "make it in the image for the container's user, or mount a volume there",
+			  "is a folder that mkdir cannot make");
 }
 
 /* Likewise cp of one file, which is missing. */
@@ -305,50 +280,50 @@ static int tool_copy(struct shell *shell, struct words words)
 		     !file.obstacle;
 
 	shell->doubt = doubt;
-	return fails ? shell_fail(shell, 1,
-				  shell_remark(shell, words.items[0],
-					       "add the file, or give the manifest that mounts it "
-					       "with --pod",
-					       "does not exist"))
+	return fails ? shell_fail(shell, 1, words.items[0],
+				  "add the file, or give the manifest that mounts it "
+				  "with --pod",
+				  "does not exist")
 		     : STATUS_NOT_READ;
 }
 
 static const struct tool tools[] = {
-	{ "dirname basename", tool_dirname },
-	{ "readlink realpath", tool_readlink },
+	{ "dirname|basename", tool_dirname },
+	{ "readlink|realpath", tool_readlink },
 	{ "uname", tool_uname },
 	{ "arch", tool_uname, .gives_token = true },
-	{ "id whoami", tool_id, .gives_token = true },
+	{ "id|whoami", tool_id, .gives_token = true },
 	{ "which", tool_which },
 	{ "printenv", tool_printenv },
 	{ "expr", tool_expr },
-	{ "true false", tool_true },
+	{ "true|false", tool_true },
 	{ "pwd", tool_pwd },
-	{ "[ test", builtin_test },
+	{ "test", builtin_test },
 	{ "cat", tool_cat },
 	{ "tr", tool_tr },
 	{ "cut", tool_cut },
-	{ "head tail", tool_head },
-	{ "grep egrep", tool_grep },
-	{ "sed", tool_sed },
+	{ "head|tail", tool_head },
+	{ "grep|egrep", tool_grep },
+	{ "sed", tool_sed, .changes_with = "-*i*" },
 	{ "awk", tool_awk },
 	{ "xargs", tool_xargs },
 	{ "ls", tool_ls },
-	{ "find", tool_find_file },
-	{ "hostname nproc date mktemp uuidgen getconf", .gives_token = true },
-	{ "echo printf sleep env stat wc sort uniq du df free ps tty getent nc ping jq base64 "
-	  "md5sum sha1sum sha256sum cmp diff seq envsubst logger tput locale groups" },
-	{ "mkdir", tool_mkdir, .use = FILE_MADE },
-	{ "chmod chown chgrp", .use = FILE_PERMITTED },
-	{ "cp", tool_copy, .use = FILE_CHANGED },
-	{ "rm rmdir mv ln install touch tee tar unzip gunzip rsync curl wget git dd",
-	  .use = FILE_CHANGED },
+	{ "find", tool_find_file, .changes_with = "-delete|-exec|-execdir" },
+	{ "sort", .changes_with = "-o*" },
+	{ "hostname|nproc|date|mktemp|uuidgen|getconf", .gives_token = true },
+	{ "echo|printf|sleep|env|stat|wc|uniq|du|df|free|ps|tty|getent|nc|ping|jq|base64|"
+	  "md5sum|sha1sum|sha256sum|cmp|diff|seq|envsubst|logger|tput|locale|groups" },
+	{ "mkdir", tool_mkdir, FILE_MADE, .is_quiet = true },
+	{ "chmod|chown|chgrp", .use = FILE_PERMITTED, .is_quiet = true },
+	{ "cp", tool_copy, FILE_CHANGED, .is_quiet = true },
+	{ "rm|rmdir|mv|ln|install|touch|rsync", .use = FILE_CHANGED, .is_quiet = true },
+	{ "tee|tar|unzip|gunzip|curl|wget|git|dd", .use = FILE_CHANGED },
 };
 
 const struct tool *tool_find(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(tools); i++) {
-		if (word_is_among(name, tools[i].names))
+		if (text_matches(is_text(name, "[") ? "test" : name, tools[i].names))
 			return &tools[i];
 	}
 	return NULL;

@@ -1,23 +1,20 @@
 /* A shell's variables and arrays, over the environment that the launch begins with. */
-#include <unistd.h>
-
 #include "launch/shell/evaluator.h"
 
 enum { MAX_ARG_STRLEN = 128 << 10 };
 
 static const struct variable unset_variable;
 
-const struct name *shell_name(struct shell *shell, const char *text)
+struct name *shell_name(struct shell *shell, const char *text)
 {
 	struct name *name = map_find(&shell->names, text);
 
 	if (name)
 		return name;
-	name = ARENA_NEW(shell->arena, struct name);
 	const struct word *word = word_of(shell->arena, text, NULL);
 
 	words_add(shell->arena, &shell->known_names, word);
-	*name = (struct name){ word_text(word), shell->known_names.count };
+	name = KEEP(shell, &(struct name){ word_text(word), shell->known_names.count });
 	map_add(&shell->names, name->text, name);
 	return name;
 }
@@ -47,31 +44,23 @@ void table_put(struct shell *shell, const struct table **table, const struct nam
 	}
 }
 
-static struct variable scalar(struct shell *shell, const struct word *value, unsigned attributes)
+static struct variable exported(struct shell *shell, const struct word *value)
 {
-	struct variable variable = { .attributes = value ? attributes : 0 };
-
-	if (value)
-		words_add(shell->arena, &variable.values, value);
-	return variable;
-}
-
-static const struct variable *keep(struct shell *shell, struct variable variable)
-{
-	return arena_copy(shell->arena, &variable, sizeof(variable));
+	return (struct variable){ shell_list(shell, value),
+				  .attributes = value ? ATTRIBUTE_EXPORTED : 0 };
 }
 
 static const struct variable *inherit(struct shell *shell, const char *name)
 {
 	const struct environment *environment = &shell->launcher->first.environment;
 	const struct word *value = environment_get(environment, name);
-	struct variable variable = scalar(shell, value, ATTRIBUTE_EXPORTED);
+	struct variable variable = exported(shell, value);
 
 	/* A value that is not known at all may come from a ConfigMap that lacks it. */
 	if (value && !word_known_length(value) && word_shape(value) == SHAPE_TEXT &&
 	    !word_is_known(value))
 		variable.unsure = ATTRIBUTE_SET | ATTRIBUTE_EXPORTED;
-	return keep(shell, variable);
+	return KEEP(shell, &variable);
 }
 
 const struct variable *variable_in(struct shell *shell, const struct process *process,
@@ -81,11 +70,8 @@ const struct variable *variable_in(struct shell *shell, const struct process *pr
 
 	if (variable || process->bare)
 		return variable ?: &unset_variable;
-	if (!name->inherited) {
-		struct name *same = map_find(&shell->names, name->text);
-
-		same->inherited = inherit(shell, name->text);
-	}
+	if (!name->inherited)
+		shell_name(shell, name->text)->inherited = inherit(shell, name->text);
 	return name->inherited;
 }
 
@@ -100,14 +86,35 @@ void variable_put(struct shell *shell, const char *name, struct variable variabl
 	    word_length(variable.values.items[0]) >= MAX_ARG_STRLEN)
 		shell_gap(shell, NULL, "exports a longer value than Linux passes to a program");
 	table_put(shell, &shell->now.process.variables, shell_name(shell, name),
-		  keep(shell, variable));
+		  KEEP(shell, &variable));
 }
 
 const struct word *variable_value(struct shell *shell, const char *name)
 {
-	const struct variable *variable = variable_get(shell, name);
+	return word_at(variable_get(shell, name)->values, 0);
+}
 
-	return variable->values.count ? variable->values.items[0] : NULL;
+void variable_mark(struct shell *shell, const char *name, unsigned add, unsigned remove)
+{
+	struct variable variable = *variable_get(shell, name);
+
+	if (!add && !remove)
+		return;
+	variable.attributes = (variable.attributes | add) & ~remove;
+	variable.unsure &= ~(add | remove);
+	variable_put(shell, name, variable);
+}
+
+struct variable function_get(struct shell *shell, const char *name)
+{
+	return *(table_get(shell->now.process.functions, shell_name(shell, name))
+			 ?: &unset_variable);
+}
+
+void function_put(struct shell *shell, const char *name, struct variable function)
+{
+	table_put(shell, &shell->now.process.functions, shell_name(shell, name),
+		  KEEP(shell, &function));
 }
 
 bool variable_index(struct shell *shell, const struct variable *variable,
@@ -132,22 +139,17 @@ bool variable_index(struct shell *shell, const struct variable *variable,
 		return shell_knows(shell, variable->values.items[counted]);
 	if (*index <= variable->values.count + LIMIT_SHELL_ROUNDS)
 		return shell_knows(shell, subscript);
-	shell_doubt(shell, "an element far outside its array");
-	return false;
+	return shell_doubt(shell, "an element far outside its array");
 }
 
 /* What += and `declare -i` make of a value. */
 static const struct word *combine(struct shell *shell, const struct variable *variable,
 				  const struct word *before, const struct word *value)
 {
-	bool is_integer = variable->attributes & ATTRIBUTE_INTEGER;
-	const struct word *both[] = { before,
-				      is_integer ? arithmetic_evaluate(shell, value) : value };
-
-	if (!before)
-		return both[1];
-	value = shell_concat(shell, (struct words){ both, 2 }, is_integer ? "+" : "");
-	return is_integer ? arithmetic_evaluate(shell, value) : value;
+	if (!(variable->attributes & ATTRIBUTE_INTEGER))
+		return before ? shell_pair(shell, before, "", value) : value;
+	value = arithmetic_evaluate(shell, value);
+	return before ? arithmetic_evaluate(shell, shell_pair(shell, before, "+", value)) : value;
 }
 
 /* The lists of `variable` are its own. Without a subscript the value comes after the last. */
@@ -158,8 +160,8 @@ static void put_element(struct shell *shell, struct variable *variable,
 	size_t index = values->count;
 
 	if (subscript && !variable_index(shell, variable, subscript, &index)) {
-		*values = variable->keys = (struct words){ 0 };
-		words_add(shell->arena, values, shell_unknown(shell, SHAPE_WORDS));
+		variable->keys = (struct words){ 0 };
+		*values = shell_unknown_list(shell);
 		return;
 	}
 	if (subscript && variable->attributes & ATTRIBUTE_ASSOCIATIVE && index == values->count)
@@ -208,12 +210,10 @@ bool variable_assign(struct shell *shell, const struct assignment *assignment)
 		assign_elements(shell, &variable, assignment);
 	} else {
 		const struct word *before =
-			assignment->appends ? variable_value(shell, name) : NULL;
+			assignment->appends ? word_at(variable.values, 0) : NULL;
 
-		variable.values =
-			scalar(shell,
-			       combine(shell, &variable, before, assignment->values.items[0]), 0)
-				.values;
+		variable.values = shell_list(
+			shell, combine(shell, &variable, before, assignment->values.items[0]));
 		if (shell_option(shell, SET_ALLEXPORT)) {
 			variable.attributes |= ATTRIBUTE_EXPORTED;
 			variable.unsure &= ~(unsigned)ATTRIBUTE_EXPORTED;
@@ -232,7 +232,7 @@ bool variable_set(struct shell *shell, const char *name, const struct word *valu
 
 void variable_export(struct shell *shell, const char *name, const struct word *value)
 {
-	variable_put(shell, name, scalar(shell, value, ATTRIBUTE_EXPORTED));
+	variable_put(shell, name, exported(shell, value));
 }
 
 void variables_drop(struct shell *shell)
@@ -253,26 +253,25 @@ static const struct word *exported_value(struct shell *shell, const struct name 
 		return NULL;
 	if (!(variable->unsure & ATTRIBUTE_EXPORTED) || variable->unsure & ATTRIBUTE_SET)
 		return variable->values.items[0];
-	shell_doubt(shell, "$%s, which only some branches export", name->text);
-	return shell_unknown(shell, SHAPE_TEXT);
+	return shell_doubted(shell, SHAPE_TEXT, "$%s, which only some branches export", name->text);
 }
 
 static const struct table *only_exported(struct shell *shell, const struct table *table)
 {
 	if (!table || !shell_spend(shell, 1))
 		return NULL;
-	struct table *copy = arena_copy(shell->arena, table, sizeof(*table));
+	struct table *copy = KEEP(shell, table);
 	const struct variable *variable = table->variable;
 
 	if (variable && variable->function) {
 		copy->variable = variable->attributes & ATTRIBUTE_EXPORTED ? variable : NULL;
 	} else if (variable) {
-		struct variable kept = scalar(shell, exported_value(shell, table->name, variable),
-					      ATTRIBUTE_EXPORTED);
+		struct variable kept =
+			exported(shell, exported_value(shell, table->name, variable));
 
 		if (kept.values.count && variable->unsure & (ATTRIBUTE_SET | ATTRIBUTE_EXPORTED))
 			kept.unsure = ATTRIBUTE_SET | ATTRIBUTE_EXPORTED;
-		copy->variable = keep(shell, kept);
+		copy->variable = KEEP(shell, &kept);
 	}
 	for (size_t i = 0; i < ARRAY_LENGTH(table->children); i++)
 		copy->children[i] = only_exported(shell, table->children[i]);
@@ -292,29 +291,27 @@ static void put_entries(struct shell *shell, const struct table *table,
 {
 	if (!table)
 		return;
-	if (table->variable) {
-		const char *name = table->name->text;
-		const struct word *value = exported_value(shell, table->name, table->variable);
+	const struct word *value =
+		table->variable ? exported_value(shell, table->name, table->variable) : NULL;
 
-		if (value)
-			environment_put(
-				environment,
-				word_prefix(arena_format(shell->arena, "%s=", name), value));
-		else
-			environment_set(environment, name, NULL);
-	}
+	if (value)
+		environment_put(
+			environment,
+			word_prefix(arena_format(shell->arena, "%s=", table->name->text), value));
+	else if (table->variable)
+		environment_set(environment, table->name->text, NULL);
 	for (size_t i = 0; i < ARRAY_LENGTH(table->children); i++)
 		put_entries(shell, table->children[i], environment);
 }
 
-struct environment variables_environment(struct shell *shell, const struct process *process)
+struct environment variables_environment(struct shell *shell)
 {
 	const struct environment *first = &shell->launcher->first.environment;
 	struct environment environment = { shell->arena, .reads = first->reads };
 
-	if (!process->bare)
+	if (!shell->now.process.bare)
 		environment = environment_copy(shell->arena, first);
-	put_entries(shell, process->variables, &environment);
+	put_entries(shell, shell->now.process.variables, &environment);
 	return environment;
 }
 
@@ -345,23 +342,23 @@ struct words variables_named(struct shell *shell, const char *prefix)
 		if (variable_value(shell, names.items[i]))
 			words_add(shell->arena, &set, shell_word(shell, "%s", names.items[i]));
 	}
-	if (!is_known) {
-		shell_doubt(shell, "which variables are set");
-		set = (struct words){ 0 };
-		words_add(shell->arena, &set, shell_unknown(shell, SHAPE_WORDS));
-	}
-	return set;
+	return is_known ? set
+			: shell_list(shell,
+				     shell_doubted(shell, SHAPE_WORDS, "which variables are set"));
 }
 
-const struct word *setting_get(struct shell *shell, const struct process *process, const char *key)
+const struct word *setting_get(struct shell *shell, const char *key)
 {
-	const struct variable *setting = table_get(process->settings, shell_name(shell, key));
+	const struct variable *setting =
+		table_get(shell->now.process.settings, shell_name(shell, key));
 
-	return setting && setting->values.count ? setting->values.items[0] : NULL;
+	return setting ? word_at(setting->values, 0) : NULL;
 }
 
 void setting_put(struct shell *shell, const char *key, const struct word *value)
 {
+	struct variable setting = { shell_list(shell, value) };
+
 	table_put(shell, &shell->now.process.settings, shell_name(shell, key),
-		  keep(shell, scalar(shell, value, 0)));
+		  KEEP(shell, &setting));
 }

@@ -1,17 +1,12 @@
 /* Programs that run the command which follows their own options and operands, and whom as. */
-#include <unistd.h>
-
 #include "io/sysroot/image/tree.h"
 #include "launch/shell/evaluator.h"
-
-#define SAME_CORES "%s leaves the JVM as many processors (--cores)."
 
 static const struct wrapper {
 	const char *name;
 	const char *valued; /* The short options that take a value. */
 	const char *unread; /* The options after which the command runs otherwise, or not at all. */
-	const char
-		*user; /* The options whose value is the user; "" if that is the first operand. */
+	const char *user;   /* The options that name the user; "" if the first operand does. */
 	unsigned operands;
 	bool takes_variables; /* NAME=value words come before the command. */
 	bool drops_variables;
@@ -46,11 +41,7 @@ static const struct wrapper {
 
 const struct wrapper *wrapper_find(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(wrappers); i++) {
-		if (is_text(name, wrappers[i].name))
-			return &wrappers[i];
-	}
-	return NULL;
+	return FIND_NAMED(wrappers, name);
 }
 
 const struct word *user_field(struct shell *shell, const struct word *user, enum passwd_field field)
@@ -59,15 +50,13 @@ const struct word *user_field(struct shell *shell, const struct word *user, enum
 	struct words lines = text ? lines_of(shell, text) : (struct words){ 0 };
 
 	for (size_t i = 0; i < lines.count; i++) {
-		const struct word *fields[PASSWD_HOME + 1], *rest = lines.items[i];
+		const struct word *line = lines.items[i];
 
-		for (size_t j = 0; j < ARRAY_LENGTH(fields); j++) {
-			fields[j] = word_slice(rest, 0, strcspn(word_text(rest), ":"));
-			rest = word_slice(rest, word_length(fields[j]) + 1, SIZE_MAX);
-		}
-		if (is_text(word_text(user), word_text(fields[PASSWD_NAME])) ||
-		    is_text(word_text(user), word_text(fields[PASSWD_UID])))
-			return fields[field];
+		if (is_text(word_text(user),
+			    word_text(fields_of(line, ":", PASSWD_NAME, PASSWD_NAME))) ||
+		    is_text(word_text(user),
+			    word_text(fields_of(line, ":", PASSWD_UID, PASSWD_UID))))
+			return fields_of(line, ":", field, field);
 	}
 	if (shell_knows(shell, user))
 		shell_doubt(shell, "a user that /etc/passwd lacks");
@@ -77,18 +66,16 @@ const struct word *user_field(struct shell *shell, const struct word *user, enum
 const struct word *user_id(struct shell *shell)
 {
 	const struct sysroot *sysroot = shell->sysroot;
-	const struct word *changed = setting_get(shell, &shell->now.process, "uid");
+	const struct word *changed = setting_get(shell, "uid");
 
 	if (changed)
 		return changed;
 	if (sysroot->image)
 		return shell_word(shell, "%u", sysroot->user ? sysroot->user->uid : 0);
 	if (sysroot->root || sysroot->mounts) {
-		shell_doubt(shell, "the user that runs the launch");
-		return shell_unknown(shell, SHAPE_TOKEN);
+		return shell_doubted(shell, SHAPE_TOKEN, "the user that runs the launch");
 	}
-	launcher_note(&shell->launcher->assumptions,
-		      "The launch is run by the user that runs klassplan.");
+	shell_assume(shell, "The launch is run by the user that runs klassplan.");
 	return shell_word(shell, "%u", geteuid());
 }
 
@@ -98,23 +85,17 @@ static void change_user(struct shell *shell, const struct wrapper *wrapper, cons
 	int64_t number;
 
 	/* These two take the groups from the image's files, as a runtime does for USER. */
-	setting_put(shell, "user", word_is_among(wrapper->name, "gosu su-exec") ? user : NULL);
+	setting_put(shell, "user", text_matches(wrapper->name, "gosu|su-exec") ? user : NULL);
 	user = word_slice(user, 0, strcspn(word_text(user), ":"));
 	const struct word *id = integer_parse(word_text(user), &number)
 					? user
 					: user_field(shell, user, PASSWD_UID);
 
 	/* A name that the script has just added is at least not root's. */
-	if (!id) {
-		const struct word *digits[] = { shell_word(shell, "1"),
-						shell_unknown(shell, SHAPE_TOKEN) };
-
-		id = word_is_known(user) && !is_text(word_text(user), "root")
-			     ? shell_concat(shell, (struct words){ digits, 2 }, "")
-			     : digits[1];
-	}
-	setting_put(shell, "uid", id);
-	if (!word_is_among(wrapper->name, "setpriv chroot")) {
+	if (!id && word_is_known(user) && !is_text(word_text(user), "root"))
+		id = word_prefix("1", shell_unknown(shell, SHAPE_TOKEN));
+	setting_put(shell, "uid", id ?: shell_unknown(shell, SHAPE_TOKEN));
+	if (!text_matches(wrapper->name, "setpriv|chroot")) {
 		const struct word *home = user_field(shell, user, PASSWD_HOME);
 
 		variable_export(shell, "HOME", home ?: shell_unknown(shell, SHAPE_TOKEN));
@@ -143,7 +124,7 @@ static bool has_option(const struct wrapper *wrapper, const char *option, const 
 static bool apply_env_option(struct shell *shell, const struct wrapper *env, const char *option,
 			     const struct word *value)
 {
-	if (word_is_among(option, "-i - --ignore-environment"))
+	if (text_matches(option, "-i|-|--ignore-environment"))
 		variables_drop(shell);
 	else if (value && has_option(env, option, "-u --unset"))
 		variable_export(shell, word_text(value), NULL);
@@ -162,27 +143,23 @@ static const struct word *take_value(const struct wrapper *wrapper, const struct
 	size_t at = after_prefix(text, "--") ? strcspn(text, "=") : strcspn(text, wrapper->valued);
 	bool follows =
 		text[at] ? text[at] != '=' && !text[at + 1]
-			 : word_is_among(text,
-					 "--reuid --regid --user --userspec --groups --inh-caps");
+			 : text_matches(text,
+					"--reuid|--regid|--user|--userspec|--groups|--inh-caps");
 
-	if (!follows || !words->count)
-		return text[at] ? word_slice(option, at + 1, SIZE_MAX) : NULL;
-	const struct word *value = words->items[0];
-
-	*words = words_after(*words, 1);
-	return value;
+	if (follows && words->count)
+		return words_shift(words);
+	return text[at] ? word_from(option, at + 1) : NULL;
 }
 
 struct words wrapper_unwrap(struct shell *shell, const struct wrapper *wrapper, struct words words)
 {
-	const struct word *name = words.items[0], *user = NULL;
+	const struct word *name = words_shift(&words), *user = NULL;
 	bool drops = wrapper->drops_variables, is_read = true, keeps_directory = false;
 
-	for (words = words_after(words, 1); *text_at(words, 0) == '-';) {
-		const struct word *option = words.items[0];
+	while (*text_at(words, 0) == '-') {
+		const struct word *option = words_shift(&words);
 		const char *text = word_text(option);
 
-		words = words_after(words, 1);
 		if (is_text(text, "--"))
 			break;
 		const struct word *value = take_value(wrapper, option, &words);
@@ -206,17 +183,17 @@ struct words wrapper_unwrap(struct shell *shell, const struct wrapper *wrapper, 
 	if (user || wrapper->drops_variables)
 		change_user(shell, wrapper, user ?: shell_word(shell, "0"));
 	if (wrapper->changes_cores)
-		launcher_note(&shell->launcher->assumptions, SAME_CORES, wrapper->name);
-	for (; wrapper->takes_variables && strchr(text_at(words, 0), '=');
-	     words = words_after(words, 1)) {
-		size_t length = strcspn(text_at(words, 0), "=");
+		shell_assume(shell, "%s leaves the JVM as many processors (--cores).",
+			     wrapper->name);
+	while (wrapper->takes_variables && strchr(text_at(words, 0), '=')) {
+		const struct word *entry = words_shift(&words);
+		size_t length = strcspn(word_text(entry), "=");
 
-		if ((word_known_length(words.items[0]) < length ||
-		     word_shape(words.items[0]) == SHAPE_WORDS) &&
-		    !shell_knows(shell, words.items[0]))
+		if ((word_known_length(entry) < length || word_shape(entry) == SHAPE_WORDS) &&
+		    !shell_knows(shell, entry))
 			shell_gap_for_doubt(shell, name);
-		variable_export(shell, word_text(word_slice(words.items[0], 0, length)),
-				word_slice(words.items[0], length + 1, SIZE_MAX));
+		variable_export(shell, word_text(word_slice(entry, 0, length)),
+				word_from(entry, length + 1));
 	}
 	words = words_after(words, wrapper->operands);
 	return words_after(words, is_text(text_at(words, 0), "--"));
