@@ -114,6 +114,8 @@ static struct error *check_archive(const struct deployment *deployment,
 	const struct request *request = &deployment->request;
 	AUTO_SCENARIO struct scenario *scenario = NULL;
 	AUTO_GATE struct gate gate = { 0 };
+	bool gives_every_key =
+		output->get || output_has(output, "json") || output_has(output, "env");
 	struct progress_bar bar;
 	AUTO_ERROR struct error *error = scenario_create(deployment, &scenario);
 
@@ -129,7 +131,7 @@ static struct error *check_archive(const struct deployment *deployment,
 	}
 	TRY(gate_options.contents.loaded ? load_log_wait(gate_options.contents.loaded) : NULL);
 	TRY(error_copy(gate.bad_input));
-	output_emit(output, report_check(scenario, &gate));
+	output_emit(output, report_check(scenario, &gate, gives_every_key));
 	return NULL;
 }
 

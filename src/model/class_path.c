@@ -67,13 +67,17 @@ void class_path_list_moved(const struct class_path *recorded, const struct run_f
 void run_list_files(const struct run_facts *run, const struct class_path *recorded,
 		    struct strings *paths)
 {
+	AUTO_STRINGS struct strings moved = { 0 };
+
 	for (size_t i = 1; i < recorded->count; i++) {
 		if (run->knows_files || recorded->entries[i].type == PATH_ABSENT)
 			strings_add(paths, "%s", recorded->entries[i].path);
 	}
 	if (!run->knows_files || !recorded->count)
 		return;
-	class_path_list_moved(recorded, run, paths);
+	class_path_list_moved(recorded, run, &moved);
+	for (size_t i = 1; i < moved.count; i++)
+		strings_add(paths, "%s", moved.items[i]);
 	for (enum path_group group = PATH_BOOT; group < PATH_GROUP_COUNT; group++)
 		strings_add_all(paths, &run->paths[group]);
 }

@@ -150,8 +150,7 @@ static void make_shapes(struct start *start)
 static struct attempt *add_attempt(struct start *start, const struct shape *shape,
 				   const struct strategy *strategy, const char *why)
 {
-	assert(start->attempt_count < MAX_ATTEMPTS);
-	struct attempt *attempt = &start->attempts[start->attempt_count++];
+	struct attempt *attempt = APPEND(start->attempts, start->attempt_count);
 
 	*attempt = (struct attempt){
 		.name = strategy->name,
@@ -361,7 +360,7 @@ static void reserve_and_give_up(struct start *start)
 
 	add_cds_pass(start, &start->given_up.shape, start->cds.unmapped->requested_base);
 	for (size_t i = 0; i < start->attempt_count && reach > 0; i++) {
-		struct attempt *attempt = &start->given_up.attempts[start->given_up.count++];
+		struct attempt *attempt = APPEND(start->given_up.attempts, start->given_up.count);
 
 		*attempt = start->attempts[i];
 		attempt_weigh(attempt, &start->space);
@@ -438,6 +437,8 @@ void start_deinit(struct start *start)
 	messages_deinit(&start->messages);
 	mismatches_deinit(&start->cds.mismatches);
 	space_deinit(&start->space);
+	free(start->attempts);
+	free(start->given_up.attempts);
 }
 
 bool start_can_reserve_nothing(const struct start *start)

@@ -22,8 +22,6 @@ struct start_input {
 };
 
 /* The archive's own address, and then the policy with and without CDS. */
-enum { MAX_ATTEMPTS = 1 + 2 * POLICY_MOST_ATTEMPTS };
-
 /* Points into itself, so it cannot be moved. */
 struct start {
 	struct launch launch;
@@ -36,7 +34,7 @@ struct start {
 	struct space space; /* The obstacles and the heap. */
 
 	struct shape with_cds, without_cds;
-	struct attempt attempts[MAX_ATTEMPTS]; /* None if the JVM gives up before them. */
+	struct attempt *attempts; /* None if the JVM gives up before them. */
 	size_t attempt_count;
 	/*
 	 * Before those come the attempts for an archive that is turned down only once it has its
@@ -44,7 +42,7 @@ struct start {
 	 */
 	struct {
 		struct shape shape;
-		struct attempt attempts[MAX_ATTEMPTS];
+		struct attempt *attempts;
 		size_t count;
 	} given_up;
 

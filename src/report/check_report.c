@@ -79,7 +79,8 @@ static void put_gate(struct value *report, const struct gate *gate)
 	value_put_text(limits, "heap_advice", gate->heap_advice);
 }
 
-struct value *report_check(const struct scenario *scenario, const struct gate *gate)
+struct value *report_check(const struct scenario *scenario, const struct gate *gate,
+			   bool with_budget)
 {
 	struct value *report =
 		report_create("check", scenario->request->archive
@@ -90,7 +91,9 @@ struct value *report_check(const struct scenario *scenario, const struct gate *g
 	if (gate->damaged)
 		report_put_no_start(report, &gate->damaged->target);
 	else
-		report_put_start(report, scenario, &gate->advice);
+		report_put_start(report, scenario);
+	if (!gate->damaged && with_budget)
+		report_put_budget(report, scenario, &gate->advice);
 	report_finish(report, &gate->findings, &scenario->assumptions);
 	return report;
 }

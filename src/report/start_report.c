@@ -108,8 +108,7 @@ static void put_klass_room(struct value *report, const struct klass_room *room)
 	value_put_text(record, "status", "a preview; no JDK ships IDs of this width");
 }
 
-void report_put_start(struct value *report, const struct scenario *scenario,
-		      const struct advice *advice)
+void report_put_start(struct value *report, const struct scenario *scenario)
 {
 	const struct start *start = &scenario->start;
 	const struct outcome *outcome = &scenario->outcome;
@@ -132,7 +131,6 @@ void report_put_start(struct value *report, const struct scenario *scenario,
 	put_split(report, scenario);
 	if (scenario->klass_room.bits)
 		put_klass_room(report, &scenario->klass_room);
-	report_put_budget(report, scenario, advice);
 }
 
 void report_put_no_start(struct value *report, const struct target *target)
@@ -156,7 +154,8 @@ struct value *report_plan(const char *command, const struct plan *plan)
 				 ?: (scenario->jdk.home ? scenario->jdk.home->name : NULL));
 
 	value_put_text(report, "verdict", plan->verdict);
-	report_put_start(report, scenario, &plan->advice);
+	report_put_start(report, scenario);
+	report_put_budget(report, scenario, &plan->advice);
 	report_finish(report, &plan->findings, &scenario->assumptions);
 	return report;
 }

@@ -118,7 +118,7 @@ START_TEST(drawn_starts_agree_with_the_computed_odds)
 	CLEANUP(fixture_deinit) struct fixture fixture;
 	const struct start *start = &fixture.start;
 	struct random random = { (uint64_t)_i };
-	unsigned ended[MAX_ATTEMPTS] = { 0 }, started = 0;
+	unsigned ended[1 + 2 * POLICY_MOST_ATTEMPTS] = { 0 }, started = 0;
 
 	fixture_init(&fixture, choice[_i % ARRAY_LENGTH(choice)],
 		     releases[_i % ARRAY_LENGTH(releases)]);
