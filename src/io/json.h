@@ -15,8 +15,6 @@
 /* The string under `key`, or "" if there is none. */
 const char *json_text(const json_t *object, const char *key);
 
-/* What a path of keys such as "spec.template" leads to; NULL if that is nothing, or null. */
-json_t *json_at(const json_t *object, const char *path);
-
-/* Appends the list of strings under `key`, if there is one. Fails if something else is there. */
-MUST_USE struct error *json_add_texts(const json_t *object, const char *key, struct strings *texts);
+/* jansson's message without the text that it quotes, which may be a password. The caller frees it.
+ */
+char *json_fault_display(const json_error_t *fault);

@@ -2,14 +2,10 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "base/strings.h"
-#include "io/file.h"
 #include "io/limits.h"
 
 enum {
@@ -41,14 +37,6 @@ void lines_close(struct lines *lines)
 	*lines = (struct lines){ 0 };
 }
 
-static struct error *read_block(struct lines *lines, char *block, size_t *size)
-{
-	ssize_t count = read(lines->fd, block, *size);
-
-	*size = (size_t)count;
-	return count < 0 ? error_errno(lines->name) : NULL;
-}
-
 static struct error *read_more(struct lines *lines)
 {
 	size_t kept = (size_t)(lines->filled - lines->next);
@@ -61,14 +49,13 @@ static struct error *read_more(struct lines *lines)
 	}
 	if (lines->flush)
 		fflush(lines->flush);
-	size_t count = BLOCK_BYTES;
-	struct error *error = read_block(lines, lines->buffer + kept, &count);
+	ssize_t count = read(lines->fd, lines->buffer + kept, BLOCK_BYTES);
 
-	lines->exhausted = error || !count;
+	lines->exhausted = count <= 0;
 	lines->next = lines->buffer;
 	lines->filled = lines->buffer + kept + (lines->exhausted ? 0 : count);
 	*lines->filled = '\0';
-	return error;
+	return count < 0 ? error_errno(lines->name) : NULL;
 }
 
 /* Moves past the LF of a CR LF, as soon as it has been read. */
@@ -102,11 +89,9 @@ static struct error *find_line_end(struct lines *lines, size_t *length)
 /* Cuts the blanks off the end of `text`, and returns where it starts after a BOM and blanks. */
 static char *line_trim(char *text)
 {
-	static const char bom[] = "\xef\xbb\xbf";
-
 	for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
 		text[--length] = '\0';
-	text += after_prefix(text, bom) ? strlen(bom) : 0;
+	text += after_prefix(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
 	return text + strspn(text, " \t\f\v");
 }
 
@@ -194,12 +179,8 @@ struct error *lines_fail(const struct lines *lines, const char *format, ...)
 
 bool line_is_prompt(const char *text)
 {
-	static const char *const arrows[] = { "❯", "➜", "λ" };
-
-	for (size_t i = 0; i < ARRAY_LENGTH(arrows); i++) {
-		if (after_prefix(text, arrows[i]))
-			return true;
-	}
+	if (text_matches(text, "❯*|➜*|λ*"))
+		return true;
 	if (strchr("-@\"'", *text))
 		return false;
 	/* "$ ", "bash-5.2# ", "me@host ~ % ", "PS C:\> ", but not "Main # a comment". */

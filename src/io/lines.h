@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-#include "io/file.h"
 #include "io/sysroot/sysroot.h"
 
 /* Each ends a line, and so do both together. */
 #define LINE_ENDS "\r\n"
+#define UTF8_BOM "\xef\xbb\xbf"
 
 struct lines {
 	const char *name;
@@ -66,6 +66,5 @@ struct error *lines_fail(const struct lines *lines, const char *format, ...) PRI
 /* Whether a line looks like a shell prompt that was pasted with the command's output. */
 bool line_is_prompt(const char *text);
 
-/* Whether the current line has nothing of substance above it, and is words, not a mistyped figure.
- */
+/* Whether nothing of substance is above the current line, and it is no mistyped figure. */
 bool lines_at_title(const struct lines *lines);

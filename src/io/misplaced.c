@@ -1,8 +1,5 @@
 #include "io/misplaced.h"
 
-#include <string.h>
-
-#include "base/strings.h"
 #include "io/lines.h"
 
 struct error *refuse_systemd_unit(const char *text)

@@ -2,18 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/alloc.h"
-#include "base/strings.h"
 #include "io/lines.h"
 
 enum { VALUE_REACH = 256 }; /* A value, with any cast, ends so near to its "=". */
 
 static const char separators[] = " \t,;\"'()[]{}";
-static const char decimal_digits[] = "0123456789";
 
 struct word {
 	const char *start;
@@ -66,7 +61,7 @@ static bool parse_number(struct word word, bool in_dump, uint64_t *value)
 		return false;
 	size_t length = strlen(digits);
 	bool full = length == 8 || length == 16;
-	bool decimal = strspn(digits, decimal_digits) == length;
+	bool decimal = is_digits(digits);
 
 	errno = 0;
 	if (*digits == '-' && isdigit((unsigned char)digits[1])) {
@@ -87,7 +82,7 @@ static bool parse_number(struct word word, bool in_dump, uint64_t *value)
 bool pasted_is_ambiguous(const char *digits, size_t length)
 {
 	return (length == 8 || length == 16) && *digits == '0' &&
-	       strspn(digits, decimal_digits) == length && strspn(digits, "0") < length - 1;
+	       strspn(digits, "0123456789") == length && strspn(digits, "0") < length - 1;
 }
 
 /* `name` may be empty. */
@@ -149,13 +144,7 @@ static const char *unquoted(const char *line)
 
 static bool is_remark(const char *line)
 {
-	static const char *const starts[] = { "#", "```", "(gdb)", "(lldb)", "$ " };
-
-	for (size_t i = 0; i < ARRAY_LENGTH(starts); i++) {
-		if (after_prefix(line, starts[i]))
-			return true;
-	}
-	return false;
+	return text_matches(line, "#*|```*|(gdb)*|(lldb)*|$ *");
 }
 
 void pasted_scan(const char *line, struct pasted *pasted)
@@ -194,19 +183,17 @@ bool pasted_is_noise(const char *line)
 
 static char *array_name(const char *element, size_t dimensions)
 {
-	static const struct {
+	static const struct primitive {
 		const char *name, *code;
 	} primitives[] = {
 		{ "boolean", "Z" }, { "byte", "B" }, { "char", "C" },  { "short", "S" },
 		{ "int", "I" },	    { "long", "J" }, { "float", "F" }, { "double", "D" },
 	};
+	const struct primitive *primitive = FIND_NAMED(primitives, element);
 	AUTO_FREE char *brackets = memset(xcalloc(dimensions + 1, 1), '[', dimensions);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(primitives); i++) {
-		if (!strcmp(element, primitives[i].name))
-			return xformat("%s%s", brackets, primitives[i].code);
-	}
-	return xformat("%sL%s;", brackets, element);
+	return primitive ? xformat("%s%s", brackets, primitive->code)
+			 : xformat("%sL%s;", brackets, element);
 }
 
 char *pasted_class_name(const char *text)

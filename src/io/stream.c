@@ -1,6 +1,5 @@
 #include "io/stream.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -120,22 +119,23 @@ static struct error *next_block(struct stream *stream)
 	return NULL;
 }
 
+static struct error *begin_stream(struct stream *stream)
+{
+	stream->input = stream->buffer = xcalloc(2, BLOCK_BYTES);
+	return next_block(stream);
+}
+
 struct error *stream_open(struct stream *stream, const char *path)
 {
-	*stream = (struct stream){ .name = file_display_name(path),
-				   .rest = { -1, .size = EXTENT_STREAM },
-				   .owns_fd = true,
-				   .buffer = xcalloc(2, BLOCK_BYTES) };
-	stream->input = stream->buffer;
-	return file_open_stream(path, &stream->rest.fd) ?: next_block(stream);
+	*stream = (struct stream){ file_display_name(path), .rest.size = EXTENT_STREAM,
+				   .owns_fd = true };
+	return file_open_stream(path, &stream->rest.fd) ?: begin_stream(stream);
 }
 
 struct error *stream_open_part(struct stream *stream, const char *name, struct extent part)
 {
-	*stream = (struct stream){ name, .rest = part, .buffer = xcalloc(2, BLOCK_BYTES),
-				   .is_binary = true };
-	stream->input = stream->buffer;
-	return next_block(stream);
+	*stream = (struct stream){ name, .rest = part, .is_binary = true };
+	return begin_stream(stream);
 }
 
 void stream_close(struct stream *stream)
@@ -233,6 +233,18 @@ struct error *stream_read_text(struct stream *stream, char *buffer, size_t *size
 									    : STREAM_BYTES;
 	return stream->encoding == STREAM_BYTES ? stream_read(stream, buffer, size)
 						: read_utf16(stream, (uint8_t *)buffer, size);
+}
+
+struct error *stream_add_text(struct stream *stream, struct buffer *text, size_t length)
+{
+	char block[16 << 10];
+
+	for (size_t size = sizeof(block); size && text->length < length;) {
+		size = sizeof(block);
+		TRY(stream_read_text(stream, block, &size));
+		buffer_add(text, block, size);
+	}
+	return NULL;
 }
 
 /* Most of a JVM's core is zeros, which stay holes and take no memory. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "io/codec.h"
 #include "io/file.h"
 
@@ -44,9 +45,11 @@ MUST_USE struct error *stream_read(struct stream *stream, void *buffer, size_t *
 /* Likewise, but lends a whole block until the next call. */
 MUST_USE struct error *stream_borrow(struct stream *stream, const void **bytes, size_t *size);
 
-/* As stream_read(), but UTF-16, as PowerShell's `>` writes it, becomes UTF-8. `*size` is at
- * least 4. */
+/* As stream_read(), but PowerShell's UTF-16 becomes UTF-8. `*size` is at least 4. */
 MUST_USE struct error *stream_read_text(struct stream *stream, char *buffer, size_t *size);
+
+/* Adds such text until there are `length` bytes or more. There are fewer only at the end. */
+MUST_USE struct error *stream_add_text(struct stream *stream, struct buffer *text, size_t length);
 
 /*
  * Makes a stream that has not been read from into a file. Unless it is a plain file already, it is

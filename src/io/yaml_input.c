@@ -1,33 +1,15 @@
 #include "io/yaml_input.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
-#include "base/strings.h"
 #include "io/lines.h"
 
 #define JSON_BLANKS " \t" LINE_ENDS
-#define UTF8_BOM "\xef\xbb\xbf"
 
 enum {
 	BLOCK_BYTES = 16 * 1024,
 	ESCAPE_BYTES = 6, /* \ud83d */
 	PAIR_BYTES = 2 * ESCAPE_BYTES,
 };
-
-static struct error *read_block(struct yaml_input *input)
-{
-	while (!input->ended && input->raw.length < BLOCK_BYTES) {
-		char block[BLOCK_BYTES];
-		size_t size = sizeof(block);
-
-		TRY(stream_read_text(&input->stream, block, &size));
-		buffer_add(&input->raw, block, size);
-		input->ended = !size;
-	}
-	return NULL;
-}
 
 static void drop_raw(struct yaml_input *input, size_t count)
 {
@@ -46,7 +28,8 @@ static size_t prompt_length(const char *text)
 
 struct error *yaml_input_open(struct yaml_input *input, const char *path)
 {
-	TRY(stream_open(&input->stream, path) ?: read_block(input));
+	TRY(stream_open(&input->stream, path)
+		    ?: stream_add_text(&input->stream, &input->raw, BLOCK_BYTES));
 	if (after_prefix(buffer_text(&input->raw), UTF8_BOM))
 		drop_raw(input, strlen(UTF8_BOM));
 	drop_raw(input, prompt_length(buffer_text(&input->raw)));
@@ -131,7 +114,8 @@ static void rewrite_block(struct yaml_input *input)
 {
 	const char *text = buffer_text(&input->raw);
 	/* An escape may go on in the next block. */
-	size_t end = input->raw.length - (input->ended ? 0 : PAIR_BYTES), done = 0;
+	size_t end = input->raw.length - (input->raw.length < BLOCK_BYTES ? 0 : PAIR_BYTES),
+	       done = 0;
 
 	while (input->is_json && done < end)
 		done += input->in_string ? rewrite_in_string(input, text + done)
@@ -147,7 +131,7 @@ struct error *yaml_input_read(struct yaml_input *input, void *buffer, size_t *si
 {
 	if (input->passed == input->ready.length) {
 		input->passed = input->ready.length = 0;
-		TRY(read_block(input));
+		TRY(stream_add_text(&input->stream, &input->raw, BLOCK_BYTES));
 		rewrite_block(input);
 	}
 	*size = min_u64(*size, input->ready.length - input->passed);

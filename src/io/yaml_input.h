@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/buffer.h"
 #include "io/stream.h"
 
 /* A zeroed one may be closed. */
@@ -12,7 +11,6 @@ struct yaml_input {
 	struct stream stream;
 	struct buffer raw, ready; /* As it was read, and as it is rewritten. */
 	size_t passed;		  /* Bytes of `ready` that libyaml has had. */
-	bool ended;
 	bool is_json, in_string, after_object;
 	size_t depth;
 	unsigned added_lines; /* Each stands between two objects. */

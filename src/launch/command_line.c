@@ -1,8 +1,6 @@
 #include "launch/command_line.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/censor.h"
@@ -12,7 +10,6 @@
 #include "launch/main_class.h"
 #include "launch/option_files.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LAUNCHER_VARIABLE "JDK_JAVA_OPTIONS"
 
 #define refuse(parser, remedy, ...) \
@@ -42,8 +39,6 @@ static void forget_paths(struct command_line *line)
 
 void command_line_deinit(struct command_line *line)
 {
-	free(line->launcher);
-	free(line->class_path);
 	forget_paths(line);
 	options_deinit(&line->options);
 	strings_deinit(&line->variables);
@@ -67,11 +62,6 @@ static struct words split(struct parser *parser, const struct word *text, const 
 	return words;
 }
 
-static struct words split_text(struct parser *parser, const char *text, const char *name)
-{
-	return split(parser, word_of(parser->line->arena, text ?: "", NULL), name);
-}
-
 static void add_unknown(struct command_line *line, const struct word *word)
 {
 	words_add(line->arena, &line->unknown, word_copy(line->arena, word));
@@ -80,8 +70,7 @@ static void add_unknown(struct command_line *line, const struct word *word)
 /* A NULL path is one that is not known. */
 static void set_class_path(struct command_line *line, const char *path)
 {
-	free(line->class_path);
-	line->class_path = path ? xstrdup(path) : NULL;
+	line->class_path = arena_text(line->arena, path);
 	line->class_path_unknown = !path;
 }
 
@@ -108,18 +97,19 @@ static bool names_changed_file(struct parser *parser, const struct word *word)
 
 	if (id != OPTION_CLASS_PATH && id != OPTION_BOOT_APPEND && id != OPTION_MODULE_PATH &&
 	    id != OPTION_JAVA_AGENT && id != OPTION_OPTIONS_FILE && id != OPTION_FLAGS_FILE &&
-	    !after_prefix(text, "-XX:SharedArchiveFile=") && !after_prefix(text, "-XX:AOTCache="))
+	    !text_matches(text, "-XX:SharedArchiveFile=*|-XX:AOTCache=*"))
 		return false;
 	const struct word *seen =
 		name < word_length(word)
 			? unless_changed(parser, word, name, strcspn(text + name, "="))
 			: word;
 
-	if (seen != word)
-		add_unknown(parser->line, seen);
-	if (seen != word && id == OPTION_CLASS_PATH)
+	if (seen == word)
+		return false;
+	add_unknown(parser->line, seen);
+	if (id == OPTION_CLASS_PATH)
 		set_class_path(parser->line, NULL);
-	return seen != word;
+	return true;
 }
 
 /* A value that is not known may have blanks, and so further options, wherever it stands. */
@@ -164,7 +154,7 @@ static void note_unread(struct command_line *line, const char *path, struct erro
 static const char *past_stray_text(struct parser *parser, const char *text, const char *name,
 				   bool comment_swallows)
 {
-	const char *rest = after_prefix(text, BYTE_ORDER_MARK);
+	const char *rest = after_prefix(text, UTF8_BOM);
 
 	if (rest && !(comment_swallows && *rest == '#'))
 		strings_add(&parser->line->stray, "%s begins with a byte order mark", name);
@@ -224,16 +214,15 @@ static struct words read_flag_file(struct parser *parser, struct option_origin o
 	const char *text;
 	struct error *error = words_read_file(parser->line->cache, file, &text);
 
-	if (error)
+	if (error) {
 		note_unread(parser->line, origin.name, error);
-	else if (origin.source == SOURCE_FLAGS_FILE)
-		words_split_flags_file(past_stray_text(parser, text, file->name, false), &texts);
-	else
-		return split(parser,
-			     word_of(parser->line->arena,
-				     past_stray_text(parser, text, file->name, false),
-				     place_of_file(file)),
+		return (struct words){ 0 };
+	}
+	text = past_stray_text(parser, text, file->name, false);
+	if (origin.source != SOURCE_FLAGS_FILE)
+		return split(parser, word_of(parser->line->arena, text, place_of_file(file)),
 			     origin.name);
+	words_split_flags_file(text, &texts);
 	return words_of(parser->line->arena, &texts, place_of_file(file));
 }
 
@@ -534,9 +523,10 @@ struct error *command_line_parse(const struct launcher *launcher, const struct s
 	struct parser parser = { line, sysroot, launcher, jdk };
 
 	line->arena = arena_create();
-	if (launcher->word)
-		line->launcher = xstrdup(launcher->word);
-	take_jvm_words(&parser, split_text(&parser, jdk->added_options, "vm options resource"),
+	line->launcher = arena_text(line->arena, launcher->word);
+	const struct word *added = word_of(line->arena, jdk->added_options ?: "", NULL);
+
+	take_jvm_words(&parser, split(&parser, added, "vm options resource"),
 		       (struct option_origin){ SOURCE_JIMAGE, jdk->home });
 	take_jvm_variable(&parser, "JAVA_TOOL_OPTIONS");
 	TRY(run_launcher(&parser));

@@ -12,7 +12,7 @@
 struct command_line {
 	struct input_cache *cache; /* Set it before parsing, for the files of options. */
 	struct arena *arena;
-	char *launcher; /* The `java` word, if there was one. */
+	const char *launcher; /* The `java` word, if there was one. */
 	struct jvm_options options;
 	struct strings variables; /* "NAME=options", as displayed, for each that added some. */
 	struct words unknown;	  /* Words that may bear on the start, and are not wholly known. */
@@ -22,7 +22,7 @@ struct command_line {
 	struct strings stray;	     /* One for each piece of text that only we pass over. */
 	struct strings ignored;	  /* One for each place where java drops options without a word. */
 	struct messages refusals; /* What ends the start before any option is applied. */
-	char *class_path;	  /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
+	const char *class_path;	  /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
 	bool class_path_unknown;
 	bool expands_wildcards; /* The launcher does, but not in -jar or -Djava.class.path. */
 	/* -Xbootclasspath/a, the class path and the module path; wildcards are not expanded. */

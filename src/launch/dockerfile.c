@@ -1,10 +1,9 @@
 #include "launch/dockerfile.h"
 
 #include <ctype.h>
-#include <jansson.h>
-#include <string.h>
 
 #include "base/alloc.h"
+#include "io/json.h"
 #include "launch/shell/follow.h"
 
 #define BLANKS " \t\r\n"
@@ -41,15 +40,14 @@ bool is_dockerfile(const struct words *args)
 /* The exec form, a JSON list of strings. Docker takes whatever is not quite that for a shell's. */
 static bool read_exec_form(const char *text, struct strings *words)
 {
-	json_t *list = json_loads(text, 0, NULL);
-	size_t count = json_array_size(list);
+	json_auto_t *list = json_loads(text, 0, NULL);
 
-	for (size_t i = 0; i < count && json_is_string(json_array_get(list, i)); i++)
-		strings_add(words, "%s", json_string_value(json_array_get(list, i)));
-	bool sound = json_is_array(list) && words->count == count;
-
-	json_decref(list);
-	return sound;
+	for_each_element (word, list) {
+		if (!json_is_string(word))
+			return false;
+		strings_add(words, "%s", json_string_value(word));
+	}
+	return json_is_array(list);
 }
 
 /* Returns whether it is in the shell form. */
@@ -130,8 +128,7 @@ static void read_line(struct launcher *launcher, const char *line, struct docker
 /* Appends the instructions in `text`, without comments, and with continued lines joined. */
 static void join_lines(const char *text, struct strings *lines)
 {
-	AUTO_FREE char *joined = xcalloc(strlen(text) + 1, 1);
-	size_t used = 0;
+	AUTO_BUFFER struct buffer joined = { 0 };
 
 	while (*text) {
 		size_t length = strcspn(text, "\n"), kept = length;
@@ -144,16 +141,14 @@ static void join_lines(const char *text, struct strings *lines)
 			continue;
 		bool continues = line[kept - 1] == '\\';
 
-		memcpy(joined + used, line, kept - continues);
-		used += kept - continues;
-		joined[used] = '\0';
+		buffer_add(&joined, line, kept - continues);
 		if (!continues) {
-			strings_add(lines, "%s", joined + strspn(joined, BLANKS));
-			used = 0;
+			strings_add(lines, "%s", joined.bytes + strspn(joined.bytes, BLANKS));
+			joined.length = 0;
 		}
 	}
-	if (used)
-		strings_add(lines, "%s", joined + strspn(joined, BLANKS));
+	if (joined.length)
+		strings_add(lines, "%s", joined.bytes + strspn(joined.bytes, BLANKS));
 }
 
 /* Pasted without quotes, a line comes in words, and a list as `[java,` `-jar,` `app.jar]`. */

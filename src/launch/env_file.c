@@ -1,8 +1,5 @@
 #include "launch/env_file.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/number.h"
 #include "io/limits.h"
@@ -35,32 +32,20 @@ static struct error *too_large(const char *name)
 			   size_label(LIMIT_EXPANDED_BYTES).text);
 }
 
-static struct error *read_text(const char *path, struct buffer *text)
-{
-	CLEANUP(stream_close) struct stream stream = { 0 };
-	char block[4096];
-
-	TRY(stream_open(&stream, path));
-	for (size_t size = sizeof(block); size;) {
-		size = sizeof(block);
-		TRY(stream_read_text(&stream, block, &size));
-		if (memchr(block, '\0', size))
-			return error_input("%s: a NUL byte: this is not text", stream.name);
-		buffer_add(text, block, size);
-		if (text->length > LIMIT_EXPANDED_BYTES)
-			return too_large(stream.name);
-	}
-	return NULL;
-}
-
 /* parseKeyValueFile() of Docker's client: blanks at the end of a line belong to the value. */
 static struct error *read_file(const char *path, struct variable_table *variables)
 {
 	const char *name = file_display_name(path);
+	CLEANUP(stream_close) struct stream stream;
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	TRY(read_text(path, &text));
-	const char *rest = after_prefix(buffer_text(&text), "\xef\xbb\xbf") ?: buffer_text(&text);
+	TRY(stream_open(&stream, path)
+		    ?: stream_add_text(&stream, &text, LIMIT_EXPANDED_BYTES + 1));
+	if (strlen(buffer_text(&text)) < text.length)
+		return error_input("%s: a NUL byte: this is not text", name);
+	if (text.length > LIMIT_EXPANDED_BYTES)
+		return too_large(name);
+	const char *rest = after_prefix(buffer_text(&text), UTF8_BOM) ?: buffer_text(&text);
 	uint64_t weight = text.length;
 
 	TRY(error_at(refuse_systemd_unit(rest), "%s", name));

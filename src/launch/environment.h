@@ -16,8 +16,7 @@ struct environment {
 	struct words entries; /* "NAME=value", or "NAME" once it is unset. The last counts. */
 	bool inherits;	      /* A name without an entry has the value that it has on this host. */
 	struct variable_reads *reads; /* Shared by all copies. May be NULL. */
-	/* What the container and the user set. The entries outrank it, and it outranks this host.
-	 */
+	/* What the container and the user set. It ranks between the entries and this host. */
 	const struct variable_table *initial;
 };
 

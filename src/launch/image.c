@@ -2,16 +2,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/parallel.h"
-#include "base/word.h"
 #include "cpu/cpu.h"
-#include "io/file.h"
 #include "io/json.h"
 #include "io/limits.h"
 #include "io/sysroot/image/digest.h"
@@ -25,37 +21,34 @@ enum media {
 	MEDIA_LAYER,
 };
 
-static const struct {
-	enum media media;
+static const struct media_type {
 	const char *name; /* After "application/vnd.". */
+	enum media media;
 } media_types[] = {
-	{ MEDIA_INDEX, "oci.image.index.v1+json" },
-	{ MEDIA_INDEX, "docker.distribution.manifest.list.v2+json" },
-	{ MEDIA_MANIFEST, "oci.image.manifest.v1+json" },
-	{ MEDIA_MANIFEST, "docker.distribution.manifest.v2+json" },
-	{ MEDIA_CONFIG, "oci.image.config.v1+json" },
-	{ MEDIA_CONFIG, "docker.container.image.v1+json" },
-	{ MEDIA_LAYER, "oci.image.layer.v1.tar" },
-	{ MEDIA_LAYER, "oci.image.layer.v1.tar+gzip" },
-	{ MEDIA_LAYER, "oci.image.layer.v1.tar+zstd" },
-	{ MEDIA_LAYER, "oci.image.layer.nondistributable.v1.tar" },
-	{ MEDIA_LAYER, "oci.image.layer.nondistributable.v1.tar+gzip" },
-	{ MEDIA_LAYER, "oci.image.layer.nondistributable.v1.tar+zstd" },
-	{ MEDIA_LAYER, "docker.image.rootfs.diff.tar" },
-	{ MEDIA_LAYER, "docker.image.rootfs.diff.tar.gzip" },
-	{ MEDIA_LAYER, "docker.image.rootfs.diff.tar.zstd" },
-	{ MEDIA_LAYER, "docker.image.rootfs.foreign.diff.tar.gzip" },
+	{ "oci.image.index.v1+json", MEDIA_INDEX },
+	{ "docker.distribution.manifest.list.v2+json", MEDIA_INDEX },
+	{ "oci.image.manifest.v1+json", MEDIA_MANIFEST },
+	{ "docker.distribution.manifest.v2+json", MEDIA_MANIFEST },
+	{ "oci.image.config.v1+json", MEDIA_CONFIG },
+	{ "docker.container.image.v1+json", MEDIA_CONFIG },
+	{ "oci.image.layer.v1.tar", MEDIA_LAYER },
+	{ "oci.image.layer.v1.tar+gzip", MEDIA_LAYER },
+	{ "oci.image.layer.v1.tar+zstd", MEDIA_LAYER },
+	{ "oci.image.layer.nondistributable.v1.tar", MEDIA_LAYER },
+	{ "oci.image.layer.nondistributable.v1.tar+gzip", MEDIA_LAYER },
+	{ "oci.image.layer.nondistributable.v1.tar+zstd", MEDIA_LAYER },
+	{ "docker.image.rootfs.diff.tar", MEDIA_LAYER },
+	{ "docker.image.rootfs.diff.tar.gzip", MEDIA_LAYER },
+	{ "docker.image.rootfs.diff.tar.zstd", MEDIA_LAYER },
+	{ "docker.image.rootfs.foreign.diff.tar.gzip", MEDIA_LAYER },
 };
 
 static enum media media_by_name(const char *type)
 {
-	const char *name = after_prefix(type, "application/vnd.");
+	const struct media_type *row =
+		FIND_NAMED(media_types, after_prefix(type, "application/vnd.") ?: "");
 
-	for (size_t i = 0; name && i < ARRAY_LENGTH(media_types); i++) {
-		if (!strcmp(name, media_types[i].name))
-			return media_types[i].media;
-	}
-	return MEDIA_UNKNOWN;
+	return row ? row->media : MEDIA_UNKNOWN;
 }
 
 static enum media media_of(const json_t *descriptor)
@@ -154,9 +147,7 @@ static struct error *parse_json(const struct extent *bytes, const char *expected
 	*json = json_loadb(text, (size_t)count, 0, &fault);
 	if (*json)
 		return NULL;
-	/* jansson goes on to quote the text, which may be a variable's value. */
-	const char *near = strstr(fault.text, " near '") ?: strchr(fault.text, '\0');
-	AUTO_FREE char *cause = text_display(fault.text, (size_t)(near - fault.text));
+	AUTO_FREE char *cause = json_fault_display(&fault);
 
 	return error_input("line %d: not JSON: %s", fault.line, cause);
 }
@@ -206,22 +197,17 @@ static bool platform_is_wanted(const json_t *json, const char *wanted)
 /* The search through an index for the images to judge. */
 struct search {
 	struct saved_image *saved;
-	const char *platform; /* NULL for all. */
-	bool may_be_partial;  /* `docker save` wrote it. */
-	struct strings others;
+	const char *platform;	/* NULL for all. */
+	bool may_be_partial;	/* `docker save` wrote it. */
+	struct strings *others; /* The platforms that were not wanted. */
 	size_t descriptors;
 };
-
-static void search_deinit(struct search *search)
-{
-	strings_deinit(&search->others);
-}
 
 static bool search_wants(struct search *search, const json_t *platform)
 {
 	if (!search->platform || platform_is_wanted(platform, search->platform))
 		return true;
-	strings_add(&search->others, "%s", platform_name(platform).text);
+	strings_add(search->others, "%s", platform_name(platform).text);
 	return false;
 }
 
@@ -242,19 +228,24 @@ static struct error *add_platform(struct search *search, json_t *manifest, json_
 	return NULL;
 }
 
+static const char *annotation(const json_t *json, const char *key)
+{
+	const char *text = json_text(json_object_get(json, "annotations"), key);
+
+	return *text ? text : NULL;
+}
+
 /*
  * Provenance, SBOMs and signatures lie beside the images, in the same form. go-containerregistry
  * gives an image too an artifactType: the media type of its configuration.
  */
 static bool is_attestation(const json_t *json)
 {
-	const json_t *annotations = json_object_get(json, "annotations");
 	const char *artifact = json_text(json, "artifactType");
 
 	return (*artifact && media_by_name(artifact) != MEDIA_CONFIG) ||
-	       json_object_get(json, "subject") ||
-	       *json_text(annotations, "vnd.docker.reference.type") ||
-	       *json_text(annotations, "io.containerd.manifest.subject") ||
+	       json_object_get(json, "subject") || annotation(json, "vnd.docker.reference.type") ||
+	       annotation(json, "io.containerd.manifest.subject") ||
 	       !strcmp(json_text(json_object_get(json, "platform"), "os"), "unknown");
 }
 
@@ -302,28 +293,15 @@ static struct error *visit(struct search *search, const json_t *descriptor)
 	return add_platform(search, json, config);
 }
 
-/* Of an element of index.json or manifest.json; the fullest first. */
-static void list_tags(const json_t *entry, struct strings *tags)
+#define FULL_NAME "io.containerd.image.name"
+#define REFERENCE_NAME "org.opencontainers.image.ref.name"
+
+/* The fullest name of an element of index.json or manifest.json, or NULL. */
+static const char *first_tag(const json_t *entry)
 {
-	static const char *const keys[] = { "io.containerd.image.name",
-					    "org.opencontainers.image.ref.name" };
+	const json_t *of_docker = json_array_get(json_object_get(entry, "RepoTags"), 0);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
-		const char *tag = json_text(json_object_get(entry, "annotations"), keys[i]);
-
-		if (*tag)
-			strings_add(tags, "%s", tag);
-	}
-	for_each_element (tag, json_object_get(entry, "RepoTags"))
-		strings_add(tags, "%s", json_string_value(tag) ?: "");
-}
-
-static char *first_tag(const json_t *entry)
-{
-	AUTO_STRINGS struct strings tags = { 0 };
-
-	list_tags(entry, &tags);
-	return tags.count ? xstrdup(tags.items[0]) : NULL;
+	return annotation(entry, FULL_NAME) ?: annotation(entry, REFERENCE_NAME) ?: json_string_value(of_docker);
 }
 
 static const char *identity(const json_t *entry)
@@ -331,33 +309,32 @@ static const char *identity(const json_t *entry)
 	return json_text(entry, json_object_get(entry, "Config") ? "Config" : "digest");
 }
 
-/* 2 for its very name or digest, 1 for "1" or "app:1" beside "docker.io/library/app:1", else 0. */
-static int tag_fit(const json_t *entry, const char *wanted)
+/* 2 for the very name, 1 for "1" or "app:1" beside "docker.io/library/app:1", else 0. */
+static uint64_t name_fit(const char *name, const char *wanted)
 {
-	AUTO_STRINGS struct strings tags = { 0 };
-	int fit = strcmp(identity(entry), wanted) ? 0 : 2;
+	if (!name || !has_suffix(name, wanted))
+		return 0;
+	size_t before = strlen(name) - strlen(wanted);
 
-	list_tags(entry, &tags);
-	for (size_t i = 0; i < tags.count && fit < 2; i++) {
-		const char *tag = tags.items[i];
-
-		if (!strcmp(tag, wanted))
-			fit = 2;
-		else if (has_suffix(tag, wanted) &&
-			 strchr("/:", tag[strlen(tag) - strlen(wanted) - 1]))
-			fit = 1;
-	}
-	return fit;
+	return before ? strchr("/:", name[before - 1]) != NULL : 2;
 }
 
-/* Those of one image may stand side by side, each for a platform. */
+static uint64_t tag_fit(const json_t *entry, const char *wanted)
+{
+	uint64_t fit = max_u64(name_fit(annotation(entry, FULL_NAME), wanted),
+			       name_fit(annotation(entry, REFERENCE_NAME), wanted));
+
+	for_each_element (tag, json_object_get(entry, "RepoTags"))
+		fit = max_u64(fit, name_fit(json_string_value(tag), wanted));
+	return strcmp(identity(entry), wanted) ? fit : 2;
+}
+
+/* The entries of one image may stand side by side, each for a platform. */
 static bool are_one_image(const json_t *one, const json_t *other)
 {
-	AUTO_FREE char *tag = first_tag(one), *other_tag = first_tag(other);
-
 	return !strcmp(identity(one), identity(other)) ||
 	       (json_object_get(one, "platform") && json_object_get(other, "platform") &&
-		!strcmp(tag ?: "", other_tag ?: ""));
+		!strcmp(first_tag(one) ?: "", first_tag(other) ?: ""));
 }
 
 /* Appends to `chosen` the entries that `tag`, which may be NULL, names. */
@@ -365,25 +342,25 @@ static struct error *choose_tag(const json_t *entries, const char *tag, json_t *
 {
 	AUTO_STRINGS struct strings names = { 0 };
 	bool several = false;
-	int best = 1;
+	uint64_t best = 1;
 
 	if (json_array_size(entries) > LIMIT_MANIFESTS)
 		return error_input("over the limit of %d manifests", LIMIT_MANIFESTS);
 	for_each_element (entry, entries) {
-		int fit = tag ? tag_fit(entry, tag) : 1;
+		uint64_t fit = tag ? tag_fit(entry, tag) : 1;
 
 		if (is_attestation(entry))
 			continue;
-		*APPEND(names.items, names.count) = first_tag(entry) ?: xstrdup(identity(entry));
+		strings_add(&names, "%s", first_tag(entry) ?: identity(entry));
 		if (fit > best)
 			json_array_clear(chosen);
 		if (fit >= best)
 			json_array_append(chosen, entry);
-		best = fit > best ? fit : best;
+		best = max_u64(best, fit);
 	}
 	for_each_element (entry, chosen)
 		several |= !are_one_image(json_array_get(chosen, 0), entry);
-	AUTO_FREE char *list = strings_join(&names, ", ");
+	const char *list = strings_joined(&names, ", ");
 
 	if (several)
 		return error_input("it holds several images: choose one as PATH:TAG, of %s", list);
@@ -394,8 +371,8 @@ static struct error *choose_tag(const json_t *entries, const char *tag, json_t *
 
 static struct error *find_platforms(struct saved_image *saved, const char *tag, const char *wanted)
 {
-	CLEANUP(search_deinit)
-	struct search search = { saved, wanted, has_member(saved, "manifest.json") };
+	AUTO_STRINGS struct strings others = { 0 };
+	struct search search = { saved, wanted, has_member(saved, "manifest.json"), &others };
 	json_auto_t *index = NULL, *docker = NULL, *chosen = allocated(json_array());
 
 	if (has_member(saved, "index.json"))
@@ -407,7 +384,7 @@ static struct error *find_platforms(struct saved_image *saved, const char *tag, 
 	if (search.may_be_partial && !json_array_size(json_object_get(index, "manifests")))
 		TRY(read_member(saved, "manifest.json", &docker));
 	TRY(choose_tag(docker ?: json_object_get(index, "manifests"), tag, chosen));
-	saved->tag = first_tag(json_array_get(chosen, 0));
+	saved->tag = arena_text(&saved->tar.arena, first_tag(json_array_get(chosen, 0)));
 	for_each_element (entry, chosen) {
 		json_auto_t *config = NULL;
 
@@ -416,10 +393,9 @@ static struct error *find_platforms(struct saved_image *saved, const char *tag, 
 		if (docker)
 			TRY(add_platform(&search, entry, config));
 	}
-	AUTO_FREE char *others = strings_join(&search.others, ", ");
-
-	if (!saved->platform_count && search.others.count)
-		return error_input("it has no image for %s, only for %s", wanted, others);
+	if (!saved->platform_count && others.count)
+		return error_input("it has no image for %s, only for %s", wanted,
+				   strings_joined(&others, ", "));
 	if (!saved->platform_count && saved->notes.count)
 		return error_input("a manifest or a blob is missing. %s", saved->notes.items[0]);
 	return saved->platform_count ? NULL : error_input("it holds no image");
@@ -461,7 +437,7 @@ static struct error *open_tar(struct saved_image *saved, struct progress *progre
 	if (S_ISREG(status.st_mode))
 		whole.size = (uint64_t)status.st_size;
 	saved->tar.keeps_all = true;
-	*APPEND(saved->tar.items, saved->tar.count) = (struct layer){ xstrdup(saved->name), whole };
+	*APPEND(saved->tar.items, saved->tar.count) = (struct layer){ saved->name, whole };
 	return layers_read(&saved->tar, 1, progress);
 }
 
@@ -486,7 +462,6 @@ void saved_image_close(struct saved_image *saved)
 	free(saved->platforms);
 	strings_deinit(&saved->notes);
 	layers_deinit(&saved->tar);
-	free(saved->tag);
 	free(saved->path);
 	*saved = (struct saved_image){ 0 };
 }
@@ -513,7 +488,7 @@ static struct error *open_layer(struct saved_image *saved, const json_t *entry, 
 		return unknown_media(entry);
 	TRY(layer->of_tar ? open_member(saved, json_string_value(entry), owner, &layer->blob)
 			  : open_blob(saved, entry, owner, &layer->blob));
-	layer->digest = xstrdup(layer->of_tar ? diff_id : json_text(entry, "digest"));
+	layer->digest = layer->of_tar ? diff_id : json_text(entry, "digest");
 	return NULL;
 }
 
@@ -540,11 +515,11 @@ struct error *saved_image_read_layers(struct saved_image *saved,
 
 		TRY(error_at(open_layer(saved, entry, diff_id, &layers->store, &layer), "layer %zu",
 			     i + 1));
-		layer.name =
-			xformat("layer %zu (%s)", i + 1, json_string_value(entry) ?: layer.digest);
+		layer.name = arena_format(&layers->arena, "layer %zu (%s)", i + 1,
+					  json_string_value(entry) ?: layer.digest);
 		/* A history with a gap could put a step beside the wrong layer. */
 		if (steps.count == count && *steps.items[i])
-			layer.step = xstrdup(steps.items[i]);
+			layer.step = arena_text(&layers->arena, steps.items[i]);
 		*APPEND(layers->items, layers->count) = layer;
 	}
 	/* Without a TMPDIR, the tar and the layers share one limit on memory. */
@@ -552,24 +527,34 @@ struct error *saved_image_read_layers(struct saved_image *saved,
 	return layers_read(layers, parallel_cores(), progress);
 }
 
-struct error *image_read_config(const struct image_platform *platform, struct image_config *config)
+static struct error *read_words(struct arena *arena, const json_t *config, const char *key,
+				struct words *words)
 {
-	const json_t *json = json_object_get(platform->config, "config");
+	const json_t *list = json_object_get(config, key);
 
-	if (*json_text(json, "WorkingDir"))
-		config->workdir = json_text(json, "WorkingDir");
-	config->volumes = json_object_get(json, "Volumes");
-	config->user = json_text(json, "User");
-	return error_at(json_add_texts(json, "Entrypoint", &config->entrypoint)
-				?: json_add_texts(json, "Cmd", &config->cmd)
-					   ?: json_add_texts(json, "Env", &config->variables),
-			"its configuration");
+	if (list && !json_is_null(list) && !json_is_array(list))
+		return error_input("its configuration: %s is not a list", key);
+	for_each_element (text, list) {
+		if (!json_is_string(text))
+			return error_input("its configuration: %s[%zu] is not a string", key,
+					   text_index);
+		words_add(arena, words, word_of(arena, json_string_value(text), NULL));
+	}
+	return NULL;
 }
 
-void image_config_deinit(struct image_config *config)
+struct error *image_read_config(struct arena *arena, const struct image_platform *platform,
+				struct image_config *config)
 {
-	strings_deinit(&config->entrypoint);
-	strings_deinit(&config->cmd);
-	strings_deinit(&config->variables);
-	*config = (struct image_config){ 0 };
+	const json_t *json = json_object_get(platform->config, "config");
+	const char *workdir = json_text(json, "WorkingDir");
+
+	*config = (struct image_config){
+		.volumes = json_object_get(json, "Volumes"),
+		.workdir = *workdir ? workdir : "/",
+		.user = json_text(json, "User"),
+	};
+	TRY(read_words(arena, json, "Entrypoint", &config->entrypoint));
+	TRY(read_words(arena, json, "Cmd", &config->cmd));
+	return read_words(arena, json, "Env", &config->variables);
 }

@@ -7,6 +7,7 @@
 #include <jansson.h>
 
 #include "base/number.h"
+#include "base/word.h"
 #include "io/sysroot/image/layers.h"
 
 /* The image of one platform. */
@@ -18,9 +19,9 @@ struct image_platform {
 
 /* How a container of the image is run, unless a pod says otherwise. A zeroed one says nothing. */
 struct image_config {
-	struct strings entrypoint, cmd;
-	struct strings variables; /* NAME=value; the last one of a name counts. */
-	json_t *volumes;	  /* An object whose keys are the paths of VOLUME. */
+	struct words entrypoint, cmd;
+	struct words variables; /* NAME=value; the last one of a name counts. */
+	json_t *volumes;	/* An object whose keys are the paths of VOLUME. */
 	const char *workdir;
 	const char *user; /* "USER[:GROUP]" */
 };
@@ -29,7 +30,7 @@ struct image_config {
 struct saved_image {
 	char *path;
 	const char *name;  /* For messages. */
-	char *tag;	   /* The full name of the chosen one; NULL if it has none. */
+	const char *tag;   /* The full name of the chosen one; NULL if it has none. */
 	struct layers tar; /* Its files, unless it is a directory. */
 	struct image_platform *platforms;
 	size_t platform_count;
@@ -49,7 +50,6 @@ MUST_USE struct error *saved_image_read_layers(struct saved_image *saved,
 					       const struct image_platform *platform,
 					       struct layers *layers, struct progress *progress);
 
-/* ENTRYPOINT, CMD, ENV, WORKDIR and USER, into an empty `config`. It borrows from `platform`. */
-MUST_USE struct error *image_read_config(const struct image_platform *platform,
+/* ENTRYPOINT, CMD, ENV, WORKDIR and USER. The result borrows from `platform`. */
+MUST_USE struct error *image_read_config(struct arena *arena, const struct image_platform *platform,
 					 struct image_config *config);
-void image_config_deinit(struct image_config *config);

@@ -1,8 +1,5 @@
 #include "launch/launcher.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "launch/dockerfile.h"
 #include "launch/option_files.h"
@@ -32,12 +29,11 @@ static bool is_line(const struct words *args)
 	if (args->count != 1)
 		return false;
 	const char *only = text_at(args, 0);
-	AUTO_FREE char *variable =
-		xstrndup(only, is_assignment(only) ? variable_name_length(only) : 0);
 
 	if (is_option(only) || names_java(only))
 		return strstr(only, " -") || strstr(only, " @") || strstr(only, "\n-");
-	if (text_matches(variable, "JAVA_TOOL_OPTIONS|JDK_JAVA_OPTIONS|_JAVA_OPTIONS|CLASSPATH"))
+	if (text_matches(only,
+			 "JAVA_TOOL_OPTIONS=*|JDK_JAVA_OPTIONS=*|_JAVA_OPTIONS=*|CLASSPATH=*"))
 		return strstr(only, "java ") || strstr(only, "java\" ");
 	return strpbrk(only, " \t\n");
 }
@@ -146,10 +142,6 @@ void launcher_note(struct strings *notes, const char *format, ...)
 {
 	AUTO_FREE char *note = FORMATTED(format);
 
-	for (size_t i = 0; i < notes->count; i++) {
-		if (!strcmp(notes->items[i], note))
-			return;
-	}
 	if (notes->count < NOTES_KEPT)
-		strings_add(notes, "%s", note);
+		strings_add_once(notes, note);
 }

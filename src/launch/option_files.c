@@ -1,8 +1,6 @@
 #include "launch/option_files.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -22,12 +20,6 @@ enum {
 static bool is_quote(char c)
 {
 	return c == '"' || c == '\'';
-}
-
-/* Room for the longest word that `text` can hold. */
-static char *word_buffer(const char *text)
-{
-	return allocated(malloc(strlen(text) + 1));
 }
 
 static void add_word(struct strings *words, const char *word, size_t length)
@@ -101,7 +93,7 @@ static const char *take_quoted(const char *text, char *word, size_t *length)
 void words_split_argfile(const char *text, bool comment_ends_word, struct strings *words,
 			 struct strings *lost)
 {
-	AUTO_FREE char *word = word_buffer(text);
+	AUTO_FREE char *word = allocated(malloc(strlen(text) + 1));
 	size_t length = 0;
 
 	while (*(text += strspn(text, ARGFILE_BLANKS))) {
@@ -162,53 +154,42 @@ void words_split_flags_file(const char *text, struct strings *words)
 	}
 }
 
-static struct error *read_text(int fd, const char *name, char **text)
+static struct error *read_file(const struct location *location, void *value)
 {
-	for (size_t size = 0;;) {
-		*text = allocated(realloc(*text, size + BLOCK_BYTES + 1));
-		ssize_t count = read(fd, *text + size, BLOCK_BYTES);
+	CLEANUP(file_close) struct file file = FILE_CLOSED;
+	const char *name = location->name;
+	struct buffer *text = value;
+	char block[BLOCK_BYTES];
+	ssize_t count;
 
-		if (count < 0)
-			return error_errno(name);
-		(*text)[size + (size_t)count] = '\0';
-		if (after_prefix(*text, "\xff\xfe") || after_prefix(*text, "\xfe\xff"))
+	TRY(location_open_stream(location, &file.fd));
+	while ((count = read(file.fd, block, sizeof(block))) > 0) {
+		buffer_add(text, block, (size_t)count);
+		if (text_matches(text->bytes, "\xff\xfe*|\xfe\xff*"))
 			return error_input(
 				"%s: it begins with the byte order mark of UTF-16, which "
 				"java cannot read: save it as UTF-8 without one",
 				name);
-		if (memchr(*text + size, '\0', (size_t)count))
+		if (memchr(block, '\0', (size_t)count))
 			return error_input("%s: a NUL byte: this is not UTF-8 or ASCII text", name);
-		size += (size_t)count;
-		if (size > LIMIT_ARGFILE_BYTES)
+		if (text->length > LIMIT_ARGFILE_BYTES)
 			return error_input("%s: over the limit of %s for a file of this kind", name,
 					   size_label(LIMIT_ARGFILE_BYTES).text);
-		if (!count)
-			return NULL;
 	}
-}
-
-static struct error *read_file(const struct location *file, void *text)
-{
-	int fd;
-
-	TRY(location_open_stream(file, &fd));
-	struct error *error = read_text(fd, file->name, text);
-
-	close(fd);
-	return error;
+	return count < 0 ? error_errno(name) : NULL;
 }
 
 static void release_text(void *text)
 {
-	free(*(char **)text);
+	buffer_deinit(text);
 }
 
 struct error *words_read_file(struct input_cache *cache, const struct location *file,
 			      const char **text)
 {
-	static const struct input_kind kind = { sizeof(char *), read_file, release_text };
+	static const struct input_kind kind = { sizeof(struct buffer), read_file, release_text };
 	struct error *error;
 
-	*text = *(char **)input_cache_get(cache, &kind, file, &error);
+	*text = buffer_text(input_cache_get(cache, &kind, file, &error));
 	return error;
 }

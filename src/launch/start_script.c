@@ -1,7 +1,5 @@
 #include "launch/start_script.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -11,7 +9,6 @@
 #include "launch/run/keeper.h"
 #include "launch/ulimits.h"
 
-#define FIX_GIVE_RESULT "give the java command line that results"
 #define FIX_FIND_JAVA \
 	"the script must take java from PATH or JAVA_HOME; else give the java command line"
 
@@ -37,7 +34,7 @@ static char **argv_of(struct arena *arena, const struct words *words)
 	char **argv = arena_alloc(arena, (words->count + 1) * sizeof(*argv));
 
 	for (size_t i = 0; i < words->count; i++)
-		argv[i] = arena_format(arena, "%s", word_text(words->items[i]));
+		argv[i] = arena_text(arena, word_text(words->items[i]));
 	return argv;
 }
 
@@ -135,12 +132,12 @@ static bool take_calls(struct launcher *launcher, struct journal *journal, const
 	if (launch.directory)
 		take_call(launcher, &launch);
 	if (programs > 1)
-		launcher_add_gap(launcher, script, FIX_GIVE_RESULT,
+		launcher_add_gap(launcher, script, FIX_GIVE_JAVA,
 				 "runs %zu Java programs; the last is judged, but it may depend on "
 				 "what the others would have done",
 				 programs);
 	else if (programs && unanswered)
-		launcher_add_gap(launcher, script, "name the JDK with --jdk, or " FIX_GIVE_RESULT,
+		launcher_add_gap(launcher, script, "name the JDK with --jdk, or " FIX_GIVE_JAVA,
 				 "asks java a question that the stand-in cannot answer");
 	else if (programs && questions)
 		strings_add(&launcher->assumptions,

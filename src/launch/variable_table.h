@@ -10,9 +10,8 @@ enum { VARIABLE_WEIGHT = 64 };
 /* With only its arena set, it is empty. */
 struct variable_table {
 	struct arena *arena;
-	struct words entries; /* "NAME=value", in the order in which they were put. */
-	struct map
-		by_name; /* The position of each "NAME", and under "PREFIX=" that of "PREFIX*". */
+	struct words entries;  /* "NAME=value", in the order in which they were put. */
+	struct map by_name;    /* The position of each "NAME"; under "PREFIX=", of "PREFIX*". */
 	size_t longest_prefix; /* With its *; 0 if no entry has one. */
 };
 

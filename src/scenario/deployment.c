@@ -1,8 +1,6 @@
 #include "scenario/deployment.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "io/json.h"
@@ -23,13 +21,6 @@ static void choose_workdir(struct deployment *deployment)
 	else
 		strings_add(&deployment->notes,
 			    "The current directory stands for %s (--image, --root).", pod->workdir);
-}
-
-static void add_variables(struct deployment *deployment, const struct strings *entries)
-{
-	struct words words = words_of(&deployment->arena, entries, NULL);
-
-	variable_table_put_all(&deployment->variables, &words);
 }
 
 static void set_variable(struct deployment *deployment, const char *name, const char *value)
@@ -113,8 +104,8 @@ static struct error *enter_image(struct deployment *deployment, bool checks_acce
 
 	set_variable(deployment, "PATH", USUAL_PATH);
 	set_runtime_variables(deployment);
-	add_variables(deployment, &inputs->config.variables);
-	*sysroot = (struct sysroot){ "", sysroot->workdir ?: inputs->config.workdir ?: "/",
+	variable_table_put_all(&deployment->variables, &inputs->config.variables);
+	*sysroot = (struct sysroot){ "", sysroot->workdir ?: inputs->config.workdir,
 				     .image = &inputs->layers, .user = &user_root };
 	/* The kernel's name for a 32-bit CPU depends on the node. */
 	sysroot->machine = cpu && cpu->word_bytes == 8 ? cpu->name : NULL;
@@ -136,10 +127,10 @@ static void choose_command(struct deployment *deployment)
 	if (pod->command.count)
 		return;
 	/* ENTRYPOINT [""] is how a Dockerfile clears that of its base. */
-	if (image->entrypoint.count != 1 || *image->entrypoint.items[0])
-		deployment->entrypoint = words_of(&deployment->arena, &image->entrypoint, NULL);
+	if (image->entrypoint.count != 1 || word_length(image->entrypoint.items[0]))
+		deployment->entrypoint = image->entrypoint;
 	if (!pod->args.count)
-		deployment->cmd = words_of(&deployment->arena, &image->cmd, NULL);
+		deployment->cmd = image->cmd;
 }
 
 static struct error *enter_pod(struct deployment *deployment)

@@ -49,7 +49,6 @@ static void leave_platform(struct inputs *inputs)
 {
 	input_cache_trim(&inputs->files, &inputs->layers);
 	layers_deinit(&inputs->layers);
-	image_config_deinit(&inputs->config);
 }
 
 static struct error *enter_platform(struct inputs *inputs, const struct image_platform *platform,
@@ -58,7 +57,7 @@ static struct error *enter_platform(struct inputs *inputs, const struct image_pl
 	leave_platform(inputs);
 	inputs->platform = platform;
 	layers_init(&inputs->layers);
-	TRY(image_read_config(platform, &inputs->config));
+	TRY(image_read_config(&inputs->layers.arena, platform, &inputs->config));
 	return saved_image_read_layers(&inputs->image, platform, &inputs->layers, progress);
 }
 

@@ -1,12 +1,10 @@
 #include "scenario/policy_file.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-#include <string.h>
 
 #include "base/alloc.h"
-#include "base/word.h"
-#include "io/file.h"
+#include "base/buffer.h"
+#include "io/json.h"
 #include "io/limits.h"
 #include "io/lines.h"
 #include "model/attempt.h"
@@ -17,7 +15,7 @@ enum { LONGEST_NAME = 32, LONGEST_REASON = 1000 };
 
 struct document {
 	const char *name;
-	char *text; /* With each line where the file has it. */
+	struct buffer text; /* With each line where the file has it. */
 	json_t *root;
 };
 
@@ -32,7 +30,7 @@ struct field {
 
 static void document_deinit(struct document *document)
 {
-	free(document->text);
+	buffer_deinit(&document->text);
 	json_decref(document->root);
 }
 
@@ -44,7 +42,7 @@ static bool is_noise(const struct lines *lines)
 		lines_at_title(lines));
 }
 
-static struct error *copy_lines(struct lines *lines, FILE *out)
+static struct error *copy_lines(struct lines *lines, struct buffer *text)
 {
 	for (uint64_t number = 1, bytes = 0;;) {
 		TRY(lines_next(lines));
@@ -57,8 +55,8 @@ static struct error *copy_lines(struct lines *lines, FILE *out)
 		if (is_noise(lines))
 			continue;
 		for (; number < lines->number; number++)
-			fputc('\n', out);
-		fputs(lines->text, out);
+			buffer_add(text, "\n", 1);
+		buffer_format(text, "%s", lines->text);
 		lines->begun = true;
 	}
 }
@@ -67,25 +65,18 @@ static struct error *document_init(struct document *document, const char *path)
 {
 	CLEANUP(lines_close) struct lines lines;
 	json_error_t fault;
-	size_t length;
 
 	*document = (struct document){ file_display_name(path) };
 	TRY(lines_open(&lines, path));
-	FILE *out = allocated(open_memstream(&document->text, &length));
-	struct error *error = copy_lines(&lines, out);
-
-	fclose(out);
-	TRY(error);
-	if (!length)
+	TRY(copy_lines(&lines, &document->text));
+	if (!document->text.length)
 		return error_input("%s: line 1: no JSON; `klassplan policy --format json` writes a "
 				   "policy file",
 				   document->name);
-	document->root = json_loads(document->text, JSON_REJECT_DUPLICATES, &fault);
+	document->root = json_loads(document->text.bytes, JSON_REJECT_DUPLICATES, &fault);
 	if (document->root)
 		return NULL;
-	/* jansson quotes the token, which in a wrong file may be a password. */
-	const char *near = strstr(fault.text, " near '") ?: strchr(fault.text, '\0');
-	AUTO_FREE char *cause = text_display(fault.text, (size_t)(near - fault.text));
+	AUTO_FREE char *cause = json_fault_display(&fault);
 
 	return error_input("%s: line %d: %s", document->name, fault.line, cause);
 }
@@ -122,7 +113,7 @@ static bool count_tokens_before(const struct field *field, json_t *node, size_t 
 static size_t line_of(const struct field *field)
 {
 	static const char between[] = " \t\n,:]}";
-	const char *at = field->document->text;
+	const char *at = field->document->text.bytes;
 	size_t tokens = 0, line = 1;
 
 	count_tokens_before(field, field->document->root, &tokens);
@@ -164,18 +155,18 @@ static bool is_set(struct field field)
 	return field.value && !json_is_null(field.value);
 }
 
-/* `known` has a blank before and after each key. A mistyped one must not pass for a comment. */
+/* `known` has blanks between the keys. A mistyped key must not pass for a comment. */
 static struct error *check_keys(struct field object, const char *known, const char *owner)
 {
+	AUTO_STRINGS struct strings keys = { 0 };
 	const char *key;
 	json_t *value;
 
+	strings_split(&keys, known, ' ');
 	json_object_foreach (object.value, key, value) {
-		AUTO_FREE char *word = xformat(" %s ", key);
-
-		if (!*key || strchr(key, ' ') || !strstr(known, word))
-			return field_fail(member(object, key), "is no key of %s, which has:%.*s",
-					  owner, (int)strlen(known) - 1, known);
+		if (!strings_count(&keys, key))
+			return field_fail(member(object, key), "is no key of %s, which has: %s",
+					  owner, known);
 	}
 	return NULL;
 }
@@ -277,7 +268,7 @@ static struct error *read_probe(struct field attempt, struct strategy *strategy)
 	if (!json_is_object(window.value))
 		return field_fail(window, "must be {\"from\": ADDRESS, \"to\": ADDRESS}, "
 					  "\"unscaled\" or \"zero-based\"");
-	TRY(check_keys(window, " from to ", "a window"));
+	TRY(check_keys(window, "from to", "a window"));
 	TRY(read_amount(member(window, "from"), &strategy->from));
 	TRY(read_amount(member(window, "to"), &strategy->to));
 	return strategy->from < strategy->to
@@ -348,11 +339,10 @@ static struct error *read_attempt(struct field attempt, struct policy *policy)
 			&strategy.method));
 	if (strategy.method == METHOD_LIST)
 		TRY(check_keys(attempt,
-			       " name passes method window alignment why addresses start order ",
+			       "name passes method window alignment why addresses start order",
 			       "a list"));
 	else
-		TRY(check_keys(attempt, " name passes method window alignment why ",
-			       "this attempt"));
+		TRY(check_keys(attempt, "name passes method window alignment why", "this attempt"));
 	TRY(read_text(member(attempt, "name"), LONGEST_NAME, &strategy.name));
 	if (is_set(member(attempt, "why")))
 		TRY(read_text(member(attempt, "why"), LONGEST_REASON, &row.why));
@@ -390,8 +380,8 @@ static struct error *read_policy(const struct location *file, void *value)
 	if (json_integer_value(schema.value) < 1)
 		return field_fail(schema, "must be %d", POLICY_SCHEMA);
 	TRY(check_keys(top,
-		       " schema attempts target command input verdict findings assumptions image "
-		       "container ",
+		       "schema attempts target command input verdict findings assumptions image "
+		       "container",
 		       "a policy"));
 	if (!json_is_array(attempts.value) || json_array_size(attempts.value))
 		TRY(check_array(attempts, POLICY_MOST_ATTEMPTS, "attempts"));

@@ -41,7 +41,7 @@ static char *add_entry(char *header, const char *path, const char *text, size_t 
  * Layer N overwrites `top`, removes the large jar of the layer below, and adds one of its own and
  * many small ones. Each holds the text "layer N". Every fourth layer is not compressed.
  */
-static struct layer create_layer(unsigned number, bool corrupt)
+static struct layer create_layer(struct arena *arena, unsigned number, bool corrupt)
 {
 	AUTO_FREE char *tar = xcalloc(MOST_BLOB_BYTES, 1), *packed = xcalloc(MOST_BLOB_BYTES, 1);
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
@@ -71,7 +71,9 @@ static struct layer create_layer(unsigned number, bool corrupt)
 	int fd = memfd_create("blob", MFD_CLOEXEC);
 
 	assert_success(file_write_at(fd, "blob", blob, size, 0));
-	return (struct layer){ xstrdup(text.text), { fd, 0, size }, xformat("sha256:%s", digest) };
+	return (struct layer){ arena_text(arena, text.text),
+			       { fd, 0, size },
+			       arena_format(arena, "sha256:%s", digest) };
 }
 
 /* Bit N of `corrupt` is for layer N. */
@@ -79,7 +81,7 @@ static void create_layers(struct layers *layers, unsigned corrupt)
 {
 	layers_init(layers);
 	for (unsigned number = 1; number <= LAYER_COUNT; number++) {
-		struct layer layer = create_layer(number, corrupt >> number & 1);
+		struct layer layer = create_layer(&layers->arena, number, corrupt >> number & 1);
 
 		store_adopt(&layers->store, layer.blob.fd);
 		*APPEND(layers->items, layers->count) = layer;

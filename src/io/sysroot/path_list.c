@@ -61,7 +61,7 @@ bool sysroot_expand_wildcard(const struct sysroot *sysroot, const char *path, st
 	if (sysroot->windows)
 		windows_path_sort(&names);
 	for (size_t i = 0; i < names.count; i++) {
-		if (has_suffix(names.items[i], ".jar") || has_suffix(names.items[i], ".JAR"))
+		if (text_matches(names.items[i], "*.jar|*.JAR"))
 			strings_add(paths, "%s%s", directory, names.items[i]);
 	}
 	return true;

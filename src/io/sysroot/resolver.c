@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -93,8 +91,7 @@ static bool is_in_unknown_volume(const struct entry *entry)
 	return entry->volume && entry->volume->kind == VOLUME_UNKNOWN;
 }
 
-/* What the runtime adds shows where a volume hides the root's files, or the root has no directory.
- */
+/* The runtime's files show where a volume hides the root's, or the root has no directory. */
 static int look(struct lookup *lookup, const char *name)
 {
 	struct entry *entry = lookup_entry(lookup);
@@ -154,8 +151,7 @@ static int follow_link(struct lookup *lookup, char **path, char **rest)
 	if (!target)
 		return errno;
 	*rest = xformat("%s%s%s", target, *rest ? "/" : "", *rest ?: "");
-	free(*path);
-	*path = *rest;
+	text_replace(path, *rest);
 	go_up_to(lookup, *target == '/' ? 1 : lookup->depth - 1);
 	return 0;
 }

@@ -87,6 +87,5 @@ int lookup_access(const struct lookup *lookup, int wanted);
 /* The names in a directory, with its mount points. */
 void lookup_list(const struct lookup *lookup, struct strings *names);
 
-/* Whether `path` starts from `sysroot->root`. Without a working directory, a relative one is ours.
- */
+/* Whether `path` starts from the root. Without a working directory, a relative path is ours. */
 bool lookup_is_rooted(const struct sysroot *sysroot, const char *path);

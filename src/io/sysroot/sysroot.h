@@ -9,12 +9,11 @@
 
 /* Borrows all that it points to. A zeroed one is this machine. */
 struct sysroot {
-	const char *root;     /* Where its / is; NULL if it is ours. */
-	const char *workdir;  /* Its working directory, as it names it; NULL if it is ours. */
-	bool windows;	      /* Its paths are written as on Windows. */
-	struct layers *image; /* If its files are those of an image; `root` is then "". */
-	const struct user
-		*user; /* Whose permissions count in an image or a volume; NULL for root. */
+	const char *root;	 /* Where its / is; NULL if it is ours. */
+	const char *workdir;	 /* Its working directory, as it names it; NULL if it is ours. */
+	bool windows;		 /* Its paths are written as on Windows. */
+	struct layers *image;	 /* If its files are those of an image; `root` is then "". */
+	const struct user *user; /* Whose rights count in an image or a volume; NULL for root. */
 	const struct mounts *mounts; /* What a runtime lays over the files; NULL for nothing. */
 	const char *machine;	     /* What `uname -m` says there; NULL if that is not known. */
 	struct stat_cache *stats;    /* For the files that this host holds; may be NULL. */
@@ -24,8 +23,7 @@ extern const struct sysroot sysroot_host;
 
 struct sysroot_file {
 	bool exists, is_directory, is_regular, is_program;
-	bool seen_as_elf; /* Spares opening a program of an image, which would take a second pass.
-			   */
+	bool seen_as_elf; /* To open a program of an image for this would take a second pass. */
 	/*
 	 * An errno: why it cannot be reached or read; 0 if it is plainly missing. With EREMOTE it
 	 * is in a volume of which nothing is known.
@@ -84,8 +82,7 @@ struct sysroot_change {
 	const char *digest, *step; /* Borrowed. `step` is from the history, and may be NULL. */
 	bool removed;
 	bool hides_link;     /* The layer put a directory in the place of a link. */
-	unsigned implied_by; /* A later layer that wrote below this directory, without an entry for
-				it. */
+	unsigned implied_by; /* A later layer that wrote below this directory, but lacks it. */
 	/* The file; or the directory or link that stands in the way. The caller frees both. */
 	char *path;
 	char *permissions; /* "mode 0600 and owner 0:0" */

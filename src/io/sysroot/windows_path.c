@@ -1,9 +1,6 @@
 #include "io/sysroot/windows_path.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/alloc.h"
 
@@ -93,6 +90,5 @@ static int compare_in_upper_case(const void *one, const void *other)
 
 void windows_path_sort(struct strings *names)
 {
-	if (names->count)
-		qsort(names->items, names->count, sizeof(*names->items), compare_in_upper_case);
+	SORT(names->items, names->count, compare_in_upper_case);
 }

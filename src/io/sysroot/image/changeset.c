@@ -56,7 +56,7 @@ static char *cut_name(char *path)
 		path[--end] = '\0';
 	char *start = basename(path);
 
-	if (!strcmp(start, ".") || !strcmp(start, ".."))
+	if (text_matches(start, ".|.."))
 		return xstrdup("");
 	char *name = xstrdup(start);
 
@@ -148,12 +148,9 @@ static struct error *apply(struct layers *layers, const char *path, struct inode
 	if (after_prefix(name, whiteout_prefix))
 		return white_out(layers, directory, after_prefix(name, whiteout_prefix),
 				 inode.layer);
-	if (hard_link) {
+	inode.link = arena_text(&tree->arena, inode.link);
+	if (hard_link)
 		TRY(follow_hard_link(layers, hard_link, &inode));
-	} else if (inode.link) {
-		strings_add(&tree->links, "%s", inode.link);
-		inode.link = tree->links.items[tree->links.count - 1];
-	}
 	if (*name)
 		return tree_write(tree, directory, name, &inode, inode.layer) ? NULL : too_long();
 	if (!S_ISDIR(inode.mode))

@@ -1,11 +1,8 @@
 #include "io/sysroot/image/layers.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/arena.h"
 #include "base/number.h"
 #include "base/parallel.h"
 #include "base/range.h"
@@ -63,11 +60,7 @@ void layers_init(struct layers *layers)
 
 void layers_deinit(struct layers *layers)
 {
-	for (size_t i = 0; i < layers->count; i++) {
-		free(layers->items[i].name);
-		free(layers->items[i].digest);
-		free(layers->items[i].step);
-	}
+	arena_deinit(&layers->arena);
 	free(layers->items);
 	free(layers->whiteouts);
 	store_deinit(&layers->store);
@@ -103,25 +96,16 @@ static struct error *keep(struct layers *layers, struct tar *tar, struct tar_blo
 static bool is_worth_keeping(struct listing *listing, const struct tar *tar,
 			     const struct tar_block *head)
 {
-	static const char *const endings[] = { "libjvm.so",   "libjli.so", "bin/java",
-					       "lib/modules", ".jar",	   ".war" };
 	/* What java is linked with. A version may follow. */
-	static const char *const libraries[] = {
-		"libc.so",	 "libm.so",	 "libz.so",   "libdl.so",   "librt.so",
-		"libpthread.so", "libc-2",	 "libm-2",    "libdl-2",    "librt-2",
-		"libpthread-2",	 "libstdc++.so", "libgcc_s",  "libjava.so", "libjimage.so",
-		"libzip.so",	 "libnio.so",	 "libnet.so", "ld.so.cache"
-	};
+	static const char libraries[] =
+		"libc.so*|libm.so*|libz.so*|libdl.so*|librt.so*|libpthread.so*|libc-2*|libm-2*|"
+		"libdl-2*|librt-2*|libpthread-2*|libstdc++.so*|libgcc_s*|libjava.so*|libjimage.so*|"
+		"libzip.so*|libnio.so*|libnet.so*|ld.so.cache*";
 	uint64_t size = tar->inode.bytes.size;
 
-	for (size_t i = 0; i < ARRAY_LENGTH(libraries); i++) {
-		if (after_prefix(basename(tar->path), libraries[i]))
-			return true;
-	}
-	for (size_t i = 0; i < ARRAY_LENGTH(endings); i++) {
-		if (has_suffix(tar->path, endings[i]))
-			return true;
-	}
+	if (text_matches(tar->path, "*libjvm.so|*libjli.so|*bin/java|*lib/modules|*.jar|*.war") ||
+	    text_matches(basename(tar->path), libraries))
+		return true;
 	if (head->size >= 4 && is_cds_magic(head->bytes))
 		return true;
 	if (size <= SCRIPT_BYTES &&
@@ -140,10 +124,8 @@ static struct error *check_totals(const struct reading *reading)
 
 static const char *copy_text(struct reading *reading, struct listing *listing, const char *text)
 {
-	if (!text)
-		return NULL;
-	reading->name_bytes += strlen(text);
-	return arena_copy(&listing->texts, text, strlen(text));
+	reading->name_bytes += strlen(text ?: "");
+	return arena_text(&listing->texts, text);
 }
 
 static struct error *list_entry(struct reading *reading, struct listing *listing, struct tar *tar)
@@ -250,7 +232,7 @@ static int compare_longest_first(const void *one, const void *other)
 {
 	const struct job *a = one, *b = other;
 
-	return (a->cost < b->cost) - (a->cost > b->cost);
+	return compare_u64(b->cost, a->cost);
 }
 
 static struct error *apply_listing(struct layers *layers, const struct listing *listing)
@@ -294,7 +276,7 @@ struct error *layers_read(struct layers *layers, unsigned threads, struct progre
 	}
 	if (!reading.job_count)
 		return NULL;
-	qsort(reading.jobs, reading.job_count, sizeof(struct job), compare_longest_first);
+	SORT(reading.jobs, reading.job_count, compare_longest_first);
 	parallel_run(threads, reading.job_count, run_job, &reading);
 	TRY(error_at(check_totals(&reading), "%s",
 		     layers->count > 1 ? "its layers together" : layers->items[0].name));

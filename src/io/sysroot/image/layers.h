@@ -10,18 +10,19 @@
 #include "io/sysroot/image/tree.h"
 
 struct layer {
-	char *name; /* For messages: "layer 3 (blobs/sha256/...)". */
+	const char *name; /* For messages: "layer 3 (blobs/sha256/...)". */
 	struct extent blob;
-	char *digest; /* "sha256:..." or "sha512:..."; NULL if there is none to check. */
-	bool of_tar;  /* The digest is a diff_id, which is taken after decompression. */
-	char *step;   /* The build step that made it; NULL if the history does not say. */
+	const char *digest; /* "sha256:..." or "sha512:..."; NULL if there is none to check. */
+	bool of_tar;	    /* The digest is a diff_id, which is taken after decompression. */
+	const char *step;   /* The build step that made it; NULL if the history does not say. */
 };
 
 struct layers {
 	struct tree tree;
-	struct layer *items; /* The lowest first. Their strings are owned. */
+	struct layer *items; /* The lowest first. */
 	size_t count;
-	bool keeps_all; /* Every file will be asked for, so none is passed over. */
+	struct arena arena; /* For their texts, and what else lasts as long. */
+	bool keeps_all;	    /* Every file will be asked for, so none is passed over. */
 	struct store store;
 
 	/* While a layer is being applied. */

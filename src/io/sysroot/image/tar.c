@@ -131,8 +131,7 @@ struct error *tar_next(struct tar *tar)
 	tar->inode.entry++;
 	if (status == ARCHIVE_EOF)
 		return error_copy(tar->fault) ?: finish(tar);
-	/* libarchive warns of names that are not in the locale's encoding, and keeps their bytes.
-	 */
+	/* libarchive warns of a name in another encoding, and keeps its bytes. */
 	if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 		return fail(tar);
 	uint64_t start = (uint64_t)archive_filter_bytes(tar->reader, 0);

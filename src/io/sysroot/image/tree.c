@@ -1,8 +1,6 @@
 #include "io/sysroot/image/tree.h"
 
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
@@ -31,7 +29,7 @@ static struct inode implied_directory(uint32_t layer)
 static struct node *node_create(struct tree *tree, struct node *parent, const char *name)
 {
 	size_t length = strlen(name);
-	struct node *node = xcalloc(1, sizeof(*node) + length + 1);
+	struct node *node = arena_alloc(&tree->arena, sizeof(*node) + length + 1);
 
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers. */
 	*APPEND(tree->nodes, tree->node_count) = node;
@@ -59,12 +57,10 @@ static void keep_name(void *name)
 
 void tree_deinit(struct tree *tree)
 {
-	for (size_t i = 0; i < tree->node_count; i++) {
+	for (size_t i = 0; i < tree->node_count; i++)
 		tdestroy(tree->nodes[i]->by_name, keep_name);
-		free(tree->nodes[i]);
-	}
 	free(tree->nodes);
-	strings_deinit(&tree->links);
+	arena_deinit(&tree->arena);
 	*tree = (struct tree){ 0 };
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "base/strings.h"
 #include "io/file.h"
 
@@ -31,9 +32,8 @@ struct node {
 	struct inode inode;
 	uint32_t written; /* The last layer to write it. */
 	uint32_t removed; /* The layer that removed it since; else 0. */
-
-	uint32_t touched,
-		swept; /* The last layers to write below it, and to hide what was there. */
+	uint32_t touched; /* The last layer to write below it. */
+	uint32_t swept;	  /* The last layer to hide what was there. */
 	uint16_t path_bytes;
 	bool listed;		      /* It is among the siblings. */
 	bool is_whiteout;	      /* The layer that is being applied will remove it. */
@@ -49,7 +49,7 @@ struct tree {
 	struct node *root;
 	struct node **nodes;
 	size_t node_count;
-	struct strings links; /* What inodes borrow. */
+	struct arena arena; /* For the nodes and their links. */
 	uint64_t name_bytes;
 };
 

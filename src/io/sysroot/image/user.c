@@ -1,8 +1,5 @@
 #include "io/sysroot/image/user.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/alloc.h"
 #include "io/lines.h"
 
@@ -14,11 +11,10 @@ struct account {
 
 static bool parse_id(const char *text, uint32_t *id)
 {
-	char *end;
-	unsigned long long number = strtoull(text, &end, 10);
+	unsigned long long number = strtoull(text, NULL, 10);
 
 	*id = (uint32_t)number;
-	return *text >= '0' && *text <= '9' && !*end && number <= UINT32_MAX;
+	return is_digits(text) && number <= UINT32_MAX;
 }
 
 /* Like the runtimes, it passes over a line that it does not understand. */
