@@ -106,12 +106,19 @@ struct finding *findings_add(struct findings *findings, enum finding_id id, cons
 	return finding;
 }
 
+struct finding *findings_add_with_fix(struct findings *findings, enum finding_id id,
+				      const char *fix, const char *format, ...)
+{
+	AUTO_FREE char *message = FORMATTED(format);
+	struct finding *finding = findings_add(findings, id, "%s", message);
+
+	finding->fix = arena_text(finding->arena, fix);
+	return finding;
+}
+
 void findings_copy(struct findings *findings, const struct finding *original)
 {
-	struct finding *copy = findings_add(findings, original->id, "%s", original->message);
-
-	if (original->fix)
-		finding_set_fix(copy, "%s", original->fix);
+	findings_add_with_fix(findings, original->id, original->fix, "%s", original->message);
 }
 
 void findings_copy_all(struct findings *findings, const struct findings *originals)

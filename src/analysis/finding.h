@@ -99,6 +99,11 @@ void findings_deinit(struct findings *findings);
 struct finding *findings_add(struct findings *findings, enum finding_id id, const char *format, ...)
 	PRINTF(3, 4) __attribute__((returns_nonnull));
 
+/* Likewise, with a fix that is a plain text or NULL. */
+struct finding *findings_add_with_fix(struct findings *findings, enum finding_id id,
+				      const char *fix, const char *format, ...) PRINTF(4, 5)
+	__attribute__((returns_nonnull));
+
 /* Adds the message and fix of a finding from another list, under this list's criteria. */
 void findings_copy(struct findings *findings, const struct finding *original);
 void findings_copy_all(struct findings *findings, const struct findings *originals);

@@ -230,6 +230,7 @@ void class_file_deinit(struct class_file *file)
 	free(file->module.main_class);
 	strings_deinit(&file->module.requires);
 	free(file->constants);
+	free(file->own_bytes);
 	*file = (struct class_file){ 0 };
 }
 

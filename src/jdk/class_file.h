@@ -30,6 +30,7 @@ struct class_file {
 	bool has_premain;	/* A public static one. */
 	struct module_declaration module;
 
+	char *own_bytes; /* Only if class_source_load() has read them. */
 	struct reader reader;
 	uint64_t *constants; /* The offset of each constant's tag; 0 for an unused index. */
 	size_t constant_count;

@@ -1,7 +1,6 @@
 #include "jdk/class_search.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "io/limits.h"
@@ -63,16 +62,21 @@ static bool find_versioned(const struct class_source *source, const char *file)
 	return false;
 }
 
-struct error *class_source_read(struct class_source *source, const char *file, char **bytes,
-				size_t *size)
+struct error *class_source_load(struct class_source *source, const char *file, const char *label,
+				struct class_file *class)
 {
-	*bytes = NULL;
-	*size = 0;
+	struct error *error = NULL;
+	char *bytes = NULL;
+	size_t size = 0;
+
 	if (!source->jar)
-		return read_from_folder(source->location, file, bytes, size);
-	if (!find_versioned(source, file) && !jar_find(source->jar, file))
-		return NULL;
-	return jar_read(source->jar, LIMIT_CLASS_FILE_BYTES, bytes, size);
+		error = read_from_folder(source->location, file, &bytes, &size);
+	else if (find_versioned(source, file) || jar_find(source->jar, file))
+		error = jar_read(source->jar, LIMIT_CLASS_FILE_BYTES, &bytes, &size);
+	if (bytes && !error)
+		error = class_file_init(class, label, bytes, size);
+	class->own_bytes = bytes;
+	return error;
 }
 
 void class_search_init(struct class_search *search, const struct sysroot *sysroot, int release)
@@ -94,8 +98,8 @@ static struct search_entry **insert(struct class_search *search, struct search_e
 		return place;
 	struct search_entry *entry = ARENA_NEW(&search->arena, struct search_entry);
 
-	*entry = (struct search_entry){ arena_format(&search->arena, "%s", path), follows_manifest,
-					*place };
+	*entry =
+		(struct search_entry){ arena_text(&search->arena, path), follows_manifest, *place };
 	map_add(&search->known, entry->path, entry);
 	*place = entry;
 	if (!entry->next)
@@ -147,13 +151,8 @@ static void pass_over(struct class_search *search, const char *path, const struc
 										 : &search->damage;
 
 	if (!*first)
-		*first = arena_format(&search->arena, "%s",
-				      first == &search->damage ? error->message : path);
-}
-
-void found_class_deinit(struct found_class *found)
-{
-	free(found->bytes);
+		*first = arena_text(&search->arena,
+				    first == &search->damage ? error->message : path);
 }
 
 char *class_file_name(const char *name)
@@ -166,7 +165,7 @@ char *class_file_name(const char *name)
 }
 
 struct error *class_search_find(struct class_search *search, const char *name,
-				struct found_class *found)
+				struct found_class *found, struct class_file *class)
 {
 	AUTO_FREE char *file = class_file_name(name);
 
@@ -178,8 +177,8 @@ struct error *class_search_find(struct class_search *search, const char *name,
 
 		if (!error && source.jar && entry->follows_manifest)
 			follow_manifest(search, entry, &source);
-		error = error ?: class_source_read(&source, file, &found->bytes, &found->size);
-		if (found->bytes) {
+		error = error ?: class_source_load(&source, file, entry->path, class);
+		if (class->own_bytes) {
 			found->path = entry->path;
 			found->bad_manifest_line = manifest_bad_line(source.manifest ?: "");
 			return error_copy(error);
@@ -188,4 +187,16 @@ struct error *class_search_find(struct class_search *search, const char *name,
 			pass_over(search, entry->path, error);
 	}
 	return NULL;
+}
+
+void class_search_complete(struct class_search *search)
+{
+	for (struct search_entry *entry = search->first; entry; entry = entry->next) {
+		AUTO_CLASS_SOURCE struct class_source source;
+
+		if (succeeded(class_source_open(&source, search->sysroot, entry->path,
+						search->release)) &&
+		    source.jar && entry->follows_manifest)
+			follow_manifest(search, entry, &source);
+	}
 }

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "io/sysroot/sysroot.h"
+#include "jdk/class_file.h"
 #include "jdk/jar.h"
 
 /* A jar or a folder of classes. It cannot be moved. */
@@ -23,9 +24,12 @@ MUST_USE struct error *class_source_open(struct class_source *source, const stru
 					 const char *path, int release);
 void class_source_close(struct class_source *source);
 
-/* A file such as "a/B.class". `*bytes` is NULL if the source lacks it; the caller frees it. */
-MUST_USE struct error *class_source_read(struct class_source *source, const char *file,
-					 char **bytes, size_t *size);
+/*
+ * Reads a file such as "a/B.class" into an empty `class`, whose `own_bytes` stay NULL if the source
+ * lacks it. `label` is for messages on its contents.
+ */
+MUST_USE struct error *class_source_load(struct class_source *source, const char *file,
+					 const char *label, struct class_file *class);
 
 struct class_search {
 	const struct sysroot *sysroot;
@@ -54,22 +58,20 @@ void class_search_deinit(struct class_search *search);
 /* Only the class path `follows_manifest`; the boot class path and modules do not. */
 void class_search_add(struct class_search *search, const char *path, bool follows_manifest);
 
-/* A zeroed one is empty. */
+/* Adds at once all that the manifests name, which a search does only as far as it gets. */
+void class_search_complete(struct class_search *search);
+
 struct found_class {
 	const char *path; /* Of the entry; NULL if none has the class. Borrowed from the search. */
 	unsigned bad_manifest_line; /* manifest_bad_line() of its jar. */
-	char *bytes;
-	size_t size;
 };
 
-void found_class_deinit(struct found_class *found);
-
 /*
- * `name` has dots or slashes. Fails if the class is there but cannot be read. After a search that
- * found nothing, the list from `first` has every entry, with those that manifests name.
+ * Reads a class, whose `name` has dots or slashes, into an empty `class`. Fails if it is there but
+ * cannot be read.
  */
 MUST_USE struct error *class_search_find(struct class_search *search, const char *name,
-					 struct found_class *found);
+					 struct found_class *found, struct class_file *class);
 
 /* "a/B.class" for "a.B". The caller frees it. */
 char *class_file_name(const char *name);

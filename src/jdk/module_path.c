@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "jdk/class_file.h"
 #include "jdk/class_search.h"
 
 #define MODULE_INFO "module-info.class"
@@ -38,12 +37,7 @@ static const char *automatic_name(struct arena *arena, const char *jar)
 			buffer_add(&name, ".", 1);
 		buffer_add(&name, at, 1);
 	}
-	return arena_format(arena, "%s", buffer_text(&name));
-}
-
-static const char *keep(struct arena *arena, const char *text)
-{
-	return text ? arena_format(arena, "%s", text) : NULL;
+	return arena_adopt(arena, buffer_take(&name));
 }
 
 /* ModulePath.toPackageName(): an automatic module has no unnamed package. */
@@ -65,30 +59,28 @@ static struct error *require_packages(struct class_source *source)
 static struct error *describe(struct arena *arena, struct class_source *source,
 			      struct path_module *module)
 {
-	AUTO_FREE char *bytes = NULL, *label = xformat("%s: " MODULE_INFO, source->location->name);
+	AUTO_FREE char *label = xformat("%s: " MODULE_INFO, source->location->name);
 	AUTO_CLASS_FILE struct class_file info = { 0 };
-	size_t size;
 
-	TRY(class_source_read(source, MODULE_INFO, &bytes, &size));
-	if (!bytes) {
+	TRY(class_source_load(source, MODULE_INFO, label, &info));
+	if (!info.own_bytes) {
 		AUTO_FREE char *name =
 			manifest_attribute(source->manifest ?: "", "Automatic-Module-Name");
 		AUTO_FREE char *main_class =
 			manifest_attribute(source->manifest ?: "", "Main-Class");
 
-		module->name = keep(arena, name) ?: automatic_name(arena, module->path);
-		module->main_class = keep(arena, main_class);
+		module->name = arena_text(arena, name) ?: automatic_name(arena, module->path);
+		module->main_class = arena_text(arena, main_class);
 		return require_packages(source);
 	}
-	TRY(class_file_init(&info, label, bytes, size));
 	if (!info.module.name)
 		return error_input("%s: it describes no module", label);
-	module->name = keep(arena, info.module.name);
-	module->main_class = keep(arena, info.module.main_class);
+	module->name = arena_text(arena, info.module.name);
+	module->main_class = arena_text(arena, info.module.main_class);
 	module->major = info.major;
 	for (size_t i = 0; i < info.module.requires.count; i++)
 		*ARENA_APPEND(arena, module->requires, module->require_count) =
-			keep(arena, info.module.requires.items[i]);
+			arena_text(arena, info.module.requires.items[i]);
 	return NULL;
 }
 
@@ -98,7 +90,7 @@ static struct error *add_module(struct scan *scan, const char *file)
 	struct path_module *module = ARENA_NEW(&path->arena, struct path_module);
 	AUTO_CLASS_SOURCE struct class_source source;
 
-	*module = (struct path_module){ .path = arena_format(&path->arena, "%s", file) };
+	*module = (struct path_module){ .path = arena_text(&path->arena, file) };
 	TRY(class_source_open(&source, scan->sysroot, file, scan->release));
 	TRY(describe(&path->arena, &source, module));
 	const struct path_module *namesake = map_find(&scan->in_element, module->name);
@@ -124,7 +116,7 @@ static struct error *scan_entry(struct scan *scan, const char *entry, bool is_el
 	AUTO_STRINGS struct strings names = { 0 };
 
 	if (file.obstacle == EACCES || file.obstacle == EREMOTE) {
-		scan->path->unseen = scan->path->unseen ?: keep(&scan->path->arena, entry);
+		scan->path->unseen = scan->path->unseen ?: arena_text(&scan->path->arena, entry);
 		return NULL;
 	}
 	if (file.is_regular ? has_suffix(entry, ".jar") : sysroot_find(scan->sysroot, info).exists)

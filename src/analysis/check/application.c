@@ -85,13 +85,12 @@ static void name_variable(struct finding *finding, const struct scenario *scenar
 
 static bool reports_unused_archive(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
 	/* Without the volumes and the user, which only hide an archive that is lost anyway. */
-	const struct sysroot image = { .root = "", .image = scenario->sysroot.image };
+	const struct sysroot image = { .root = "", .image = context->sysroot->image };
 	bool sees_all = check_has_all_options(context);
 	AUTO_STRINGS struct strings paths = { 0 };
 
-	if (!image.image || scenario->request->archive || !scenario->command_line.program)
+	if (!image.image || context->scenario->request->archive || !context->line->program)
 		return false;
 	layers_find_archives(image.image, &paths);
 	for (size_t i = 0; i < paths.count; i++) {
@@ -108,14 +107,14 @@ static bool reports_unused_archive(struct check_context *context)
 		    holds_application(&found) != TRI_YES)
 			continue;
 		struct finding *finding = findings_add(
-			&context->gate->findings,
+			context->findings,
 			sees_all ? FINDING_ARCHIVE_NOT_USED : FINDING_OPTION_NOT_SEEN,
 			"The image holds %s, which has classes of an application, but the launch "
 			"does not use it%s.",
 			paths.items[i],
 			sees_all ? "" : ", unless an option that is not known names it");
 
-		name_variable(finding, scenario, paths.items[i]);
+		name_variable(finding, context->scenario, paths.items[i]);
 		finding_set_fix(finding,
 				"add -XX:%s=%s to the java command, before the main class or -jar",
 				archive->aot_linked == TRI_YES ? "AOTCache" : "SharedArchiveFile",
@@ -128,46 +127,41 @@ static bool reports_unused_archive(struct check_context *context)
 void check_app_archive(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
-	const struct archive_file *highest = archive_set_highest(&scenario->archives);
-	struct findings *findings = &context->gate->findings;
 	bool required = context->options->team.requires_app_archive;
 	/* An operand stands for the archive of a launch, but makes no launch name one. */
 	bool unnamed = scenario->request->archive && context->run->knows_command &&
 		       !scenario->launch_archive;
-	bool is_default = is_default_archive(scenario, highest) && !scenario->hidden_archive;
+	bool is_default =
+		is_default_archive(scenario, context->highest) && !scenario->hidden_archive;
 
-	if (!required && !scenario->command_line.program)
+	if (!required && !context->line->program)
 		return;
-	if (scenario->start.cds.config.off_because) {
+	if (context->start->cds.config.off_because) {
 		if (required)
 			check_skip(context, "CDS is off");
 		return;
 	}
 	bool is_bare = !is_default && holds_application(context->archives) == TRI_NO;
 
-	if ((is_default || is_bare) && launch_purpose(&scenario->start.launch) == PURPOSE_USE &&
+	if ((is_default || is_bare) && launch_purpose(&context->start->launch) == PURPOSE_USE &&
 	    reports_unused_archive(context))
 		return;
 	if (is_bare)
-		finding_set_fix(
-			findings_add(
-				findings,
-				required ? FINDING_NO_APP_ARCHIVE : FINDING_NO_APP_CLASSES,
-				"%s holds only the JDK's classes, and none of the application.",
-				file_display_name(highest->path)),
-			"dump it from a training run of the application that gets as far as main");
+		check_add(context, required ? FINDING_NO_APP_ARCHIVE : FINDING_NO_APP_CLASSES,
+			  "dump it from a training run of the application that gets as far as main",
+			  "%s holds only the JDK's classes, and none of the application.",
+			  file_display_name(context->highest->path));
 	else if (required && is_default && !check_has_all_options(context))
-		finding_set_fix(
-			findings_add(findings, FINDING_OPTION_NOT_SEEN,
-				     "--require-app-archive asks for an archive, and no known "
-				     "option names one."),
-			"name it in the java command, or give the options that are not known");
+		check_add(context, FINDING_OPTION_NOT_SEEN,
+			  "name it in the java command, or give the options that are not known",
+			  "--require-app-archive asks for an archive, and no known option names "
+			  "one.");
 	else if (required && (unnamed || is_default))
-		finding_set_fix(findings_add(findings, FINDING_NO_APP_ARCHIVE,
-					     "The launch uses no archive but the JDK's own, and "
-					     "--require-app-archive asks for one."),
-				"name an archive that exists with -XX:AOTCache or "
-				"-XX:SharedArchiveFile, before the main class or -jar");
+		check_add(context, FINDING_NO_APP_ARCHIVE,
+			  "name an archive that exists with -XX:AOTCache or -XX:SharedArchiveFile, "
+			  "before the main class or -jar",
+			  "The launch uses no archive but the JDK's own, and --require-app-archive "
+			  "asks for one.");
 	else if (required || !is_default)
 		check_pass(context, "the launch has an archive of its own");
 }

@@ -15,7 +15,7 @@ static const struct archive_header *highest(const struct check_context *context)
 /* The static layer, which alone has a heap, a module graph and code; NULL if it was not read. */
 static const struct cds_archive *base_of(const struct check_context *context)
 {
-	return archive_file_archive(&context->scenario->archives.base);
+	return archive_file_archive(&context->archives->base);
 }
 
 bool check_needs_flags(struct check_context *context)
@@ -61,28 +61,23 @@ bool check_damage(const struct archive_file *file, struct findings *findings)
 
 static void check_readable(struct check_context *context, const struct archive_file *file)
 {
-	struct findings *findings = &context->gate->findings;
-
-	if (check_damage(file, findings))
-		finding_blame(&findings->items[findings->count - 1], &file->location->sysroot,
-			      file->location->path);
-	else if (file->error && !check_has_all_options(context) &&
-		 !context->scenario->archives.top.path &&
+	if (check_damage(file, context->findings))
+		finding_blame(&context->findings->items[context->findings->count - 1],
+			      &file->location->sysroot, file->location->path);
+	else if (file->error && !check_has_all_options(context) && !context->archives->top.path &&
 		 context->scenario->origin.base == ORIGIN_DEFAULT)
-		finding_set_fix(
-			findings_add(
-				findings, FINDING_OPTION_NOT_SEEN,
-				"%s. Only an option that is not known could name another archive.",
-				file->error->message),
-			"give those options, or create the JDK's own with java -Xshare:dump");
+		check_add(context, FINDING_OPTION_NOT_SEEN,
+			  "give those options, or create the JDK's own with java -Xshare:dump",
+			  "%s. Only an option that is not known could name another archive.",
+			  file->error->message);
 	else
-		judge_unreadable(context->scenario, file, "", findings);
+		judge_unreadable(context->scenario, file, "", context->findings);
 }
 
 /* A base that cannot be read is left to check_base(). */
 void check_integrity(struct check_context *context)
 {
-	const struct archive_set *archives = &context->scenario->archives;
+	const struct archive_set *archives = context->archives;
 
 	if (dump_needs_no_archive(context) && !archive_set_highest(archives)->path)
 		return;
@@ -112,10 +107,8 @@ static struct error *verify_once(const struct check_context *context,
 
 void check_region_crcs(struct check_context *context)
 {
-	struct findings *findings = &context->gate->findings;
-	unsigned crcs = cds_verifies_regions(&context->scenario->start.launch)
-				? CRCS_ALL
-				: context->options->crcs;
+	unsigned crcs =
+		cds_verifies_regions(&context->start->launch) ? CRCS_ALL : context->options->crcs;
 
 	for_each_archive (file, context) {
 		struct verification verification;
@@ -130,16 +123,17 @@ void check_region_crcs(struct check_context *context)
 
 		verification.header.intact = TRI_UNKNOWN; /* check_integrity() has told of it. */
 		if (error)
-			findings_add(findings, FINDING_ARCHIVE_UNREADABLE, "%s.", error->message);
+			findings_add(context->findings, FINDING_ARCHIVE_UNREADABLE, "%s.",
+				     error->message);
 		else
-			judge_damage(file, &verification, findings);
+			judge_damage(file, &verification, context->findings);
 		check_pass(context, "every region has the CRC that it was dumped with");
 	}
 }
 
 void check_base(struct check_context *context)
 {
-	const struct archive_set *archives = &context->scenario->archives;
+	const struct archive_set *archives = context->archives;
 	const struct cds_archive *base = archive_file_archive(&archives->base);
 
 	if (!archives->top.path)
@@ -153,7 +147,7 @@ void check_base(struct check_context *context)
 		check_skip(context, "the dynamic archive was not read");
 	else if (base && archive_was_dumped_on(&archives->top.header.archive, base))
 		check_pass(context, "%s has the CRCs that were recorded", archives->base.path);
-	else if (base && !mismatches_have(&context->scenario->start.cds.mismatches, TEST_BASE))
+	else if (base && !mismatches_have(&context->start->cds.mismatches, TEST_BASE))
 		check_skip(context, "the JVM does not get as far as comparing their CRCs");
 }
 
@@ -163,8 +157,8 @@ void check_cds_enabled(struct check_context *context)
 {
 	if (dump_needs_no_archive(context))
 		return;
-	if (context->scenario->start.cds.config.off_because)
-		judge_cds_off(&context->scenario->start, &context->gate->findings);
+	if (context->start->cds.config.off_because)
+		judge_cds_off(context->start, context->findings);
 	if (check_needs_flags(context))
 		check_pass(context, "no option turns CDS off");
 }
@@ -173,7 +167,7 @@ void check_cds_enabled(struct check_context *context)
 void check_dumper(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
-	const struct mismatches *mismatches = &scenario->start.cds.mismatches;
+	const struct mismatches *mismatches = &context->start->cds.mismatches;
 	bool knows_jvm = scenario->jdk.home || scenario->running;
 
 	if (!context->file_count)
@@ -223,7 +217,7 @@ static uint64_t unsuitable_page_size(const struct launch *launch, uint64_t align
 
 void check_region_alignment(struct check_context *context)
 {
-	const struct launch *launch = &context->scenario->start.launch;
+	const struct launch *launch = &context->start->launch;
 	enum origin origin = context->scenario->origin.page_size;
 
 	if (!context->file_count)
@@ -253,8 +247,7 @@ static const char *on_or_off(bool value)
 /* A setting that must be the same at the dump and in the run. */
 void check_setting(struct check_context *context)
 {
-	const struct start *start = &context->scenario->start;
-	const struct settings *settings = &start->settings;
+	const struct settings *settings = &context->start->settings;
 	const struct label values[] = {
 		[TEST_COMPACT_HEADERS] = label_format("%s", on_or_off(settings->compact_headers)),
 		[TEST_COMPRESSED_OOPS] = label_format(
@@ -264,7 +257,8 @@ void check_setting(struct check_context *context)
 			"%scompressed", settings->compressed_class_pointers ? "" : "not "),
 		[TEST_OBJECT_ALIGNMENT] = label_format("%u bytes", settings->object_alignment),
 		[TEST_COMPACT_STRINGS] = label_format(
-			"%s", on_or_off(flag_on(&start->launch.flags, FLAG_COMPACT_STRINGS))),
+			"%s",
+			on_or_off(flag_on(&context->start->launch.flags, FLAG_COMPACT_STRINGS))),
 		[TEST_VERIFICATION] = { "the run verifies no more than the dump did" },
 	};
 
@@ -278,7 +272,6 @@ void check_setting(struct check_context *context)
 static void lacks_modules_file(struct check_context *context)
 {
 	const struct location *home = context->scenario->jdk.home;
-	struct findings *findings = &context->gate->findings;
 
 	if (!home) {
 		lacks_jdk(context, "name the JVM with --jdk");
@@ -288,13 +281,14 @@ static void lacks_modules_file(struct check_context *context)
 	AUTO_FREE struct location *modules = location_join(home, "lib/modules");
 
 	check_skip(context, "the JDK has no lib/modules");
-	if (!location_find(reader).exists || findings_has(findings, FINDING_JDK_INCOMPLETE))
+	if (!location_find(reader).exists ||
+	    findings_has(context->findings, FINDING_JDK_INCOMPLETE))
 		return;
-	struct finding *finding = findings_add(
-		findings, FINDING_JDK_INCOMPLETE,
+	struct finding *finding = check_add(
+		context, FINDING_JDK_INCOMPLETE,
+		"copy the whole JDK, or make a smaller one with jlink",
 		"%s is missing, so the JVM finds none of the JDK's classes.", modules->name);
 
-	finding_set_fix(finding, "copy the whole JDK, or make a smaller one with jlink");
 	finding_blame(finding, &modules->sysroot, modules->path);
 }
 
@@ -303,7 +297,7 @@ void check_modules_file(struct check_context *context)
 	struct optional size = context->run->modules_file_size;
 
 	for_each_archive (file, context) {
-		if (mismatches_blame_dumper(&context->scenario->start.cds.mismatches))
+		if (mismatches_blame_dumper(&context->start->cds.mismatches))
 			check_skip(context, "the archive is from another JVM altogether");
 		else if (!size.set)
 			lacks_modules_file(context);
@@ -315,7 +309,7 @@ void check_modules_file(struct check_context *context)
 /* Within a root only a volume can hide the jars, and check_pod_volumes() reports that. */
 static void lacks_jars(struct check_context *context)
 {
-	bool has_root = context->scenario->sysroot.root;
+	bool has_root = context->sysroot->root;
 
 	check_skip(context, "the jars are not here, for their sizes and times%s",
 		   has_root ? "" : ": give --root or --image");
@@ -352,7 +346,7 @@ void check_class_path(struct check_context *context)
 
 void check_module_path(struct check_context *context)
 {
-	bool named = options_last(&context->scenario->command_line.options, OPTION_MODULE_PATH);
+	bool named = options_last(&context->line->options, OPTION_MODULE_PATH);
 
 	for_each_archive (file, context) {
 		size_t count = class_path_count(&file->class_path, PATH_MODULE);
@@ -364,8 +358,7 @@ void check_module_path(struct check_context *context)
 		else if (!context->run->knows_command && !named)
 			check_skip(context,
 				   "the jars were checked; give the java command line after --");
-		check_pass(context, "it suits the %zu recorded jar%s", count,
-			   count == 1 ? "" : "s");
+		check_pass(context, "it suits the %zu recorded jar%s", count, plural(count));
 	}
 }
 
@@ -373,7 +366,7 @@ void check_module_path(struct check_context *context)
 
 void check_heap_objects(struct check_context *context)
 {
-	const struct settings *settings = &context->scenario->start.settings;
+	const struct settings *settings = &context->start->settings;
 	const struct cds_archive *base = base_of(context);
 
 	if (!base && context->file_count)
@@ -387,7 +380,7 @@ void check_heap_objects(struct check_context *context)
 
 void check_linked_classes(struct check_context *context)
 {
-	const struct error *unread = context->scenario->archives.base.module_options_error;
+	const struct error *unread = context->archives->base.module_options_error;
 
 	for_each_archive (file, context) {
 		if (file->header.archive.aot_linked == TRI_UNKNOWN)
@@ -408,10 +401,8 @@ void check_linked_classes(struct check_context *context)
 
 void check_profile_flags(struct check_context *context)
 {
-	const struct start *start = &context->scenario->start;
-
-	if (archive_replays_profiles(base_of(context), &start->launch,
-				     start->cds.config.aot_cache) &&
+	if (archive_replays_profiles(base_of(context), &context->start->launch,
+				     context->start->cds.config.aot_cache) &&
 	    check_needs_flags(context))
 		check_pass(context, "they are those of the training run");
 }

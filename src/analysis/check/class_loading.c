@@ -1,13 +1,10 @@
 #include "analysis/check/class_loading.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
-
-#define FIX_RELEASE "run it on a newer JDK, or compile with --release %d"
 
 enum { MOST_SUPERTYPES = 100 }; /* Each costs a search of the class path. */
 
@@ -21,33 +18,28 @@ void program_deinit(struct program *program)
 	map_deinit(&program->loaded);
 }
 
-struct finding *program_stop(struct program *program, enum finding_id id, const char *fix,
-			     const char *format, ...)
+bool program_is_stopped(const struct program *program)
 {
-	struct finding *finding =
-		findings_add(&program->context->gate->findings, id, "%s",
-			     arena_adopt(&program->context->gate->arena, FORMATTED(format)));
-	finding_set_fix(finding, "%s", fix);
-	program->stopped = true;
-	return finding;
+	const struct check_context *context = program->context;
+
+	return check_has_findings(context) || context->check.result != CHECK_PASS ||
+	       context->check.cause.set;
 }
 
-void program_stop_at_unseen(struct program *program, const char *path)
+void program_stop_at_unseen(struct check_context *context, const char *path)
 {
-	const struct scenario *scenario = program->scenario;
-	const struct findings *findings = &program->context->gate->findings;
-	bool hidden = sysroot_find(&scenario->sysroot, path).obstacle == EREMOTE;
+	bool hidden = sysroot_find(context->sysroot, path).obstacle == EREMOTE;
 
-	if (findings_has(findings, hidden ? FINDING_VOLUME_HIDES_FILE : FINDING_FILE_UNREADABLE))
-		check_skip(program->context, "%s cannot be read", path);
-	else if (!hidden && (scenario->sysroot.image || scenario->request->in_place))
-		program_stop(program, FINDING_FILE_UNREADABLE, "let the JVM's user read it",
-			     "The JVM cannot read the program in %s.", path);
+	if (findings_has(context->findings,
+			 hidden ? FINDING_VOLUME_HIDES_FILE : FINDING_FILE_UNREADABLE))
+		check_skip(context, "%s cannot be read", path);
+	else if (!hidden && (context->sysroot->image || context->scenario->request->in_place))
+		check_add(context, FINDING_FILE_UNREADABLE, "let the JVM's user read it",
+			  "The JVM cannot read the program in %s.", path);
 	else
-		program_stop(program, FINDING_PROGRAM_NOT_SEEN,
-			     "check where and as the JVM runs, with the stand-in for java",
-			     "%s cannot be read from here, so the program was not checked.", path);
-	program->stopped = true;
+		check_add(context, FINDING_PROGRAM_NOT_SEEN,
+			  "check where and as the JVM runs, with the stand-in for java",
+			  "%s cannot be read from here, so the program was not checked.", path);
 }
 
 /* Whether a script may have put something at `path`, or into that folder. */
@@ -64,56 +56,55 @@ static bool is_provided(const struct scenario *scenario, const char *path)
 /* Likewise wherever classes or modules are sought. */
 static bool may_be_provided(const struct program *program, const char *path)
 {
-	const struct strings *modules = &program->scenario->command_line.paths[PATH_MODULE];
-	bool provided = path && is_provided(program->scenario, path);
+	struct check_context *context = program->context;
+	const struct strings *modules = &context->line->paths[PATH_MODULE];
+	bool provided = path && is_provided(context->scenario, path);
 
 	for (const struct search_entry *entry = program->search.first; entry; entry = entry->next)
-		provided = provided || is_provided(program->scenario, entry->path);
+		provided = provided || is_provided(context->scenario, entry->path);
 	for (size_t i = 0; i < modules->count; i++)
-		provided = provided || is_provided(program->scenario, modules->items[i]);
+		provided = provided || is_provided(context->scenario, modules->items[i]);
 	return provided;
 }
 
 void program_stop_at_absent(struct program *program, const char *path, const char *what,
 			    const char *fix)
 {
-	const struct scenario *scenario = program->scenario;
-	const char *workdir = scenario->sysroot.workdir;
+	struct check_context *context = program->context;
+	const char *workdir = path ? context->sysroot->workdir : NULL;
 
-	program->stopped = true;
 	if (may_be_provided(program, path)) {
-		program_stop(program, FINDING_PROGRAM_NOT_SEEN,
-			     "let the script run, with the stand-in for java",
-			     "Unless the script provides it, %s.", what);
+		check_add(context, FINDING_PROGRAM_NOT_SEEN,
+			  "let the script run, with the stand-in for java",
+			  "Unless the script provides it, %s.", what);
 		return;
 	}
-	if (check_sees_files(program->context)) {
-		/* A recorded jar that is missing has already cost the archive. */
-		if (path &&
-		    findings_has(&program->context->gate->findings, FINDING_ARCHIVE_REJECTED) &&
-		    check_follows_earlier(program->context, keep(program, "Also, %s.", what)))
-			return;
-		struct finding *finding = program_stop(
-			program, FINDING_PROGRAM_NOT_FOUND, fix,
-			"The JVM does not get to the program: %s%s%s.", what,
-			path && workdir ? ", seen from " : "", path && workdir ? workdir : "");
+	if (!check_sees_files(context)) {
+		check_skip(context, "here, %s: give --workdir or --root", what);
+		if (!findings_has(context->findings, FINDING_JARS_NOT_SEEN))
+			check_doubt(context, FINDING_PROGRAM_NOT_SEEN,
+				    "say where the JVM runs, with --image, --root or --workdir",
+				    "The program was not checked: here, %s.", what);
+		return;
+	}
+	/* A recorded jar that is missing has already cost the archive. */
+	if (path && findings_has(context->findings, FINDING_ARCHIVE_REJECTED) &&
+	    check_follows_earlier(context, check_text(context, "Also, %s.", what)))
+		return;
+	struct finding *finding = check_add(context, FINDING_PROGRAM_NOT_FOUND, fix,
+					    "The JVM does not get to the program: %s%s%s.", what,
+					    workdir ? ", seen from " : "", workdir ?: "");
 
-		if (path)
-			finding_blame(finding, &scenario->sysroot, path);
-		return;
-	}
-	check_skip(program->context, "here, %s: give --workdir or --root", what);
-	if (!findings_has(&program->context->gate->findings, FINDING_JARS_NOT_SEEN))
-		check_doubt(program->context, FINDING_PROGRAM_NOT_SEEN,
-			    "say where the JVM runs, with --image, --root or --workdir",
-			    "The program was not checked: here, %s.", what);
+	if (path)
+		finding_blame(finding, context->sysroot, path);
 }
 
 /* The JDK's lib/modules, or NULL if it is not at hand. */
 static struct jimage *jimage_of(struct program *program)
 {
-	if (!program->jimage_file && jdk_modules_file(&program->scenario->jdk).exists) {
-		program->jimage_file = location_join(program->scenario->jdk.home, "lib/modules");
+	if (!program->jimage_file && jdk_modules_file(&program->context->scenario->jdk).exists) {
+		program->jimage_file =
+			location_join(program->context->scenario->jdk.home, "lib/modules");
 		struct error *error = jimage_open(&program->jimage, program->jimage_file);
 
 		if (!program->jimage.error)
@@ -146,70 +137,71 @@ bool program_jdk_has_module(struct program *program, const char *name)
 	return jimage ? jimage_has_module(jimage, name) : may_be_of_jdk(name);
 }
 
-void program_check_version(struct program *program, const char *what, uint16_t major,
+void program_check_version(struct check_context *context, const char *what, uint16_t major,
 			   uint16_t minor)
 {
 	int needed = class_file_release(major);
+	int release = context->start->launch.target.release.feature;
 	bool preview = minor == CLASS_FILE_PREVIEW_MINOR;
 
-	if (needed > program->release || (preview && needed != program->release))
-		program_stop(
-			program, FINDING_PROGRAM_UNUSABLE,
-			keep(program, FIX_RELEASE, program->release),
+	if (needed > release || (preview && needed != release))
+		check_add(
+			context, FINDING_PROGRAM_UNUSABLE,
+			check_text(context, "run it on a newer JDK, or compile with --release %d",
+				   release),
 			"%s was compiled for %sJDK %d (class file version %u), but this is JDK %d.",
-			what, preview ? "the preview features of " : "", needed, major,
-			program->release);
-	else if (preview && !program->scenario->start.launch.flags.preview)
-		program_stop(program, FINDING_PROGRAM_UNUSABLE, "add --enable-preview",
-			     "%s was compiled with preview features, which are off.", what);
+			what, preview ? "the preview features of " : "", needed, major, release);
+	else if (preview && !context->start->launch.flags.preview)
+		check_add(context, FINDING_PROGRAM_UNUSABLE, "add --enable-preview",
+			  "%s was compiled with preview features, which are off.", what);
 }
 
-void program_stop_at_unknown(struct program *program)
+void program_stop_at_unknown(struct check_context *context)
 {
-	check_skip(program->context, "words that are not known may say where it is");
-	program->stopped = true;
+	check_skip(context, "words that are not known may say where it is");
 }
 
 static void stop_at_absent_class(struct program *program, const char *what)
 {
+	struct check_context *context = program->context;
 	const struct class_search *search = &program->search;
 
-	if (program->scenario->command_line.unknown.count &&
-	    !program->scenario->command_line.names_jar)
-		program_stop_at_unknown(program);
+	if (context->line->unknown.count && !context->line->names_jar)
+		program_stop_at_unknown(context);
 	else if (search->hidden || search->denied)
-		program_stop_at_unseen(program, search->hidden ?: search->denied);
+		program_stop_at_unseen(context, search->hidden ?: search->denied);
 	else if (program->has_own_loader)
-		program_stop(program, FINDING_PROGRAM_NOT_SEEN,
-			     "--allow program-not-seen if the loader does",
-			     "Only the launch's own class loader could find %s.", what);
+		check_add(context, FINDING_PROGRAM_NOT_SEEN,
+			  "--allow program-not-seen if the loader does",
+			  "Only the launch's own class loader could find %s.", what);
 	else if (search->damage)
-		program_stop(program, FINDING_PROGRAM_UNUSABLE, FIX_REBUILD,
-			     "The JVM does not find %s. %s.", what, search->damage);
+		check_add(context, FINDING_PROGRAM_UNUSABLE, FIX_REBUILD,
+			  "The JVM does not find %s. %s.", what, search->damage);
 	else if (search->missing)
 		program_stop_at_absent(program, search->missing,
-				       keep(program, "%s is not found, and %s does not exist", what,
-					    search->missing),
+				       check_text(context, "%s is not found, and %s does not exist",
+						  what, search->missing),
 				       FIX_PATH);
 	else
 		program_stop_at_absent(
 			program, NULL,
-			keep(program, "%s is in no jar or folder of the launch", what),
+			check_text(context, "%s is in no jar or folder of the launch", what),
 			"correct the name, which includes the package, or the class path");
 }
 
 enum main_method program_load_class(struct program *program, const char *name, const char *what,
 				    enum class_role role)
 {
-	CLEANUP(found_class_deinit) struct found_class found = { 0 };
+	struct check_context *context = program->context;
+	struct found_class found;
 	AUTO_CLASS_FILE struct class_file file = { 0 };
 	bool is_main = role == ROLE_MAIN, is_interface = role == ROLE_INTERFACE;
 
 	if (!is_main && (after_prefix(name, "java.") || map_find(&program->loaded, name) ||
 			 program->loaded.count > MOST_SUPERTYPES))
 		return MAIN_NONE;
-	map_add(&program->loaded, keep(program, "%s", name), program);
-	AUTO_ERROR struct error *error = class_search_find(&program->search, name, &found);
+	map_add(&program->loaded, check_text(context, "%s", name), program);
+	AUTO_ERROR struct error *error = class_search_find(&program->search, name, &found, &file);
 
 	if (!found.path) {
 		if (!jdk_has_class(program, name))
@@ -218,23 +210,22 @@ enum main_method program_load_class(struct program *program, const char *name, c
 		return is_interface ? MAIN_NONE : MAIN_CLASSIC;
 	}
 	if (is_main)
-		program->context->main_source = keep(program, "%s", found.path);
-	error = error ?: class_file_init(&file, found.path, found.bytes, found.size);
+		context->main_source = check_text(context, "%s", found.path);
 	if (error)
-		program_stop(program, FINDING_PROGRAM_UNUSABLE, FIX_REBUILD,
-			     "The JVM cannot load %s: %s.", what, error->message);
+		check_add(context, FINDING_PROGRAM_UNUSABLE, FIX_REBUILD,
+			  "The JVM cannot load %s: %s.", what, error->message);
 	else if (strcmp(file.name, name) != 0)
-		program_stop(
-			program, FINDING_PROGRAM_UNUSABLE,
+		check_add(
+			context, FINDING_PROGRAM_UNUSABLE,
 			"name the class with its package, and put the top folder on the class path",
 			"The file of %s in %s holds the class %s.", what, found.path, file.name);
 	/* BuiltinClassLoader.defineClass() reads the manifest only to define a package. */
 	else if (found.bad_manifest_line && strchr(name, '.'))
-		program_stop(program, FINDING_PROGRAM_UNUSABLE, "correct that line",
-			     "The JVM cannot load %s: line %u of the manifest of %s is malformed.",
-			     what, found.bad_manifest_line, found.path);
+		check_add(context, FINDING_PROGRAM_UNUSABLE, "correct that line",
+			  "The JVM cannot load %s: line %u of the manifest of %s is malformed.",
+			  what, found.bad_manifest_line, found.path);
 	else
-		program_check_version(program, keep(program, "In %s, %s", found.path, what),
+		program_check_version(context, check_text(context, "In %s, %s", found.path, what),
 				      file.major, file.minor);
 	/* LauncherHelper.doesExtendFXApplication(): JavaFX brings the main method. */
 	enum main_method main = !strcmp(name, "javafx.application.Application") ? MAIN_CLASSIC
@@ -242,10 +233,11 @@ enum main_method program_load_class(struct program *program, const char *name, c
 				: file.has_instance_main			? MAIN_RELAXED
 										: MAIN_NONE;
 
-	for (size_t i = 0; i < file.supertypes.count && !program->stopped; i++) {
+	for (size_t i = 0; i < file.supertypes.count && !program_is_stopped(program); i++) {
 		const char *super = file.supertypes.items[i];
 		enum main_method inherited = program_load_class(
-			program, super, keep(program, "%s, a supertype of %s", super, file.name),
+			program, super,
+			check_text(context, "%s, a supertype of %s", super, file.name),
 			i ? ROLE_INTERFACE : ROLE_OTHER);
 
 		main = max_u64(main, inherited);
@@ -255,46 +247,48 @@ enum main_method program_load_class(struct program *program, const char *name, c
 
 void program_load_main_class(struct program *program, const char *written, const char *shown)
 {
-	const struct launch *launch = &program->scenario->start.launch;
+	struct check_context *context = program->context;
+	const struct launch *launch = &context->start->launch;
 	const struct release_traits *traits = target_traits(&launch->target);
 	bool any_main = traits->launches_instance_main ||
 			(traits->previews_instance_main && launch->flags.preview);
-	char *name = keep(program, "%s", written);
+	char *name = check_text(context, "%s", written);
 
 	for (char *slash = name; (slash = strchr(slash, '/'));)
 		*slash = '.';
 	enum main_method main = program_load_class(
-		program, name, keep(program, "the main class %s", shown), ROLE_MAIN);
+		program, name, check_text(context, "the main class %s", shown), ROLE_MAIN);
 
-	if (!program->stopped && main < (any_main ? MAIN_RELAXED : MAIN_CLASSIC))
-		program_stop(program, FINDING_PROGRAM_UNUSABLE,
-			     "name the class that has public static void main(String[])",
-			     "The main class %s has no main method that JDK %d launches.", shown,
-			     program->release);
-	if (!program->stopped)
-		check_pass(program->context, "%s is there, and this JVM can load it", shown);
+	if (!program_is_stopped(program) && main < (any_main ? MAIN_RELAXED : MAIN_CLASSIC))
+		check_add(context, FINDING_PROGRAM_UNUSABLE,
+			  "name the class that has public static void main(String[])",
+			  "The main class %s has no main method that JDK %d launches.", shown,
+			  program->release);
+	if (!program_is_stopped(program))
+		check_pass(context, "%s is there, and this JVM can load it", shown);
 }
 
 void program_start_agent(struct program *program, const struct agent *agent)
 {
-	CLEANUP(found_class_deinit) struct found_class found = { 0 };
+	struct check_context *context = program->context;
+	struct found_class found;
 	AUTO_CLASS_FILE struct class_file file = { 0 };
-	const char *what = keep(program, "the Premain-Class of %s", agent->file);
+	const char *what = check_text(context, "the Premain-Class of %s", agent->file);
 	AUTO_ERROR struct error *error =
-		class_search_find(&program->search, agent->premain, &found);
+		class_search_find(&program->search, agent->premain, &found, &file);
 
 	if (!found.path)
 		stop_at_absent_class(program, what);
-	else if (error || (error = class_file_init(&file, found.path, found.bytes, found.size)))
-		program_stop(program, FINDING_PROGRAM_UNUSABLE, FIX_REBUILD,
-			     "The JVM cannot load %s: %s.", what, error->message);
+	else if (error)
+		check_add(context, FINDING_PROGRAM_UNUSABLE, FIX_REBUILD,
+			  "The JVM cannot load %s: %s.", what, error->message);
 	else if (!file.has_premain)
-		program_stop(program, FINDING_PROGRAM_UNUSABLE,
-			     "remove the agent, or give it that method",
-			     "The JVM aborts, since %s has no public static method premain.", what);
+		check_add(context, FINDING_PROGRAM_UNUSABLE,
+			  "remove the agent, or give it that method",
+			  "The JVM aborts, since %s has no public static method premain.", what);
 	else
 		program_check_version(
-			program,
-			keep(program, "The class %s of the agent %s", file.name, agent->file),
+			context,
+			check_text(context, "The class %s of the agent %s", file.name, agent->file),
 			file.major, file.minor);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/check/context.h"
-#include "jdk/class_file.h"
 #include "jdk/class_search.h"
 #include "jdk/jimage.h"
 #include "jdk/module_path.h"
@@ -12,7 +11,6 @@
 
 struct program {
 	struct check_context *context;
-	const struct scenario *scenario;
 	int release;
 	struct class_search search;
 	struct module_path modules;
@@ -20,20 +18,15 @@ struct program {
 	struct jimage jimage;
 	struct map loaded;   /* The names of the classes that were looked at. */
 	bool has_own_loader; /* -Djava.system.class.loader has been loaded. */
-	bool stopped;	     /* There is a finding, or a file is out of sight. */
 };
 
 void program_deinit(struct program *program);
 
-/* Formats a text that lasts as long as the gate. */
-#define keep(program, ...) arena_format(&(program)->context->gate->arena, __VA_ARGS__)
-
-/* Adds the finding that ends the check. */
-struct finding *program_stop(struct program *program, enum finding_id id, const char *fix,
-			     const char *format, ...) PRINTF(4, 5);
+/* The check ends at its first finding, or at a file that is out of sight. */
+bool program_is_stopped(const struct program *program);
 
 /* Earlier checks tell of most files that a volume covers, or that an image's user may not read. */
-void program_stop_at_unseen(struct program *program, const char *path);
+void program_stop_at_unseen(struct check_context *context, const char *path);
 
 /*
  * Something is not there. That is a fault where the run is known to be; elsewhere it may only be
@@ -43,12 +36,12 @@ void program_stop_at_absent(struct program *program, const char *path, const cha
 			    const char *fix);
 
 /* Another check tells of the words that are not known. */
-void program_stop_at_unknown(struct program *program);
+void program_stop_at_unknown(struct check_context *context);
 
 bool program_jdk_has_module(struct program *program, const char *name);
 
 /* verify_class_version() in classFileParser.cpp. `what` begins a sentence. */
-void program_check_version(struct program *program, const char *what, uint16_t major,
+void program_check_version(struct check_context *context, const char *what, uint16_t major,
 			   uint16_t minor);
 
 enum class_role { ROLE_MAIN, ROLE_INTERFACE, ROLE_OTHER };

@@ -7,22 +7,11 @@
 #include "analysis/check/context.h"
 #include "base/alloc.h"
 #include "io/limits.h"
-#include "jdk/class_file.h"
 #include "jdk/class_search.h"
 #include "model/options/parameters.h"
 
 #define APPEND_METHOD "appendToBootstrapClassLoaderSearch"
-
-/* The class path of the highest layer, if that is mapped and holds classes from it. Else NULL. */
-static const struct class_path *class_path_in_use(const struct check_context *context)
-{
-	const struct class_path *recorded = &archive_set_highest(context->archives)->class_path;
-
-	return scenario_maps_all(context->scenario) && recorded->has_app_classes &&
-			       class_path_count(recorded, PATH_APP)
-		       ? recorded
-		       : NULL;
-}
+#define FIX_MOVED "dump with the jars where they run, or with the same relative paths"
 
 /* JLI_WildcardExpandClasspath() takes the jars as readdir() gives them. */
 static void judge_wildcard(struct check_context *context, const struct class_path *recorded)
@@ -34,14 +23,12 @@ static void judge_wildcard(struct check_context *context, const struct class_pat
 
 	class_path_list(recorded, PATH_APP, checks_all ? SIZE_MAX : recorded->last_used, &compared);
 	if (run->unordered.wildcard && run->unordered.position < compared.count)
-		finding_set_fix(
-			findings_add(
-				&context->gate->findings, FINDING_WILDCARD_ORDER,
-				"The archive loads only if %s lists its jars in the order of the "
-				"dump, and that order is up to the file system of each node.",
-				run->unordered.wildcard),
-			"name each jar, as in an @argfile or a manifest's Class-Path, at the dump "
-			"and in the run");
+		check_add(context, FINDING_WILDCARD_ORDER,
+			  "name each jar, as in an @argfile or a manifest's Class-Path, at the "
+			  "dump and in the run",
+			  "The archive loads only if %s lists its jars in the order of the dump, "
+			  "and that order is up to the file system of each node.",
+			  run->unordered.wildcard);
 }
 
 /*
@@ -51,26 +38,27 @@ static void judge_wildcard(struct check_context *context, const struct class_pat
 static bool breaks_seal(struct check_context *context, const char *recorded, const char *path)
 {
 	AUTO_CLASS_SOURCE struct class_source source;
-	bool counts[2] = { false,
-			   !run_file(context->run, recorded)->exists }; /* Archived, and not. */
+	bool has_archived = false, has_moved = !run_file(context->run, recorded)->exists;
 	const char *name;
 
-	if (!succeeded(class_source_open(&source, &context->scenario->sysroot, path, 0)) ||
-	    !source.jar || !manifest_seals(source.manifest))
+	if (!succeeded(class_source_open(&source, context->sysroot, path, 0)) || !source.jar ||
+	    !manifest_seals(source.manifest))
 		return false;
 	if (!succeeded(check_take_census(context)))
 		return true;
 	jar_rewind(source.jar);
 	while (succeeded(jar_next(source.jar, &name)) && name) {
-		AUTO_FREE char *class = has_suffix(name, ".class")
-						? xstrndup(name, strlen(name) - strlen(".class"))
-						: NULL;
-
 		/* The unnamed package is never sealed. */
-		if (class && strchr(class, '/') && !strchr(class, '-'))
-			counts[!census_find(&context->archives->census, class, NULL)] = true;
+		if (!has_suffix(name, ".class") || !strchr(name, '/') || strchr(name, '-'))
+			continue;
+		AUTO_FREE char *class = xstrndup(name, strlen(name) - strlen(".class"));
+
+		if (census_find(&context->archives->census, class, NULL))
+			has_archived = true;
+		else
+			has_moved = true;
 	}
-	return counts[0] && counts[1];
+	return has_archived && has_moved;
 }
 
 /* The JVM accepts jars that have moved together, but keeps their old place (JDK-8376576). */
@@ -95,31 +83,27 @@ static void judge_moved_jars(struct check_context *context, const struct class_p
 		first = first ?: i;
 		if (!breaks_seal(context, entry->path, moved.items[i]))
 			continue;
-		finding_set_fix(
-			findings_add(&context->gate->findings, FINDING_SEALED_JAR_MOVED,
-				     "%s seals a package, and was %s at the dump. Its archived "
-				     "classes keep that place as their code source, so the JVM "
-				     "throws a SecurityException.",
-				     moved.items[i], entry->path),
-			"dump with the jars where they run, or with the same relative paths");
+		check_add(context, FINDING_SEALED_JAR_MOVED, FIX_MOVED,
+			  "%s seals a package, and was %s at the dump. Its archived classes keep "
+			  "that place as their code source, so the JVM throws a SecurityException.",
+			  moved.items[i], entry->path);
 		return;
 	}
 	if (first)
-		finding_set_fix(
-			findings_add(&context->gate->findings, FINDING_JARS_MOVED,
-				     "The jars have moved since the dump, as %s to %s. Archived "
-				     "classes keep the old place as their code source, or have "
-				     "none, which misleads code that looks for its own jar.",
-				     recorded->entries[first].path, moved.items[first]),
-			"dump with the jars where they run, or with the same relative paths");
+		check_add(context, FINDING_JARS_MOVED, FIX_MOVED,
+			  "The jars have moved since the dump, as %s to %s. Archived classes keep "
+			  "the old place as their code source, or have none, which misleads code "
+			  "that looks for its own jar.",
+			  recorded->entries[first].path, moved.items[first]);
 }
 
 void check_jar_places(struct check_context *context)
 {
-	const struct class_path *recorded = class_path_in_use(context);
+	const struct class_path *recorded = &context->highest->class_path;
 
-	if (!recorded || !context->run->knows_files || !context->run->knows_order ||
-	    context->scenario->running)
+	if (!scenario_maps_all(context->scenario) || !recorded->has_app_classes ||
+	    !class_path_count(recorded, PATH_APP) || !context->run->knows_files ||
+	    !context->run->knows_order || context->scenario->running)
 		return;
 	judge_wildcard(context, recorded);
 	judge_moved_jars(context, recorded);
@@ -156,14 +140,13 @@ static char *find_caller(struct jar *jar)
 static char *find_boot_append(const struct sysroot *sysroot, const struct agent *agent)
 {
 	AUTO_CLASS_SEARCH struct class_search search;
-	CLEANUP(found_class_deinit) struct found_class none = { 0 };
 	char *caller = NULL;
 
 	class_search_init(&search, sysroot, 0);
 	class_search_add(&search, agent->file, true);
 	for (size_t i = 0; i < agent->boot.count; i++)
 		class_search_add(&search, agent->boot.items[i], false);
-	error_destroy(class_search_find(&search, "", &none));
+	class_search_complete(&search);
 	for (const struct search_entry *entry = search.first; entry && !caller;
 	     entry = entry->next) {
 		AUTO_CLASS_SOURCE struct class_source source;
@@ -176,7 +159,7 @@ static char *find_boot_append(const struct sysroot *sysroot, const struct agent 
 
 static bool append_loses_classes(const struct check_context *context)
 {
-	const struct archive_file *highest = archive_set_highest(context->archives);
+	const struct archive_file *highest = context->highest;
 	const struct cds_archive *archive = archive_file_archive(highest);
 
 	return archive && scenario_maps_all(context->scenario) && highest->class_path.count > 1 &&
@@ -191,16 +174,14 @@ static void judge_debugger(struct check_context *context, const struct location 
 	const struct location *needed = location_find(agent).exists ? transport : agent;
 
 	if (!location_find(needed).exists)
-		finding_set_fix(
-			findings_add(&context->gate->findings, FINDING_JDK_INCOMPLETE,
-				     "%s is missing, so the JVM exits over the debugger's agent.",
-				     needed->name),
-			"remove the agent, or give jlink the module jdk.jdwp.agent");
+		check_add(context, FINDING_JDK_INCOMPLETE,
+			  "remove the agent, or give jlink the module jdk.jdwp.agent",
+			  "%s is missing, so the JVM exits over the debugger's agent.",
+			  needed->name);
 }
 
 static void judge_agent(struct check_context *context, const struct agent *agent)
 {
-	struct findings *findings = &context->gate->findings;
 	const char *shown = agent->option->display;
 	AUTO_FREE char *caller = NULL;
 
@@ -208,32 +189,29 @@ static void judge_agent(struct check_context *context, const struct agent *agent
 	    scenario_target(context->scenario)->system == &system_linux)
 		judge_debugger(context, context->scenario->jdk.home);
 	else if (agent->kind == AGENT_NATIVE && scenario_maps_all(context->scenario))
-		finding_set_fix(findings_add(findings, FINDING_AGENT_NOT_KNOWN,
-					     "%s turns CDS off if it asks for early class hooks, "
-					     "which only its code could tell.",
-					     shown),
-				"see that the archive is used with it (check --pid), and then give "
-				"--allow agent-not-known");
+		check_add(context, FINDING_AGENT_NOT_KNOWN,
+			  "see that the archive is used with it (check --pid), and then give "
+			  "--allow agent-not-known",
+			  "%s turns CDS off if it asks for early class hooks, which only its code "
+			  "could tell.",
+			  shown);
 	else if (agent->kind != AGENT_JAVA)
 		return;
 	else if (agent->fault == AGENT_NOT_SEEN && context->run->knows_command &&
 		 context->file_count)
-		finding_set_fix(
-			findings_add(
-				findings, FINDING_AGENT_NOT_KNOWN,
-				"The jar of %s cannot be read from here. If it adds to the boot "
-				"class path, the archive or the application's classes are lost.",
-				shown),
-			"check where the jar is, with --root or --image");
+		check_add(context, FINDING_AGENT_NOT_KNOWN,
+			  "check where the jar is, with --root or --image",
+			  "The jar of %s cannot be read from here. If it adds to the boot class "
+			  "path, the archive or the application's classes are lost.",
+			  shown);
 	else if (agent->fault == AGENT_SOUND && append_loses_classes(context) &&
-		 (caller = find_boot_append(&context->scenario->sysroot, agent)))
-		finding_set_fix(findings_add(findings, FINDING_AGENT_APPENDS,
-					     "In %s, %s calls " APPEND_METHOD
-					     ". Once that has run, only the JDK's own classes come "
-					     "from the archive.",
-					     agent->file, caller),
-				"remove the agent; or see that it does not get there (check "
-				"--pid), and give --allow agent-may-append");
+		 (caller = find_boot_append(context->sysroot, agent)))
+		check_add(context, FINDING_AGENT_APPENDS,
+			  "remove the agent; or see that it does not get there (check --pid), and "
+			  "give --allow agent-may-append",
+			  "In %s, %s calls " APPEND_METHOD
+			  ". Once that has run, only the JDK's own classes come from the archive.",
+			  agent->file, caller);
 }
 
 void check_agents(struct check_context *context)

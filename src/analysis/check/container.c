@@ -21,16 +21,14 @@ static bool is_reported(const struct findings *findings, const char *path)
 static void require_access(struct check_context *context, const struct sysroot *sysroot,
 			   const char *path, const char *role)
 {
-	struct findings *findings = &context->gate->findings;
-
 	if (sysroot_find(sysroot, path).obstacle != EACCES ||
-	    findings->count - context->check.first_finding >= MOST_FILES_NAMED)
+	    context->findings->count - context->check.first_finding >= MOST_FILES_NAMED)
 		return;
 	CLEANUP(sysroot_change_deinit)
 	struct sysroot_change change = sysroot_last_change(sysroot, path);
 
-	if (!is_reported(findings, change.path))
-		finding_blame(findings_add(findings, FINDING_FILE_UNREADABLE,
+	if (!is_reported(context->findings, change.path))
+		finding_blame(findings_add(context->findings, FINDING_FILE_UNREADABLE,
 					   "The JVM cannot read %s, %s.", path, role),
 			      sysroot, path);
 }
@@ -38,20 +36,18 @@ static void require_access(struct check_context *context, const struct sysroot *
 /* The directory of a wildcard or of modules is listed. One of classes is only entered. */
 static void require_path_access(struct check_context *context, enum path_group group)
 {
-	const struct strings *elements = &context->scenario->command_line.paths[group];
+	const struct strings *elements = &context->line->paths[group];
 	bool of_modules = group == PATH_MODULE;
-	const struct sysroot *sysroot = &context->scenario->sysroot;
 	const char *role = of_modules ? "on its module path" : "on its class path";
 
 	for (size_t i = 0; i < elements->count; i++) {
 		const char *path = elements->items[i];
-		bool is_wildcard = !strcmp(basename(path), "*");
-		AUTO_FREE char *needed = is_wildcard ? xformat("%.*s.", (int)strlen(path) - 1, path)
-					 : !of_modules && sysroot_find(sysroot, path).is_directory
-						 ? xformat("%s/META-INF", path)
-						 : xstrdup(path);
 
-		require_access(context, sysroot, needed, role);
+		if (!strcmp(basename(path), "*"))
+			path = check_text(context, "%.*s.", (int)strlen(path) - 1, path);
+		else if (!of_modules && sysroot_find(context->sysroot, path).is_directory)
+			path = check_text(context, "%s/META-INF", path);
+		require_access(context, context->sysroot, path, role);
 	}
 }
 
@@ -60,7 +56,7 @@ void check_file_access(struct check_context *context)
 	static const char *const jdk_files[] = { "lib/modules", "lib/jvm.cfg", "lib/libjli.so",
 						 "lib/libjava.so", "lib/libjimage.so" };
 	const struct scenario *scenario = context->scenario;
-	const struct sysroot *sysroot = &scenario->sysroot;
+	const struct sysroot *sysroot = context->sysroot;
 	const struct run_facts *run = context->run;
 
 	if (!sysroot->image)
@@ -101,7 +97,7 @@ void check_pod_values(struct check_context *context)
 {
 	if (!has_pod(context))
 		return;
-	if (context->scenario->command_line.unknown.count)
+	if (context->line->unknown.count)
 		check_skip(context, "the launch depends on a value that is not known");
 	check_pass(context, "no value that only the cluster knows bears on the JVM's options");
 }
@@ -121,14 +117,13 @@ static void add_if_covered(const struct sysroot *sysroot, const char *path, stru
 /* A wildcard or a directory of modules in a volume lists nothing, so paths are taken as given. */
 static void list_covered(const struct check_context *context, struct strings *hidden)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct command_line *line = &scenario->command_line;
+	const struct command_line *line = context->line;
 	const struct run_facts *run = context->run;
 	AUTO_STRINGS struct strings paths = { 0 };
 
 	if (line->class_path && strcmp(line->class_path, ".") != 0)
 		strings_add_all(&paths, &line->paths[PATH_APP]);
-	strings_add(&paths, "%s", scenario->hidden_archive ?: "");
+	strings_add(&paths, "%s", context->scenario->hidden_archive ?: "");
 	strings_add_all(&paths, &line->hidden);
 	strings_add_all(&paths, &line->paths[PATH_MODULE]);
 	strings_add_all(&paths, &run->paths[PATH_BOOT]);
@@ -138,13 +133,12 @@ static void list_covered(const struct check_context *context, struct strings *hi
 		strings_add(&paths, "%s", run->files[i].path);
 	for (size_t i = 0; i < paths.count; i++) {
 		if (*paths.items[i])
-			add_if_covered(&scenario->sysroot, paths.items[i], hidden);
+			add_if_covered(context->sysroot, paths.items[i], hidden);
 	}
 }
 
 void check_pod_volumes(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
 	AUTO_STRINGS struct strings hidden = { 0 };
 
 	if (!has_pod(context))
@@ -154,11 +148,11 @@ void check_pod_volumes(struct check_context *context)
 	if (!hidden.count)
 		return;
 	finding_set_fix(
-		findings_add(&context->gate->findings, FINDING_VOLUME_HIDES_FILE,
+		findings_add(context->findings, FINDING_VOLUME_HIDES_FILE,
 			     "The launch needs what a volume holds, which is not known: %s.",
 			     strings_joined(&hidden, "; ")),
 		"give a ConfigMap or a Secret with another --pod; else %s",
-		scenario->hidden_archive
+		context->scenario->hidden_archive
 			? "name a copy of the volume's archive as an operand"
 			: "check without that volume, on an image that has what it will hold");
 }
@@ -179,19 +173,6 @@ static bool may_ignore_limit(const struct scenario *scenario)
 	return !scenario->request->memory.set && libjvm_needed_controllers(scenario->jdk.file);
 }
 
-static void report_ignored_limit(struct check_context *context, const char *size)
-{
-	finding_set_fix(
-		findings_add(
-			&context->gate->findings, FINDING_LIMIT_MAY_BE_IGNORED,
-			"The nodes' kernel is not known. On Linux 6.12 and later this JVM may "
-			"ignore the pod's memory limit, since it lacks JDK-8349988; the archive "
-			"then stops loading on a node with more than %s of RAM.",
-			size),
-		"set -Xmx, or take a JDK with that fix, such as 21.0.10 or 25; if the JVM does see "
-		"the limit, give it with --memory");
-}
-
 /* Without a limit, Arguments::set_heap_size() takes its share of the whole node. */
 void check_node_size(struct check_context *context)
 {
@@ -200,25 +181,27 @@ void check_node_size(struct check_context *context)
 	bool has_limit = scenario->origin.memory == ORIGIN_GIVEN;
 
 	if (!scenario->deployment->in_container || (has_limit && !may_ignore_limit(scenario)) ||
-	    !scenario_maps_all(scenario) || scenario->start.probability == 0)
+	    !scenario_maps_all(scenario) || context->start->probability == 0)
 		return;
 	check_pass(context, "without a memory limit, the archive loads on nodes of up to 16T");
 	if (maps_as_much_with(scenario, MIB(bad)))
 		return;
-	while (good + 1 < bad) {
-		uint64_t middle = good + (bad - good) / 2;
-
-		*(maps_as_much_with(scenario, MIB(middle)) ? &good : &bad) = middle;
-	}
-	struct label size = size_label(MIB(good));
+	uint64_t too_large = FIRST_WHERE(i, good + 1, bad, !maps_as_much_with(scenario, MIB(i)));
+	struct label size = size_label(MIB(too_large - 1));
 
 	if (has_limit) {
-		report_ignored_limit(context, size.text);
+		check_add(context, FINDING_LIMIT_MAY_BE_IGNORED,
+			  "set -Xmx, or take a JDK with that fix, such as 21.0.10 or 25; if the "
+			  "JVM does see the limit, give it with --memory",
+			  "The nodes' kernel is not known. On Linux 6.12 and later this JVM may "
+			  "ignore the pod's memory limit, since it lacks JDK-8349988; the archive "
+			  "then stops loading on a node with more than %s of RAM.",
+			  size.text);
 		return;
 	}
 	/* An image alone says nothing of the limit that it will be run with. */
 	struct finding *finding = findings_add(
-		&context->gate->findings,
+		context->findings,
 		has_pod(context) ? FINDING_NO_MEMORY_LIMIT : FINDING_NO_MEMORY_LIMIT_YET,
 		"The JVM sees no memory limit, so the heap grows with the node. The archive "
 		"stops loading on a node with more than %s of RAM.",

@@ -10,15 +10,10 @@
 
 enum { NAMED_ROWS = 3 };
 
-static const struct archive_file *highest(const struct check_context *context)
-{
-	return archive_set_highest(&context->scenario->archives);
-}
-
 bool check_can_apply(struct check_context *context, struct error *obstacle)
 {
 	if (obstacle)
-		findings_add(&context->gate->findings, FINDING_GATE_NOT_APPLIED,
+		findings_add(context->findings, FINDING_GATE_NOT_APPLIED,
 			     "The check %s cannot be made: %s.", context->check.id,
 			     obstacle->message);
 	return succeeded(obstacle);
@@ -26,7 +21,7 @@ bool check_can_apply(struct check_context *context, struct error *obstacle)
 
 static struct error *find_file(const struct check_context *context)
 {
-	return highest(context)->path ? error_copy(highest(context)->error)
+	return context->highest->path ? error_copy(context->highest->error)
 				      : error_input("there is no archive file");
 }
 
@@ -47,7 +42,6 @@ struct error *check_take_census(const struct check_context *context)
 static struct error *make_sizing(struct check_context *context)
 {
 	const struct content_limits *limits = &context->options->contents;
-	const struct run_facts *run = context->run;
 	struct live_jvm *running =
 		limits->has_hit_rate && !limits->loaded ? context->scenario->running : NULL;
 	const struct sizing_request request = {
@@ -58,7 +52,7 @@ static struct error *make_sizing(struct check_context *context)
 		.running = running,
 		.runs_on_archive = context->gate->process_maps == TRI_YES,
 		.custom_jars = limits->custom_jars,
-		.launch = run->knows_command ? &run->paths[PATH_APP] : NULL,
+		.launch = context->run->knows_command ? &context->run->paths[PATH_APP] : NULL,
 		.search = { context->scenario->sysroot, .cache = context->archives->cache },
 	};
 
@@ -114,7 +108,7 @@ void check_at_most(struct check_context *context, enum finding_id id, const char
 {
 	if (size > most)
 		name_growth(context,
-			    findings_add(&context->gate->findings, id,
+			    findings_add(context->findings, id,
 					 "%s %s, which is %s more than the %s of --%s.", lead,
 					 size_label(size).text, size_label(size - most).text,
 					 size_label(most).text, context->check.id));
@@ -127,7 +121,7 @@ void check_max_file_size(struct check_context *context)
 
 	if (most.set && check_can_apply(context, find_file(context)))
 		check_at_most(context, FINDING_OVER_MAX_FILE_SIZE, "The file has",
-			      highest(context)->header.file_size, most.value);
+			      context->highest->header.file_size, most.value);
 }
 
 static void judge_shrink(struct check_context *context)
@@ -140,7 +134,7 @@ static void judge_shrink(struct check_context *context)
 	if (!limits->max_shrink.set || lost <= most)
 		return;
 	struct finding *finding = findings_add(
-		&context->gate->findings, FINDING_OVER_MAX_SHRINK,
+		context->findings, FINDING_OVER_MAX_SHRINK,
 		"The file has shrunk by %s (%.1f%%) to %s, but --max-shrink allows %s.",
 		size_label(lost).text, 100 * (double)lost / (double)before, size_label(now).text,
 		size_label(most).text);
@@ -168,13 +162,13 @@ void check_growth(struct check_context *context)
 		const struct finding *finding = &sizing->findings.items[i];
 
 		if (finding->severity == SEVERITY_ERROR || finding->id == FINDING_BASELINE_DIFFERS)
-			findings_copy(&context->gate->findings, finding);
+			findings_copy(context->findings, finding);
 	}
 	if (limits->max_growth.set && change > 0 && (uint64_t)change > most)
 		name_growth(
 			context,
 			findings_add(
-				&context->gate->findings, FINDING_OVER_MAX_GROWTH,
+				context->findings, FINDING_OVER_MAX_GROWTH,
 				"The file has grown by %s (%.1f%%) to %s, but --max-growth "
 				"allows %s.",
 				size_label((uint64_t)change).text, 100 * (double)change / before,
@@ -215,8 +209,7 @@ void check_required_classes(struct check_context *context)
 			found++;
 		else
 			explain_absence(context, names->items[i],
-					findings_add(&context->gate->findings,
-						     FINDING_CLASS_NOT_ARCHIVED,
+					findings_add(context->findings, FINDING_CLASS_NOT_ARCHIVED,
 						     "The archive does not hold the class %s.",
 						     names->items[i]));
 	}
@@ -229,9 +222,7 @@ static bool is_meant(const struct listed_jar *jar, const char *name)
 	const char *file = jar_short_name(jar->path);
 	size_t stem = jar_stem_length(file);
 
-	if (!name)
-		return true;
-	return !strcmp(name, jar->path) || !strcmp(name, file) ||
+	return !name || !strcmp(name, jar->path) || !strcmp(name, file) ||
 	       (!strncmp(name, file, stem) && (!name[stem] || !strcmp(name + stem, ".jar")));
 }
 
@@ -282,15 +273,14 @@ void check_coverage(struct check_context *context)
 		strings_add(&shares, "%s of %s", share.text, what);
 		if (100 * (double)archived >= least->percent * (double)classes)
 			continue;
-		finding_set_fix(
-			findings_add(&context->gate->findings, FINDING_TOO_LITTLE_COVERAGE,
-				     "The archive holds %" PRIu64 " of the %" PRIu64
-				     " classes of %s (%s), but --min-coverage asks for %g%%. Most "
-				     "are missing from %s: %s.",
-				     archived, classes, what, share.text, least->percent,
-				     jar_short_name(worst->jar->path),
-				     absence_texts[coverage_main_absence(worst)].cause),
-			"klassplan size --missing lists them");
+		check_add(context, FINDING_TOO_LITTLE_COVERAGE,
+			  "klassplan size --missing lists them",
+			  "The archive holds %" PRIu64 " of the %" PRIu64
+			  " classes of %s (%s), but --min-coverage asks for %g%%. Most are missing "
+			  "from %s: %s.",
+			  archived, classes, what, share.text, least->percent,
+			  jar_short_name(worst->jar->path),
+			  absence_texts[coverage_main_absence(worst)].cause);
 	}
 	if (shares.count)
 		check_pass(context, "%s", strings_joined(&shares, ", "));
@@ -327,7 +317,7 @@ static bool is_application_archive(const struct archive_file *file)
 /* A main class from a folder, or from a jar that the dump lacked, goes on to archived classes. */
 static bool is_launcher(const struct check_context *context)
 {
-	const struct class_path *recorded = &highest(context)->class_path;
+	const struct class_path *recorded = &context->highest->class_path;
 
 	for (size_t i = 1; context->main_source && i < recorded->count; i++) {
 		if (recorded->entries[i].type == PATH_FILE &&
@@ -339,15 +329,13 @@ static bool is_launcher(const struct check_context *context)
 
 void check_main_class(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct command_line *line = &scenario->command_line;
 	AUTO_FREE char *name = NULL;
 
-	if (!line->program || !scenario_maps_all(scenario) || is_launcher(context) ||
-	    !is_application_archive(highest(context)) ||
-	    findings_gravest_harm(&context->gate->findings) == HARM_NO_PROGRAM)
+	if (!context->line->program || !scenario_maps_all(context->scenario) ||
+	    is_launcher(context) || !is_application_archive(context->highest) ||
+	    findings_gravest_harm(context->findings) == HARM_NO_PROGRAM)
 		return;
-	AUTO_ERROR struct error *error = find_main_class(scenario, &name);
+	AUTO_ERROR struct error *error = find_main_class(context->scenario, &name);
 
 	if (!error && !name)
 		return;
@@ -356,15 +344,13 @@ void check_main_class(struct check_context *context)
 
 	error = error ?: find_base(context);
 	error = error ?: archive_set_search(context->archives, klass_has_symbol, symbol, &found);
-	if (error) {
+	if (error)
 		check_skip(context, "%s", error->message);
-	} else if (found) {
+	else if (found)
 		check_pass(context, "the archive holds %s", name);
-	} else {
-		finding_set_fix(findings_add(&context->gate->findings,
-					     FINDING_MAIN_CLASS_NOT_ARCHIVED,
-					     "The archive does not hold the main class, %s.", name),
-				"see whether the training run got as far as main; klassplan size "
-				"--missing names other causes");
-	}
+	else
+		check_add(context, FINDING_MAIN_CLASS_NOT_ARCHIVED,
+			  "see whether the training run got as far as main; klassplan size "
+			  "--missing names other causes",
+			  "The archive does not hold the main class, %s.", name);
 }

@@ -6,16 +6,24 @@
 
 struct check_context {
 	struct gate *gate;
-	const struct scenario *scenario;
+	struct findings *findings; /* The gate's. */
 	const struct gate_options *options;
+
+	/* The scenario, and those of its parts that most checks read. */
+	const struct scenario *scenario;
+	const struct sysroot *sysroot;
+	const struct command_line *line;
 	const struct run_facts *run;
+	const struct start *start;
+	struct archive_set *archives;	    /* Their census may be filled in. */
+	const struct archive_file *highest; /* archive_set_highest() */
+	const struct dump *dump; /* What the launch writes; nothing for a JVM that runs. */
 	const struct archive_file *files[2]; /* Those that could be read, the base first. */
 	size_t file_count;
-	struct archive_set *archives; /* The scenario's, for their census. */
-	const char *main_source;      /* The jar or folder with the main class, once found. */
-	struct sizing sizing;	      /* Empty until a gate needs it. */
-
 	bool is_launch; /* The question is a whole launch: a JVM, and a program for it. */
+
+	const char *main_source; /* The jar or folder with the main class, once found. */
+	struct sizing sizing;	 /* Empty until a gate needs it. */
 
 	struct check check; /* The one under way, */
 	enum cds_test test; /* and the first of the JVM's tests that it tells of. */
@@ -26,8 +34,19 @@ struct check_context {
 	for (const struct archive_file *const *at_ = (context)->files, *file; \
 	     at_ < (context)->files + (context)->file_count && (file = *at_); at_++)
 
+/* Formats a text that lasts as long as the gate. */
+#define check_text(context, ...) arena_format(&(context)->gate->arena, __VA_ARGS__)
+
+/* Adds a finding to the check under way. Then come its id, its fix or NULL, and its message. */
+#define check_add(context, ...) findings_add_with_fix((context)->findings, __VA_ARGS__)
+
+static inline bool check_has_findings(const struct check_context *context)
+{
+	return context->findings->count > context->check.first_finding;
+}
+
 /*
- * A check adds its findings to `gate->findings`, and says what it compared, or why it compared
+ * A check says what it compared, or why it compared
  * nothing, with one of these two. A skip outranks a pass. A check that does none of that is not
  * listed. A skip leaves the verdict alone, so it is for what a narrower question did not ask. Where
  * the answer hangs on the missing fact, call check_doubt() as well.
@@ -99,8 +118,8 @@ const struct launch_file *check_script_use(const struct check_context *context, 
 
 /* writing.c */
 
-/* What the launch writes. Of a JVM that runs, only what it has mapped is asked. */
-const struct dump *dump_to_judge(const struct check_context *context);
+/* For `struct criteria`. */
+bool dump_only_writes(const struct check_context *context);
 
 /* Whether CDS is off only because the launch writes, and nothing asks for an archive. */
 bool dump_needs_no_archive(const struct check_context *context);

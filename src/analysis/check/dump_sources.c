@@ -4,8 +4,6 @@
 
 #include "base/alloc.h"
 #include "io/sysroot/path_list.h"
-#include "jdk/class_file.h"
-#include "jdk/manifest.h"
 #include "jdk/module_path.h"
 
 /* A class path may hold "." or "/". Beyond this, a folder is taken to have classes. */
@@ -13,9 +11,7 @@ enum { MOST_FOLDER_ENTRIES = 20000 };
 
 static void want(struct dump_sources *sources, const char *name)
 {
-	AUTO_FREE char *file = class_file_name(name);
-
-	map_add(&sources->wanted, arena_format(&sources->arena, "%s", file), sources);
+	map_add(&sources->wanted, arena_adopt(&sources->arena, class_file_name(name)), sources);
 }
 
 static void note_class(struct dump_sources *sources, struct dump_source *source, const char *file)
@@ -23,7 +19,7 @@ static void note_class(struct dump_sources *sources, struct dump_source *source,
 	if (!has_suffix(file, ".class") || has_suffix(file, "module-info.class") ||
 	    map_find(&sources->seen, file))
 		return;
-	map_add(&sources->seen, arena_format(&sources->arena, "%s", file), sources);
+	map_add(&sources->seen, arena_text(&sources->arena, file), sources);
 	source->has_classes = true;
 	source->is_used |= map_find(&sources->wanted, file) != NULL;
 }
@@ -44,12 +40,9 @@ static void read_jar(struct dump_sources *sources, struct dump_source *source, s
 static bool is_loadable(struct class_source *folder, const char *file)
 {
 	AUTO_CLASS_FILE struct class_file class = { 0 };
-	AUTO_FREE char *bytes = NULL;
-	size_t size;
 
 	if (!has_suffix(file, ".class") ||
-	    !succeeded(class_source_read(folder, file, &bytes, &size)) || !bytes ||
-	    !succeeded(class_file_init(&class, file, bytes, size)))
+	    !succeeded(class_source_load(folder, file, file, &class)) || !class.name)
 		return false;
 	AUTO_FREE char *own = class_file_name(class.name);
 
@@ -87,7 +80,7 @@ static struct dump_source *add_source(struct dump_sources *sources, const struct
 	struct dump_source *source = ARENA_APPEND(&sources->arena, sources->items, sources->count);
 	AUTO_CLASS_SOURCE struct class_source opened;
 
-	*source = (struct dump_source){ arena_format(&sources->arena, "%s", path), group };
+	*source = (struct dump_source){ arena_text(&sources->arena, path), group };
 	if (!succeeded(class_source_open(&opened, &scenario->sysroot, path,
 					 scenario_target(scenario)->release.feature)))
 		return source;
@@ -105,7 +98,6 @@ static void add_class_path(struct dump_sources *sources, const struct scenario *
 {
 	const struct strings *elements = &scenario->command_line.paths[PATH_APP];
 	AUTO_CLASS_SEARCH struct class_search search;
-	CLEANUP(found_class_deinit) struct found_class none;
 	AUTO_STRINGS struct strings paths = { 0 };
 
 	class_search_init(&search, &scenario->sysroot, scenario_target(scenario)->release.feature);
@@ -115,7 +107,7 @@ static void add_class_path(struct dump_sources *sources, const struct scenario *
 		sysroot_expand_wildcard(&scenario->sysroot, elements->items[i], &paths);
 	for (size_t i = 0; i < paths.count; i++)
 		class_search_add(&search, paths.items[i], true);
-	error_destroy(class_search_find(&search, "[", &none));
+	class_search_complete(&search);
 	for (const struct search_entry *entry = search.first; entry; entry = entry->next)
 		add_source(sources, scenario, entry->path, PATH_APP)->is_used |=
 			runs_jar && entry == search.first;

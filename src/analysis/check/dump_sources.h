@@ -27,8 +27,3 @@ struct dump_sources {
 void dump_sources_init(struct dump_sources *sources, const struct scenario *scenario,
 		       const struct strings *listed);
 void dump_sources_deinit(struct dump_sources *sources);
-
-/* dump_quality.c: warns of what makes the result poor. `has_custom`: the list names classes of
- * custom loaders. */
-void judge_dump_quality(struct check_context *context, const struct dump_sources *sources,
-			bool has_custom);

@@ -7,8 +7,8 @@
 
 void check_launch(struct check_context *context)
 {
-	judge_command(context->scenario, &context->gate->findings);
-	judge_operand(context->scenario, &context->gate->findings);
+	judge_command(context->scenario, context->findings);
+	judge_operand(context->scenario, context->findings);
 	if (context->scenario->launcher.command.count && !context->scenario->launcher.gap_count)
 		check_pass(context, "every word up to the JVM's options is understood");
 }
@@ -41,21 +41,16 @@ void check_conclude(struct check_context *context, enum check_result result, con
 void check_doubt(struct check_context *context, enum finding_id id, const char *fix,
 		 const char *format, ...)
 {
-	struct findings *findings = &context->gate->findings;
-
-	if (!context->is_launch || findings_has(findings, id))
-		return;
 	AUTO_FREE char *message = FORMATTED(format);
 
-	finding_set_fix(findings_add(findings, id, "%s", message), "%s", fix);
+	if (context->is_launch && !findings_has(context->findings, id))
+		check_add(context, id, fix, "%s", message);
 }
 
 bool check_has_all_options(const struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-
-	return !scenario->launcher.gap_count && !scenario->command_line.unknown.count &&
-	       !scenario->command_line.hidden.count;
+	return !context->scenario->launcher.gap_count && !context->line->unknown.count &&
+	       !context->line->hidden.count;
 }
 
 /* The run has a default where the dump had a flag, which may be among the options not seen. */
@@ -82,8 +77,10 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 		[LOSS_ARCHIVE_ELSEWHERE] = FINDING_JAR_ADDED,
 		[LOSS_UNNOTICED] = FINDING_STALE_CLASSES,
 	};
-	const struct start *start = &context->scenario->start;
-	struct findings *findings = &context->gate->findings;
+	static const char *const sequels[ARRAY_LENGTH(ids)] = {
+		[LOSS_LINKING] = " So the cache will have no AOT-linked classes.",
+		[LOSS_UNNOTICED] = " This JVM does not notice, and runs the archived classes.",
+	};
 
 	if (mismatch->loss == LOSS_UNKNOWN) {
 		check_skip(context, "%s", mismatch->clause);
@@ -92,32 +89,27 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 			    mismatch->archive->name, mismatch->clause);
 	} else if (hangs_on_unseen_option(context, mismatch)) {
 		judge_mismatch(context->scenario, mismatch, FINDING_OPTION_NOT_SEEN,
-			       " Only an option that is not known could mend that.", findings);
+			       " Only an option that is not known could mend that.",
+			       context->findings);
 	} else if (mismatch->loss == LOSS_AOT_CODE &&
-		   cds_exits_over_code(&start->launch, start->cds.config.required)) {
-		struct finding *finding =
-			judge_mismatch(context->scenario, mismatch, FINDING_AOT_CODE_STOPS_JVM,
-				       " With -XX:AOTMode=on the JVM exits instead.", findings);
+		   cds_exits_over_code(&context->start->launch,
+				       context->start->cds.config.required)) {
+		struct finding *finding = judge_mismatch(
+			context->scenario, mismatch, FINDING_AOT_CODE_STOPS_JVM,
+			" With -XX:AOTMode=on the JVM exits instead.", context->findings);
 
 		finding_set_fix(finding, "%s; -XX:AOTMode=auto does without the code",
 				finding->fix);
 	} else {
 		judge_mismatch(context->scenario, mismatch, ids[mismatch->loss],
-			       mismatch->loss == LOSS_UNNOTICED
-				       ? " This JVM does not notice, and runs the archived classes."
-			       : mismatch->loss == LOSS_LINKING
-				       ? " So the cache will have no AOT-linked classes."
-				       : "",
-			       findings);
+			       sequels[mismatch->loss] ?: "", context->findings);
 	}
 }
 
 bool check_follows_earlier(struct check_context *context, const char *sequel)
 {
-	struct findings *findings = &context->gate->findings;
-
 	for (size_t i = 0; i < context->check.first_finding; i++) {
-		struct finding *finding = &findings->items[i];
+		struct finding *finding = &context->findings->items[i];
 		enum harm harm = finding_harm(finding->id);
 
 		if (harm != HARM_CDS_OFF && harm != HARM_ARCHIVE_UNUSED && harm != HARM_CUT_SHORT &&
@@ -134,11 +126,7 @@ bool check_follows_earlier(struct check_context *context, const char *sequel)
 
 bool gate_has_check(const char *id)
 {
-	for (size_t i = 0; i < ARRAY_LENGTH(steps); i++) {
-		if (!strcmp(steps[i].id, id))
-			return true;
-	}
-	return false;
+	return FIND_NAMED(steps, id);
 }
 
 static bool tells_of(const struct step *step, enum cds_test test)
@@ -156,7 +144,7 @@ static void run_step(struct check_context *context, const struct step *step)
 	while (context->test < TEST_COUNT && !tells_of(step, context->test))
 		context->test++;
 	step->make(context);
-	for_each_mismatch (mismatch, &context->scenario->start.cds.mismatches) {
+	for_each_mismatch (mismatch, &context->start->cds.mismatches) {
 		if (tells_of(step, mismatch->test))
 			word_mismatch(context, mismatch);
 	}
@@ -254,40 +242,36 @@ static bool is_whole_launch(const struct scenario *scenario)
 				       (scenario->launcher.word || scenario->jdk.home)));
 }
 
-/*
- * A dynamic dump needs its base, and a cache its configuration. An operand and
- * --require-app-archive ask about the use of an archive, whatever the launch writes.
- */
-static bool only_writes(const struct check_context *context)
-{
-	const struct dump *dump = dump_to_judge(context);
-
-	return dump_name(dump) && dump->kind != DUMP_CACHE &&
-	       context->scenario->start.refused == 0 &&
-	       (dump->kind == DUMP_DYNAMIC ? context->scenario->start.cds.base != NULL
-					   : !flag_on(&context->scenario->start.launch.flags,
-						      FLAG_AUTO_CREATE_ARCHIVE)) &&
-	       !context->scenario->request->archive && !context->options->team.requires_app_archive;
-}
-
 static void check_helper_container(struct check_context *context)
 {
-	judge_container(context->scenario, &context->gate->findings);
+	judge_container(context->scenario, context->findings);
 	check_pass(context, "it runs only common tools");
 }
 
 void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_options *options)
 {
+	static const struct dump no_dump;
 	const struct archive_file *files[] = { &scenario->archives.base, &scenario->archives.top };
-	struct check_context context = { gate, scenario, options, &scenario->run,
-					 .archives = &scenario->archives };
+	struct check_context context = {
+		.gate = gate,
+		.findings = &gate->findings,
+		.options = options,
+		.scenario = scenario,
+		.sysroot = &scenario->sysroot,
+		.line = &scenario->command_line,
+		.run = &scenario->run,
+		.start = &scenario->start,
+		.archives = &scenario->archives,
+		.highest = archive_set_highest(&scenario->archives),
+		.dump = scenario->running ? &no_dump : &scenario->start.cds.dump,
+		.is_launch = is_whole_launch(scenario),
+	};
 
 	*gate = (struct gate){ .process_maps = options->judges_process ? process_maps_all(scenario)
 								       : TRI_UNKNOWN };
-	context.is_launch = is_whole_launch(scenario);
 	gate->findings.criteria = options->team.criteria;
 	gate->findings.criteria.is_gate = true;
-	gate->findings.criteria.only_writes = only_writes(&context);
+	gate->findings.criteria.only_writes = dump_only_writes(&context);
 	gate->findings.criteria.has_mapped = gate->process_maps == TRI_YES;
 	/* Such as an init container that only copies files. */
 	if (scenario->deployment->pod.is_helper && scenario->launcher.starts_nothing) {

@@ -57,14 +57,14 @@ void check_hit_rate(struct check_context *context)
 
 		if (finding->id == FINDING_LOG_DOES_NOT_FIT ||
 		    finding->id == FINDING_CLASSES_NOT_SERVED)
-			findings_copy(&context->gate->findings, finding);
+			findings_copy(context->findings, finding);
 	}
 	check_pass(context, "%" PRIu64 " of the application's %" PRIu64 " classes (%s)",
 		   loads->archived, loads->classes, share.text);
 	if (100 * (double)loads->archived >= limits->hit_rate * (double)loads->classes)
 		return;
 	struct finding *finding =
-		findings_add(&context->gate->findings, FINDING_HIT_RATE_TOO_LOW,
+		findings_add(context->findings, FINDING_HIT_RATE_TOO_LOW,
 			     "Of the application's %" PRIu64 " loaded classes, %" PRIu64
 			     " are archived (%s), but --min-hit-rate asks for %g%%.",
 			     loads->classes, loads->archived, share.text, limits->hit_rate);
@@ -77,22 +77,18 @@ void check_hit_rate(struct check_context *context)
 /* AOTClassLinker: without it, a cache saves little more than a CDS archive does. */
 void check_cache_is_linked(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct archive_file *file = archive_set_highest(&scenario->archives);
+	const struct archive_file *file = context->highest;
 	const struct cds_archive *archive = archive_file_archive(file);
 
 	if (!archive || archive->kind != ARCHIVE_STATIC || archive->aot_linked != TRI_NO ||
-	    !scenario_maps_all(scenario) ||
-	    !(scenario->start.cds.config.aot_cache || archive_file_is_aot_cache(file)))
+	    !scenario_maps_all(context->scenario) ||
+	    !(context->start->cds.config.aot_cache || archive_file_is_aot_cache(file)))
 		return;
 	/* Before JDK 26 ZGC archives no heap, and so links no class however it is trained. */
-	bool is_best = scenario->start.settings.collector == &collector_z && !archive->heap_bytes;
+	bool is_best = context->start->settings.collector == &collector_z && !archive->heap_bytes;
 
-	finding_set_fix(
-		findings_add(&context->gate->findings,
-			     is_best ? FINDING_CACHE_NOT_LINKABLE : FINDING_CACHE_NOT_LINKED,
-			     "%s has no AOT-linked classes, so it saves much less time "
-			     "than an AOT cache can.",
-			     file_display_name(file->path)),
-		"train again; the usual causes are " AOT_LINKING_OBSTACLES);
+	check_add(context, is_best ? FINDING_CACHE_NOT_LINKABLE : FINDING_CACHE_NOT_LINKED,
+		  "train again; the usual causes are " AOT_LINKING_OBSTACLES,
+		  "%s has no AOT-linked classes, so it saves much less time than an AOT cache can.",
+		  file_display_name(file->path));
 }

@@ -41,29 +41,26 @@ static bool load_jdk(struct libraries *libraries, const struct scenario *scenari
 void check_libraries(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
-	struct findings *findings = &context->gate->findings;
 	CLEANUP(libraries_deinit)
-	struct libraries libraries = { &scenario->sysroot,
+	struct libraries libraries = { context->sysroot,
 				       launcher_variable(&scenario->launcher, "LD_LIBRARY_PATH") };
 
 	if (!scenario->jdk.home || !scenario->jdk.home->sysroot.image ||
-	    findings_gravest_harm(findings) == HARM_NO_JVM ||
-	    findings_has(findings, FINDING_FILE_UNREADABLE))
+	    findings_gravest_harm(context->findings) == HARM_NO_JVM ||
+	    findings_has(context->findings, FINDING_FILE_UNREADABLE))
 		return;
 	if (load_jdk(&libraries, scenario)) {
 		check_pass(context, "%s finds all that the JVM is linked with", libraries.loader);
 	} else if (libraries.fault) {
-		struct finding *finding = findings_add(
-			findings,
+		struct finding *finding = check_add(
+			context,
 			libraries.is_hidden ? FINDING_LIBRARY_NOT_SEEN : FINDING_LIBRARY_NOT_FOUND,
+			"add it to the image, or use a JDK that was built for this base image",
 			libraries.is_hidden ? "Unless a volume has it, %s."
 					    : "java cannot be started: %s.",
 			libraries.fault);
 
-		finding_set_fix(
-			finding,
-			"add it to the image, or use a JDK that was built for this base image");
-		finding_blame(finding, &scenario->sysroot, libraries.path);
+		finding_blame(finding, context->sysroot, libraries.path);
 	}
 }
 
@@ -111,18 +108,17 @@ static bool is_mount_point(const struct sysroot *sysroot, const char *folder)
 static void judge_log(struct check_context *context, const struct jvm_option *option,
 		      const struct log_option *log, bool makes_folder, const char *other_fix)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct sysroot *sysroot = &scenario->sysroot;
+	const struct sysroot *sysroot = context->sysroot;
 	AUTO_FREE char *copy = xstrdup(censor_pass(word_derive(option->word, log->file)));
 	AUTO_FREE char *place = option_origin_text(option);
 	const char *folder = dirname(copy);
 	/* The censor knows a folder's name by the slash beside it. */
 	AUTO_FREE char *shown = xformat("%s/", strcmp(folder, "/") ? folder : "");
 	int obstacle = open_log(sysroot, log);
-	bool knows_user = sysroot->image || scenario->request->in_place;
+	bool knows_user = sysroot->image || context->scenario->request->in_place;
 	bool is_made = obstacle == ENOENT &&
-		       (makes_folder || launch_files_find(&scenario->launcher.files, sysroot,
-							  folder, FILE_MADE, 0));
+		       (makes_folder || launch_files_find(&context->scenario->launcher.files,
+							  sysroot, folder, FILE_MADE, 0));
 	int cause = is_made ? open_first_missing(sysroot, folder) : obstacle;
 
 	censor_pass(option_value_word(option));
@@ -141,7 +137,7 @@ static void judge_log(struct check_context *context, const struct jvm_option *op
 			    "cannot be told from here.",
 			    option_name(option), place, shown);
 	} else {
-		finding_set_fix(findings_add(&context->gate->findings, FINDING_OUTPUT_UNWRITABLE,
+		finding_set_fix(findings_add(context->findings, FINDING_OUTPUT_UNWRITABLE,
 					     "The JVM exits, since it cannot open the file of %s "
 					     "(%s) in %s: %s.",
 					     option_name(option), place, shown,
@@ -163,7 +159,7 @@ static void judge_recording(struct check_context *context, const struct jvm_opti
 	const struct jvm_option *chooser = start;
 	const char *temporary = "/tmp";
 
-	for_each_option (option, &context->scenario->command_line.options) {
+	for_each_option (option, &context->line->options) {
 		const char *folder = after_prefix(word_text(option->word), "-Djava.io.tmpdir=");
 
 		if (folder)
@@ -176,17 +172,17 @@ static void judge_recording(struct check_context *context, const struct jvm_opti
 	AUTO_LOG_OPTION struct log_option chunks = { xformat("%s/chunks",
 							     repository ?: temporary) };
 
-	if (context->scenario->sysroot.image)
+	if (context->sysroot->image)
 		judge_log(context, chooser, &chunks, true,
 			  "name another with -XX:FlightRecorderOptions:repository=DIR");
-	if (dump.file && !sysroot_find(&context->scenario->sysroot, dump.file).is_directory)
+	if (dump.file && !sysroot_find(context->sysroot, dump.file).is_directory)
 		judge_log(context, start, &dump, false, "give another filename");
 }
 
 void check_log_files(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
-	const struct jvm_options *options = &scenario->command_line.options;
+	const struct jvm_options *options = &context->line->options;
 
 	for_each_option (option, options) {
 		AUTO_LOG_OPTION struct log_option log = { 0 };
@@ -218,8 +214,7 @@ static uint64_t ample_limit(const struct check_context *context, char letter)
 		return 64 + context->run->paths[PATH_APP].count +
 		       context->run->paths[PATH_MODULE].count;
 	case 'f':
-		return launch_purpose(&context->scenario->start.launch) == PURPOSE_USE ? 2048
-										       : UINT64_MAX;
+		return launch_purpose(&context->start->launch) == PURPOSE_USE ? 2048 : UINT64_MAX;
 	case 'p': /* dash's name for -u */
 	case 'u':
 	case 's':
@@ -247,12 +242,11 @@ void check_ulimits(struct check_context *context)
 				 succeeded(number_parse(word_text(limit->value), &value));
 
 		if (is_number ? value < ample : !word_is_known(limit->value) && ample == UINT64_MAX)
-			finding_set_fix(
-				findings_add(&context->gate->findings, FINDING_LIMIT_NOT_JUDGED,
-					     "The JVM may not start under ulimit -%c %s.",
-					     limit->letter, word_display(limit->value, SIZE_MAX)),
-				"raise it; or try it with java -version, and then give --allow "
-				"limit-not-judged");
+			check_add(context, FINDING_LIMIT_NOT_JUDGED,
+				  "raise it; or try it with java -version, and then give --allow "
+				  "limit-not-judged",
+				  "The JVM may not start under ulimit -%c %s.", limit->letter,
+				  word_display(limit->value, SIZE_MAX));
 		else
 			check_pass(context, "each leaves the JVM room to start");
 	}
@@ -260,15 +254,14 @@ void check_ulimits(struct check_context *context)
 
 static void check_heap(struct check_context *context, const struct cds_archive *base)
 {
-	const struct start *start = &context->scenario->start;
-	struct heap_need need = start_heap_need(start, base);
+	struct heap_need need = start_heap_need(context->start, base);
 	struct label objects = size_label(base->heap_bytes), room = size_label(need.room);
 
 	if (need.fits == TRI_YES)
 		return;
 	finding_set_fix(
 		findings_add(
-			&context->gate->findings,
+			context->findings,
 			need.fits == TRI_NO ? FINDING_TOO_LITTLE_MEMORY : FINDING_MEMORY_MAY_NOT_DO,
 			"%s brings %s of heap objects, and %s has %s. The JVM %s as it starts.",
 			base->name, objects.text, need.space, room.text,
@@ -278,7 +271,7 @@ static void check_heap(struct check_context *context, const struct cds_archive *
 
 void check_start_memory(struct check_context *context)
 {
-	const struct start *start = &context->scenario->start;
+	const struct start *start = context->start;
 	const struct flag *most = &start->launch.flags.of[FLAG_MAX_METASPACE];
 	struct metaspace_need need = start_metaspace_need(start);
 
@@ -287,15 +280,14 @@ void check_start_memory(struct check_context *context)
 	if (start->cds.base)
 		check_heap(context, start->cds.base);
 	if (most->number < need.ample)
-		finding_set_fix(findings_add(&context->gate->findings,
-					     most->number < need.least ? FINDING_TOO_LITTLE_MEMORY
-								       : FINDING_MEMORY_MAY_NOT_DO,
-					     "A MaxMetaspaceSize of %s %s for the classes that the "
-					     "JVM loads before the program.",
-					     size_label(most->number).text,
-					     most->number < need.least ? "is too little"
-								       : "may be too little"),
-				"raise it; a number without a unit is in bytes");
+		check_add(context,
+			  most->number < need.least ? FINDING_TOO_LITTLE_MEMORY
+						    : FINDING_MEMORY_MAY_NOT_DO,
+			  "raise it; a number without a unit is in bytes",
+			  "A MaxMetaspaceSize of %s %s for the classes that the JVM loads before "
+			  "the program.",
+			  size_label(most->number).text,
+			  most->number < need.least ? "is too little" : "may be too little");
 	if (context->run->knows_flags)
 		check_pass(context, "heap and metaspace hold what the start needs");
 }

@@ -3,32 +3,29 @@
 
 bool check_knows_launch(const struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct command_line *line = &scenario->command_line;
+	const struct command_line *line = context->line;
 
-	return !scenario->running && !scenario->launcher.gap_count && !line->unread.count &&
-	       !line->hidden.count && !line->stray.count && !line->class_path_unknown &&
-	       !messages_fatal(&line->refusals) &&
-	       !findings_has(&context->gate->findings, FINDING_NO_CLASS_NAME) &&
-	       findings_gravest_harm(&context->gate->findings) != HARM_NO_JVM;
+	return !context->scenario->running && !context->scenario->launcher.gap_count &&
+	       !line->unread.count && !line->hidden.count && !line->stray.count &&
+	       !line->class_path_unknown && !messages_fatal(&line->refusals) &&
+	       !findings_has(context->findings, FINDING_NO_CLASS_NAME) &&
+	       findings_gravest_harm(context->findings) != HARM_NO_JVM;
 }
 
 /* A command line from another machine shows itself in that none of the application is here. */
 bool check_sees_files(const struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct sysroot *sysroot = &scenario->sysroot;
+	const struct sysroot *sysroot = context->sysroot;
 
-	if (sysroot->root || scenario->deployment->in_container)
+	if (sysroot->root || context->scenario->deployment->in_container)
 		return sysroot->root;
 	return sysroot->workdir || context->run->sees_application;
 }
 
 const struct launch_file *check_script_use(const struct check_context *context, const char *path)
 {
-	const struct scenario *scenario = context->scenario;
 	unsigned uses = FILE_NAMED | FILE_CHANGED | FILE_PERMITTED;
 
-	return launch_files_find(&scenario->launcher.files, &scenario->sysroot, path,
+	return launch_files_find(&context->scenario->launcher.files, context->sysroot, path,
 				 uses | FILE_MADE, uses);
 }

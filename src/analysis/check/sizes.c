@@ -32,27 +32,26 @@ static bool needs_mapping(struct check_context *context)
 void check_dump_limit(struct check_context *context)
 {
 	const struct gate_options *options = context->options;
-	const struct start *start = &context->scenario->start;
 	struct gate *gate = context->gate;
 
 	if ((dump_needs_no_archive(context) && !options->min_headroom.set) ||
 	    !needs_archive(context))
 		return;
-	uint64_t size = whole_archive(context)->mapped_size, limit = start_dump_limit(start);
+	uint64_t size = whole_archive(context)->mapped_size,
+		 limit = start_dump_limit(context->start);
 	uint64_t headroom = subtract_saturated(limit, size);
 	uint64_t wanted = size_or_share_of(options->min_headroom, limit);
 
 	gate->size = optional_of(size);
 	gate->dump_limit = optional_of(limit);
-	judge_dump_limit(start, size, &gate->findings);
+	judge_dump_limit(context->start, size, &gate->findings);
 	if (size <= limit && headroom < wanted)
-		finding_set_fix(
-			findings_add(&gate->findings, FINDING_TOO_LITTLE_HEADROOM,
-				     "The archive maps %s, which leaves %s below the dump limit of "
-				     "%s; --min-headroom asks for %s.",
-				     size_label(size).text, size_label(headroom).text,
-				     size_label(limit).text, size_label(wanted).text),
-			"archive fewer classes");
+		findings_add_with_fix(&gate->findings, FINDING_TOO_LITTLE_HEADROOM,
+				      "archive fewer classes",
+				      "The archive maps %s, which leaves %s below the dump limit "
+				      "of %s; --min-headroom asks for %s.",
+				      size_label(size).text, size_label(headroom).text,
+				      size_label(limit).text, size_label(wanted).text);
 	check_pass(context, "%s of %s, which leaves %s", size_label(size).text,
 		   size_label(limit).text, size_label(headroom).text);
 }
@@ -68,8 +67,7 @@ void check_max_size(struct check_context *context)
 
 void check_klass_range(struct check_context *context)
 {
-	const struct start *start = &context->scenario->start;
-	struct findings *findings = &context->gate->findings;
+	const struct start *start = context->start;
 	bool applies = needs_mapping(context) &&
 		       (start->split.needed != TRI_UNKNOWN || start->split.applied);
 
@@ -80,8 +78,9 @@ void check_klass_range(struct check_context *context)
 			 !context->scenario->request->split.min_class_space.set;
 
 	if (applies && !wants_all)
-		judge_split(&start->split, cds_mapped_size(&start->cds), findings);
-	judge_klass_room(&context->scenario->klass_room, start->settings.compact_headers, findings);
+		judge_split(&start->split, cds_mapped_size(&start->cds), context->findings);
+	judge_klass_room(&context->scenario->klass_room, start->settings.compact_headers,
+			 context->findings);
 	if (!applies || wants_all)
 		return;
 	check_pass(context, "it holds %s and a class space of at least %s",
@@ -92,7 +91,7 @@ void check_klass_range(struct check_context *context)
 
 void check_class_space(struct check_context *context)
 {
-	const struct start *start = &context->scenario->start;
+	const struct start *start = context->start;
 	struct optional least = context->scenario->request->split.min_class_space;
 	uint64_t asked = start->settings.class_space_size, left = start->with_cds.class_space_size;
 
@@ -103,10 +102,10 @@ void check_class_space(struct check_context *context)
 		return;
 	}
 	context->gate->class_space = optional_of(left);
-	judge_class_space(start, &context->gate->findings);
+	judge_class_space(start, context->findings);
 	if (left < least.value) {
 		struct finding *finding =
-			findings_add(&context->gate->findings, FINDING_CLASS_SPACE_TOO_SMALL,
+			findings_add(context->findings, FINDING_CLASS_SPACE_TOO_SMALL,
 				     "The class space has %s, but --min-class-space asks for %s.",
 				     size_label(left).text, size_label(least.value).text);
 
@@ -121,25 +120,22 @@ void check_class_space(struct check_context *context)
 
 void check_reservation(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-
-	judge_reservation(scenario, &context->gate->findings);
-	if (scenario->start.refused > 0)
+	judge_reservation(context->scenario, context->findings);
+	if (context->start->refused > 0)
 		check_skip(context, "the JVM exits before it");
 	else if (needs_mapping(context))
 		check_pass(context, "there is room for %s",
-			   size_label(shape_size_at(&scenario->start.with_cds, 0)).text);
+			   size_label(shape_size_at(&context->start->with_cds, 0)).text);
 }
 
 void check_option_values(struct check_context *context)
 {
-	const struct start *start = &context->scenario->start;
-	struct launch launch = start->launch;
+	struct launch launch = context->start->launch;
 
 	/* The fewest cores allow the fewest GC threads. */
 	if (context->scenario->origin.cores == ORIGIN_DEFAULT)
 		launch.machine.cores = 1;
-	AUTO_FREE char *doubts = constraints_not_checked(&launch, &start->messages);
+	AUTO_FREE char *doubts = constraints_not_checked(&launch, &context->start->messages);
 
 	if (!doubts)
 		return;
@@ -153,13 +149,11 @@ void check_option_values(struct check_context *context)
 
 void check_start(struct check_context *context)
 {
-	struct findings *findings = &context->gate->findings;
-
-	judge_launch(context->scenario, findings);
-	for (size_t i = context->check.first_finding; i < findings->count; i++) {
-		if (findings->items[i].id == FINDING_ARCHIVE_REQUIRED &&
-		    check_follows_earlier(context, findings->items[i].message))
-			findings_remove(findings, i);
+	judge_launch(context->scenario, context->findings);
+	for (size_t i = context->check.first_finding; i < context->findings->count; i++) {
+		if (context->findings->items[i].id == FINDING_ARCHIVE_REQUIRED &&
+		    check_follows_earlier(context, context->findings->items[i].message))
+			findings_remove(context->findings, i);
 	}
 	check_pass(context, "the JVM accepts the flags that bear on its layout");
 }
@@ -168,7 +162,7 @@ void check_start(struct check_context *context)
 static struct settings settings_for(const struct check_context *context,
 				    const struct cds_archive *archive)
 {
-	struct launch launch = context->scenario->start.launch;
+	struct launch launch = context->start->launch;
 	struct settings settings;
 
 	flags_give(&launch.flags, FLAG_OBJECT_ALIGNMENT, archive->object_alignment);

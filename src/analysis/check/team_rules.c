@@ -38,29 +38,25 @@ enum tristate process_maps_all(const struct scenario *scenario)
 
 void check_process(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct archive_file *highest = archive_set_highest(&scenario->archives);
-	const char *archive = highest->path ?: "its archive";
+	const char *archive = context->highest->path ?: "its archive";
 
 	if (!context->options->judges_process)
 		return;
-	const char *name = scenario->running->memory.name;
+	const char *name = context->scenario->running->memory.name;
 	AUTO_FREE char *fact = xformat("So %s runs without it.", name);
 
 	if (context->gate->process_maps == TRI_YES)
 		check_pass(context, "%s has mapped %s", name, archive);
 	else if (context->gate->process_maps == TRI_UNKNOWN)
-		finding_set_fix(findings_add(&context->gate->findings, FINDING_MAPPING_NOT_KNOWN,
-					     "%s does not show which archives it has mapped.",
-					     name),
-				"name its JDK with --jdk, or ask about a restart with --memory");
+		check_add(context, FINDING_MAPPING_NOT_KNOWN,
+			  "name its JDK with --jdk, or ask about a restart with --memory",
+			  "%s does not show which archives it has mapped.", name);
 	else if (!check_follows_earlier(context, fact))
-		finding_set_fix(findings_add(&context->gate->findings, FINDING_ARCHIVE_NOT_MAPPED,
-					     "%s has not mapped %s, though nothing that is known "
-					     "now rules it out.",
-					     name, archive),
-				"restart it; if the archive is dropped again, -Xlog:cds and "
-				"-Xlog:aot say why");
+		check_add(context, FINDING_ARCHIVE_NOT_MAPPED,
+			  "restart it; if the archive is dropped again, -Xlog:cds and -Xlog:aot "
+			  "say why",
+			  "%s has not mapped %s, though nothing that is known now rules it out.",
+			  name, archive);
 }
 
 /* A team's requirements. */
@@ -75,7 +71,7 @@ void check_required(struct check_context *context)
 
 		if (check->result == CHECK_NOT_CHECKED &&
 		    (strings_has(required, "all") || strings_has(required, check->id)))
-			findings_add(&context->gate->findings, FINDING_CHECK_NOT_MADE,
+			findings_add(context->findings, FINDING_CHECK_NOT_MADE,
 				     "--require-checks asks for %s, which was not made: %s.",
 				     check->id, check->detail);
 	}

@@ -65,10 +65,10 @@ void judge_operand(const struct scenario *scenario, struct findings *findings)
 struct finding *judge_mismatch(const struct scenario *scenario, const struct mismatch *mismatch,
 			       enum finding_id id, const char *sequel, struct findings *findings)
 {
-	struct finding *finding = findings_add(findings, id, "%s %s.%s", mismatch->archive->name,
-					       mismatch->clause, sequel);
+	struct finding *finding = findings_add_with_fix(
+		findings, id, mismatch->remedy ?: cds_tests[mismatch->test].fix, "%s %s.%s",
+		mismatch->archive->name, mismatch->clause, sequel);
 
-	finding_set_fix(finding, "%s", mismatch->remedy ?: cds_tests[mismatch->test].fix);
 	cite_source(finding, mismatch->option);
 	blame_mismatch(finding, scenario, mismatch);
 	return finding;

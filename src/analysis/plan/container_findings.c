@@ -14,16 +14,10 @@ enum { MOST_STEP_BYTES = 100 };
 static const char classic_mark[] = "/bin/sh -c #(nop) ", classic_run[] = "/bin/sh -c ";
 
 /* The Dockerfile's instruction that a line of the history stands for, or NULL. */
-static const char *instruction_of(const char *step)
+static const char *instruction_of(struct arena *arena, const char *step)
 {
-	static const char *const instructions[] = { "RUN", "COPY", "ADD", "WORKDIR" };
-
-	for (size_t i = 0; i < ARRAY_LENGTH(instructions); i++) {
-		const char *rest = after_prefix(step, instructions[i]);
-
-		if (rest && *rest == ' ')
-			return instructions[i];
-	}
+	if (text_matches(step, "RUN *|COPY *|ADD *|WORKDIR *"))
+		return arena_copy(arena, step, strcspn(step, " "));
 	/* "|2 A=1 B=2 /bin/sh -c make" is a RUN with two build arguments. */
 	return *step == '|' || after_prefix(step, classic_run) ? "RUN" : NULL;
 }
@@ -34,8 +28,8 @@ static const char *display_step(struct arena *arena, const char *step)
 	const char *text = after_prefix(step, classic_mark) ?: step;
 	AUTO_FREE char *shown = text_display(step, 0);
 
-	return strcmp(shown, step) ? instruction_of(text + strspn(text, " "))
-				   : arena_format(arena, "%s", shown);
+	return strcmp(shown, step) ? instruction_of(arena, text + strspn(text, " "))
+				   : arena_text(arena, shown);
 }
 
 void finding_blame(struct finding *finding, const struct sysroot *sysroot, const char *path)
@@ -46,13 +40,14 @@ void finding_blame(struct finding *finding, const struct sysroot *sysroot, const
 	if (!change.layer)
 		return;
 	const char *step = change.step ? display_step(finding->arena, change.step) : NULL;
+	struct sysroot_file file = sysroot_find(sysroot, path);
 
-	if (sysroot_find(sysroot, path).obstacle == EACCES) {
+	if (file.obstacle == EACCES) {
 		finding_append(
 			finding, " %s has %s, and the container runs as user %u of group %u.",
 			change.path, change.permissions, sysroot->user->uid, sysroot->user->gid);
 		finding_set_fix(finding, "let that user %s it, as with COPY --chmod or --chown",
-				sysroot_find(sysroot, path).exists ? "read" : "enter");
+				file.exists ? "read" : "enter");
 	} else if (change.removed) {
 		finding_set_fix(finding,
 				"keep the file in that step, or dump the archive after it");
@@ -68,19 +63,17 @@ void finding_blame(struct finding *finding, const struct sysroot *sysroot, const
 			       " It is a directory there, and hides a link of a lower layer.");
 		finding_set_fix(finding, "copy the files to where that link leads");
 	}
-	if (change.implied_by && sysroot_find(sysroot, path).obstacle == EACCES)
+	if (change.implied_by && file.obstacle == EACCES)
 		finding_append(finding,
 			       " Layer %u has no entry for that directory, so containerd keeps its "
 			       "mode; Docker's overlay2 would make it 0755.",
 			       change.implied_by);
-	if (change.layer < finding->layer.number)
-		return;
-	finding->layer = (struct finding_layer){ change.layer, change.digest,
-						 step
-							 ?: change.step ? "..."
-									: NULL,
-						 change.removed,
-						 arena_format(finding->arena, "%s", change.path) };
+	if (change.step && !step)
+		step = "...";
+	if (change.layer >= finding->layer.number)
+		finding->layer =
+			(struct finding_layer){ change.layer, change.digest, step, change.removed,
+						arena_text(finding->arena, change.path) };
 }
 
 static void blame_jdk(struct finding *finding, const struct location *directory, const char *name)
@@ -123,10 +116,9 @@ static bool lacks_program(const struct sysroot *sysroot, const char *name,
 	if (path && !word_is_known(path) && !strchr(name, '/')) {
 		const struct place *place = word_place(path, word_known_length(path));
 
-		finding_set_fix(findings_add(findings, FINDING_VALUE_NOT_KNOWN,
-					     "Which %s runs depends on %s, which is not known.",
-					     name, place->unknown),
-				"%s", place->fix ?: FIX_GIVE_JAVA);
+		findings_add_with_fix(
+			findings, FINDING_VALUE_NOT_KNOWN, place->fix ?: FIX_GIVE_JAVA,
+			"Which %s runs depends on %s, which is not known.", name, place->unknown);
 		return true;
 	}
 	const char *search_path = environment_text(environment, "PATH");
@@ -164,11 +156,11 @@ static bool has_foreign_jdk(const struct scenario *scenario, struct findings *fi
 	if (!scenario->jdk.home || scenario->request->jdk || !declared || declared == cpu ||
 	    declared->word_bytes != cpu->word_bytes)
 		return false;
-	struct finding *finding = findings_add(findings, FINDING_COMMAND_NOT_FOUND,
-					       "The image is for %s, but its JDK is for %s.",
-					       platform->name.text, cpu->name);
+	struct finding *finding = findings_add_with_fix(
+		findings, FINDING_COMMAND_NOT_FOUND,
+		"build each platform with a JDK of its own, and dump with that",
+		"The image is for %s, but its JDK is for %s.", platform->name.text, cpu->name);
 
-	finding_set_fix(finding, "build each platform with a JDK of its own, and dump with that");
 	blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
 	return true;
 }
@@ -188,14 +180,44 @@ static bool has_foreign_libc(const struct scenario *scenario, struct findings *f
 		sysroot_search(&scenario->sysroot, "libc.so.6", &glibc);
 	if (!has_musl || glibc.count)
 		return false;
-	struct finding *finding =
-		findings_add(findings, FINDING_COMMAND_NOT_FOUND,
-			     "The image has musl as its C library, but its JDK needs glibc.");
+	struct finding *finding = findings_add_with_fix(
+		findings, FINDING_COMMAND_NOT_FOUND,
+		"take a JDK for Alpine, and dump with that; or a base image with glibc",
+		"The image has musl as its C library, but its JDK needs glibc.");
 
-	finding_set_fix(finding,
-			"take a JDK for Alpine, and dump with that; or a base image with glibc");
 	blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
 	return true;
+}
+
+/* Adds the findings of a manifest, and says whether Kubernetes would refuse the container. */
+static bool judge_pod(const struct scenario *scenario, struct findings *findings)
+{
+	static const enum finding_id ids[] = {
+		[POD_STRAY_KEY] = FINDING_STRAY_KEY,
+		[POD_OTHER_IMAGE] = FINDING_OTHER_IMAGE,
+		[POD_REFUSED] = FINDING_POD_REFUSED,
+	};
+	const struct pod_container *pod = &scenario->deployment->pod;
+	bool names_own_archive = scenario->start.cds.config.path || scenario->request->archive;
+
+	for (size_t i = 0; i < pod->remark_count; i++) {
+		const struct pod_remark *remark = &pod->remarks[i];
+
+		/* An agent that appends to the boot class path costs only the application's
+		 * classes. */
+		if (remark->kind == POD_INJECTED_AGENT && names_own_archive)
+			findings_add_with_fix(
+				findings, FINDING_AGENT_INJECTED,
+				"look at a running pod with check --pid or -Xlog:class+load, and "
+				"then accept the agent with --allow agent-injected",
+				"%s It is not known which of the application's classes still come "
+				"from the archive.",
+				remark->message);
+		else if (remark->kind != POD_INJECTED_AGENT && remark->kind != POD_ASSUMPTION)
+			findings_add_with_fix(findings, ids[remark->kind], remark->fix, "%s",
+					      remark->message);
+	}
+	return findings_has(findings, FINDING_POD_REFUSED);
 }
 
 bool judge_container(const struct scenario *scenario, struct findings *findings)

@@ -9,23 +9,21 @@ static void judge_unavailable(const struct launch *launch, struct findings *find
 		findings_add(findings, FINDING_NO_LARGE_PAGES,
 			     "-XX:+UseLargePages has no effect on %s.", system->name);
 	else if (large_pages_want_transparent(&launch->flags))
-		finding_set_fix(
-			findings_add(
-				findings, FINDING_NO_LARGE_PAGES,
-				"-XX:+UseTransparentHugePages has no effect: the kernel's mode for "
-				"them is never."),
+		findings_add_with_fix(
+			findings, FINDING_NO_LARGE_PAGES,
 			"write madvise to /sys/kernel/mm/transparent_hugepage/enabled, or remove "
-			"the flag");
+			"the flag",
+			"-XX:+UseTransparentHugePages has no effect: the kernel's mode for them is "
+			"never.");
 	else if (large_pages_want_pool(&launch->target, &launch->flags) &&
 		 !flag_on(&launch->flags, FLAG_AGGRESSIVE_HEAP))
-		finding_set_fix(
-			findings_add(findings, FINDING_NO_LARGE_PAGES,
-				     "The JVM uses no large pages: no pool of the size that it "
-				     "asks for, or of a smaller one, has a free page."),
-			system == &system_linux
-				? "fill a pool with vm.nr_hugepages; or name the size that has one "
-				  "with -XX:LargePageSizeInBytes"
-				: "give the user the right to lock pages in memory");
+		findings_add_with_fix(findings, FINDING_NO_LARGE_PAGES,
+				      system == &system_linux
+					      ? "fill a pool with vm.nr_hugepages; or name the "
+						"size that has one with -XX:LargePageSizeInBytes"
+					      : "give the user the right to lock pages in memory",
+				      "The JVM uses no large pages: no pool of the size that it "
+				      "asks for, or of a smaller one, has a free page.");
 }
 
 void judge_large_pages(const struct start *start, struct findings *findings)

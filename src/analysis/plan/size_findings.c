@@ -1,4 +1,6 @@
-/* An archive's size against the release's limits, the Klass range, and split mode. */
+/* An archive's size against the release's limits, the Klass range, split mode and --klass-bits. */
+#include <inttypes.h>
+
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 
@@ -9,15 +11,14 @@ void judge_dump_limit(const struct start *start, uint64_t size, struct findings 
 	uint64_t limit = start_dump_limit(start);
 
 	if (size > limit)
-		finding_set_fix(findings_add(findings, FINDING_OVER_DUMP_LIMIT,
-					     "The archive maps %s, but %s dumps at most %s: Out of "
-					     "memory in the CDS archive.",
-					     size_label(size).text,
-					     start->split.applied
-						     ? "split mode"
-						     : target_label(&start->launch.target).text,
-					     size_label(limit).text),
-				"archive fewer classes");
+		findings_add_with_fix(findings, FINDING_OVER_DUMP_LIMIT, "archive fewer classes",
+				      "The archive maps %s, but %s dumps at most %s: Out of memory "
+				      "in the CDS archive.",
+				      size_label(size).text,
+				      start->split.applied
+					      ? "split mode"
+					      : target_label(&start->launch.target).text,
+				      size_label(limit).text);
 }
 
 void judge_class_space(const struct start *start, struct findings *findings)
@@ -100,11 +101,55 @@ void judge_split(const struct split *split, uint64_t size, struct findings *find
 	if (split->needed == TRI_YES)
 		report_need(split, size, findings);
 	if (split->applied)
-		finding_set_fix(findings_add(findings, FINDING_SPLIT_DOES_NOT_FIT,
-					     "The split layout %s the archive: %s. %s",
-					     split->fits == TRI_NO ? "cannot hold" : "may not hold",
-					     reason, UNSHIPPED),
-				"%s", obstacles[split->obstacle].fix);
+		findings_add_with_fix(
+			findings, FINDING_SPLIT_DOES_NOT_FIT, obstacles[split->obstacle].fix,
+			"The split layout %s the archive: %s. %s",
+			split->fits == TRI_NO ? "cannot hold" : "may not hold", reason, UNSHIPPED);
+}
+
+static void judge_real_klasses(const struct klass_room *room, struct finding *preview,
+			       struct findings *findings)
+{
+	const struct real_klasses *real = &room->real;
+
+	finding_append(preview, " The %" PRIu64 " real classes take %s of Klasses, and would %s.",
+		       real->count, size_label(real->archived_bytes + real->loaded_bytes).text,
+		       room->fit == TRI_YES	       ? "fit"
+		       : room->fit_if_split == TRI_YES ? "fit only in split mode"
+						       : "not fit, even in split mode");
+	if (room->fit_if_split == TRI_YES && findings_has(findings, FINDING_SPLIT_IS_PROPOSAL))
+		return;
+	if (room->fit == TRI_NO && !findings_has(findings, FINDING_NEEDS_SPLIT_MODE))
+		finding_set_fix(findings_add(findings, FINDING_CLASSES_DO_NOT_FIT,
+					     "An archive of %s and %s of loaded Klasses do not fit "
+					     "into the %s that IDs of %u bits reach.",
+					     size_label(real->archive_size).text,
+					     size_label(real->loaded_bytes).text,
+					     size_label(room->reach).text, room->bits),
+				"load fewer classes, or give --klass-bits %u", room->bits + 1);
+}
+
+void judge_klass_room(const struct klass_room *room, bool compact_headers,
+		      struct findings *findings)
+{
+	if (!room->bits)
+		return;
+	if (!compact_headers)
+		findings_add_with_fix(findings, FINDING_KLASS_BITS_UNUSED,
+				      "-XX:+UseCompactObjectHeaders, with JDK 25 or later",
+				      "Without compact headers an ID has 32 bits, so --klass-bits "
+				      "does not change this encoding.");
+	struct finding *preview = findings_add(
+		findings, FINDING_KLASS_BITS_IS_PREVIEW,
+		"Narrow Klass IDs of %u bits are a preview: no JDK ships them. With shift %u they "
+		"reach %s. That leaves a class space of up to %s, for at most %" PRIu64
+		" classes of 1K, and an archive above %s needs split mode.",
+		room->bits, narrow_klass_max_shift(true), size_label(room->reach).text,
+		size_label(room->class_space).text, room->class_space / COMPACT_KLASS_SLOT,
+		size_label(room->split_above).text);
+
+	if (room->real.count)
+		judge_real_klasses(room, preview, findings);
 }
 
 void judge_archive_size(const struct scenario *scenario, struct findings *findings)

@@ -1,12 +1,10 @@
 #include "analysis/plan/start_findings.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/censor.h"
-#include "io/limits.h"
 
 static void mend_unknown_option(const struct target *target, const struct jvm_option *option,
 				struct finding *finding)
@@ -85,65 +83,31 @@ void judge_release(const struct release *release, struct findings *findings)
 								 : release_oldest());
 }
 
-static const struct place *unknown_place(const struct word *word)
-{
-	return word_place(word, word_known_length(word));
-}
-
-/* Words that one fix would settle, such as all from one ConfigMap, share a finding. */
-static void report_unknown_words(const struct scenario *scenario, struct findings *findings)
-{
-	const struct words *words = &scenario->command_line.unknown;
-	const struct place *last = NULL;
-	struct finding *finding = NULL;
-
-	for (size_t i = 0; i < min_u64(words->count, LIMIT_NAMES_LISTED); i++) {
-		const struct word *word = words->items[i];
-		const struct place *place = unknown_place(word);
-		AUTO_FREE char *where =
-			place->line ? xformat(" (%s, line %u)", place->name, place->line)
-				    : xstrdup("");
-
-		if (!last || strcmp(last->fix ?: "", place->fix ?: "") != 0) {
-			finding = findings_add(findings, FINDING_VALUE_NOT_KNOWN,
-					       "%s depends on %s%s, which is not known.",
-					       word_known_length(word) ? option_display(word)
-								       : "The launch",
-					       place->unknown, where);
-			finding_set_fix(finding, "%s", !strcmp(place->fix ?: "", FIX_RUN_SCRIPT) ? stand_in_advice(scenario, findings, place->fix) : place->fix ?: FIX_GIVE_JAVA);
-		} else if (strcmp(last->unknown, place->unknown) != 0) {
-			finding_append(finding, " Nor is %s.", place->unknown);
-		}
-		last = place;
-	}
-}
-
 void judge_launch(const struct scenario *scenario, struct findings *findings)
 {
 	const struct command_line *line = &scenario->command_line;
-	const struct strings *unread = &line->unread;
 
 	judge_release(&scenario_target(scenario)->release, findings);
-	for (size_t i = 0; i < unread->count; i++) {
-		finding_set_fix(findings_add(findings, FINDING_FLAG_FILE_UNREADABLE,
-					     "%s. The JVM does not start without this file, and "
-					     "its flags are not in this plan.",
-					     unread->items[i]),
-				"correct the path, or give the file's flags after --");
-		finding_blame(&findings->items[findings->count - 1], &scenario->sysroot,
-			      scenario->command_line.unread_paths.items[i]);
+	for (size_t i = 0; i < line->unread.count; i++) {
+		struct finding *finding =
+			findings_add_with_fix(findings, FINDING_FLAG_FILE_UNREADABLE,
+					      "correct the path, or give the file's flags after --",
+					      "%s. The JVM does not start without this file, and "
+					      "its flags are not in this plan.",
+					      line->unread.items[i]);
+
+		finding_blame(finding, &scenario->sysroot, line->unread_paths.items[i]);
 	}
-	report_unknown_words(scenario, findings);
+	judge_unknown_words(scenario, findings);
 	for (size_t i = 0; i < line->stray.count; i++)
-		finding_set_fix(
-			findings_add(findings, FINDING_STRAY_TEXT,
-				     "%s. It is passed over here, but java does not start with it.",
-				     line->stray.items[i]),
-			"remove it");
+		findings_add_with_fix(
+			findings, FINDING_STRAY_TEXT, "remove it",
+			"%s. It is passed over here, but java does not start with it.",
+			line->stray.items[i]);
 	for (size_t i = 0; i < line->ignored.count; i++)
-		finding_set_fix(findings_add(findings, FINDING_OPTION_IGNORED, "%s.",
-					     line->ignored.items[i]),
-				"move it to where the launcher reads it, or remove it");
+		findings_add_with_fix(findings, FINDING_OPTION_IGNORED,
+				      "move it to where the launcher reads it, or remove it", "%s.",
+				      line->ignored.items[i]);
 	for (size_t i = 0; i < scenario->start.messages.count; i++)
 		report_message(scenario_target(scenario), &scenario->start.messages.items[i],
 			       findings);
@@ -286,11 +250,10 @@ void judge_reservation(const struct scenario *scenario, struct findings *finding
 	if (!outcome->reserved && outcome->basis == BASIS_AT) {
 		AUTO_FREE char *reason = address_obstruction(start, outcome->address);
 
-		finding_set_fix(
-			findings_add(findings, FINDING_IMPOSSIBLE_ADDRESS,
-				     "The JVM never starts at 0x%" PRIx64 ": %s.", outcome->address,
-				     reason),
-			"if a real JVM did, give its flags after -- and its map with --maps");
+		findings_add_with_fix(
+			findings, FINDING_IMPOSSIBLE_ADDRESS,
+			"if a real JVM did, give its flags after -- and its map with --maps",
+			"The JVM never starts at 0x%" PRIx64 ": %s.", outcome->address, reason);
 	}
 }
 

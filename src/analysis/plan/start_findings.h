@@ -36,7 +36,7 @@ void judge_class_space(const struct start *start, struct findings *findings);
 /* Whether split mode is needed and, if it was asked for, whether it fits. */
 void judge_split(const struct split *split, uint64_t size, struct findings *findings);
 
-/* What --klass-bits previews (klass_room_findings.c). It follows judge_split(). */
+/* What --klass-bits previews. It follows judge_split(). */
 void judge_klass_room(const struct klass_room *room, bool compact_headers,
 		      struct findings *findings);
 
@@ -87,12 +87,8 @@ char *start_verdict(const struct scenario *scenario);
 /* command_findings.c: the words before and after the JVM's options. */
 void judge_command(const struct scenario *scenario, struct findings *findings);
 
-/*
- * The fix for a part of a launch that cannot be read: `fix` on this host, and for an image the
- * command to paste. The text lasts as long as `findings`.
- */
-const char *stand_in_advice(const struct scenario *scenario, struct findings *findings,
-			    const char *fix);
+/* The words of a launch that are not known. */
+void judge_unknown_words(const struct scenario *scenario, struct findings *findings);
 
 /* large_page_findings.c: what large pages do to the heap. */
 void judge_large_pages(const struct start *start, struct findings *findings);
@@ -103,9 +99,6 @@ void judge_large_pages(const struct start *start, struct findings *findings);
 void finding_blame(struct finding *finding, const struct sysroot *sysroot, const char *path);
 void blame_mismatch(struct finding *finding, const struct scenario *scenario,
 		    const struct mismatch *mismatch);
-
-/* Adds the findings of a manifest, and says whether Kubernetes would refuse the container. */
-bool judge_pod(const struct scenario *scenario, struct findings *findings);
 
 /* Adds a finding if the container would not get to run its command, and says whether it did. */
 bool judge_container(const struct scenario *scenario, struct findings *findings);
