@@ -50,7 +50,7 @@ void arena_destroy(struct arena *arena)
 
 static char *add_chunk(struct arena *arena, size_t size)
 {
-	struct arena_chunk *chunk = xcalloc(1, sizeof(*chunk) + size);
+	struct arena_chunk *chunk = allocated(malloc(sizeof(*chunk) + size));
 
 	chunk->older = arena->chunks;
 	arena->chunks = chunk;
@@ -78,7 +78,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 	arena->used += size;
 	ASAN_UNPOISON_MEMORY_REGION(object, size);
-	return object;
+	return memset(object, 0, size);
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)

@@ -79,8 +79,13 @@ static void put_gate(struct value *report, const struct gate *gate)
 	value_put_text(limits, "heap_advice", gate->heap_advice);
 }
 
-struct value *report_check(const struct scenario *scenario, const struct gate *gate,
-			   bool with_budget)
+static bool shows_layout(const struct value *report)
+{
+	return value_number(report, "split_mode.applied") ||
+	       value_number(report, "split_mode.needed");
+}
+
+struct value *report_check(const struct scenario *scenario, const struct gate *gate, bool every_key)
 {
 	struct value *report =
 		report_create("check", scenario->request->archive
@@ -92,7 +97,7 @@ struct value *report_check(const struct scenario *scenario, const struct gate *g
 		report_put_no_start(report, &gate->damaged->target);
 	else
 		report_put_start(report, scenario);
-	if (!gate->damaged && with_budget)
+	if (!gate->damaged && (every_key || shows_layout(report)))
 		report_put_budget(report, scenario, &gate->advice);
 	report_finish(report, &gate->findings, &scenario->assumptions);
 	return report;
@@ -162,7 +167,7 @@ static void print_report(FILE *out, const struct value *report, bool verbose)
 		if (report_verdict(report) == VERDICT_PASS)
 			print_not_checked(out, value_select(report, "checks", ci_was_not_checked));
 	}
-	if (value_number(report, "split_mode.applied") || value_number(report, "split_mode.needed"))
+	if (shows_layout(report))
 		text_start_layout(out, report);
 	text_assumptions(out, report);
 }

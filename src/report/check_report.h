@@ -7,9 +7,9 @@
 #include "report/value.h"
 
 /* If an archive is too damaged to plan a start, the keys are the same, and some are null. */
-/* The address budget takes a search, and only the formats that give every key show it. */
-struct value *report_check(const struct scenario *scenario, const struct gate *gate,
-			   bool with_budget) __attribute__((returns_nonnull));
+/* The address budget takes a search, so without `every_key` it is left out unless text shows it. */
+struct value *report_check(const struct scenario *scenario, const struct gate *gate, bool every_key)
+	__attribute__((returns_nonnull));
 
 /* The verbose form adds the notes and the table of all checks. */
 void render_check_text(FILE *out, const struct value *report);

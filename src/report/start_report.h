@@ -10,7 +10,7 @@
 struct value *report_put_attempt(struct value *list, const struct start *start,
 				 const struct attempt *attempt, bool reached);
 
-/* Everything from `target` to `address_budget`, but no verdict and no findings. */
+/* Everything from `target` to `split_mode`: no budget, no verdict and no findings. */
 void report_put_start(struct value *report, const struct scenario *scenario);
 
 /* The same keys, null or empty, for a start that could not be planned. */

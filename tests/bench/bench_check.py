@@ -42,9 +42,11 @@ def bench_crcs(folder: Path) -> None:
          f"{ours * 1e3:.1f} / {cksum * 1e3:.1f} ms, {ours / cksum:.2f}x", "<= 1.2x", ours <= 1.2 * cksum)
     if "BEFORE" not in os.environ:
         return
+    # A file that a linker wrote is slower to map than a copy, such as `make install` makes.
+    now, earlier = shutil.copy(KLASSPLAN, folder / "now"), shutil.copy(os.environ["BEFORE"], folder / "before")
     for what, words in ("-version", [*launch[:-1], "-version"]), ("a main class", launch):
-        ours, before = medians([KLASSPLAN, "check", "--no-verify", *words], [os.environ["BEFORE"], "check", *words],
-                               rounds=101, statuses=(0, 1))
+        ours, before = medians([now, "check", "--no-verify", *words], [earlier, "check", *words],
+                               rounds=301, statuses=(0, 1))
         show(f"check --no-verify against $BEFORE, with {what}",
              f"{ours * 1e3:.2f} / {before * 1e3:.2f} ms, {ours / before:.2f}x", "<= 1.05x", ours <= 1.05 * before)
 
