@@ -105,8 +105,10 @@ static void take_class_path(struct scenario *scenario, unsigned pid)
 {
 	CLEANUP(command_line_deinit) struct command_line own = { 0 };
 
-	if (succeeded(process_command_line(pid, &own)) && own.launcher && own.class_path)
-		scenario->command_line.class_path = arena_text(&scenario->arena, own.class_path);
+	if (!succeeded(process_command_line(pid, &own)) || !own.launcher)
+		return;
+	scenario->command_line.class_path = arena_text(&scenario->arena, own.class_path);
+	scenario->command_line.expands_wildcards = own.expands_wildcards;
 }
 
 void prepend_running_options(struct scenario *scenario)

@@ -8,6 +8,8 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+from tests.classfiles import write_jar
+from tests.dumps import dump
 from tests.running import LOGGED, PAUSED, Running
 from tests.support import ENVIRONMENT, KLASSPLAN, CommandTest, klassplan, scratch_folder
 
@@ -125,6 +127,13 @@ class InstalledJvm(CommandTest):
         self.assertEqual((report["target"]["feature"], report["heap"]["size"]), (25, 40 << 30))
         self.assertEqual(report["findings"], [])  # Its compressed oops were not asked for.
         self.assertIn("takes the place of its -XX:+UseSerialGC", assumed(report))
+
+    def test_a_wildcard_in_its_class_path_is_expanded_for_a_restart(self) -> None:
+        write_jar(self.folder / "a.jar", ["A"])
+        use = f"-XX:SharedArchiveFile={dump(self.folder / 'app.jsa', ['java/lang/Object', 'A'], '*')}"
+        with Running(["java", "-Xshare:on", use, *SMALL, "-cp", "*", *PAUSED], cwd=self.folder) as running:
+            report = self.report("plan", "--pid", running.pid, "--", "-Xmx64m")
+        self.assertNotIn("archive-rejected", [finding["id"] for finding in report["findings"]])
 
     def test_ram_of_another_host_follows_from_the_heap_that_it_chose(self) -> None:
         with Running(["java", *SMALL, "-XX:MaxRAMPercentage=50", *PAUSED]) as running:
