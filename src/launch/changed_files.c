@@ -72,6 +72,8 @@ const struct launch_file *launch_files_find(const struct launch_files *files,
 {
 	AUTO_FREE char *name = files->known_count ? name_of(sysroot, path) : NULL;
 
+	if (name && uses_above & FILE_CHANGED && !sysroot_find(sysroot, path).exists)
+		uses_above |= FILE_FILLED;
 	for (; name; uses = uses_above) {
 		const struct launch_file *file = map_find(&files->by_path, name);
 		char *slash = strrchr(name, '/');

@@ -10,6 +10,7 @@ enum file_use {
 	FILE_CHANGED = 1 << 1,	 /* Written, moved or removed, with all that is below it. */
 	FILE_MADE = 1 << 2,	 /* By mkdir. */
 	FILE_PERMITTED = 1 << 3, /* By chmod or chown. */
+	FILE_FILLED = 1 << 4, /* A folder that gets files whose names are not known, as by unzip. */
 };
 
 struct launch_file {

@@ -151,19 +151,21 @@ static struct error *enter_pod(struct deployment *deployment)
 	return NULL;
 }
 
-/* An image's VOLUME differs from the rest of its files only where those are read-only. */
+/* An image's VOLUME makes a difference if the other files are read-only, or lack its folder. */
 static struct error *mount_volumes(struct deployment *deployment)
 {
 	const struct pod_container *pod = &deployment->pod;
-	json_t *of_image = pod->security.read_only_root ? deployment->inputs->config.volumes : NULL;
 	struct volume *volumes = NULL;
 	size_t count = 0;
 	const char *path;
 	json_t *unused;
 
-	json_object_foreach (of_image, path, unused)
-		*ARENA_APPEND(&deployment->arena, volumes, count) =
-			(struct volume){ path, "image's VOLUME", VOLUME_COPY };
+	json_object_foreach (deployment->inputs->config.volumes, path, unused) {
+		if (pod->security.read_only_root ||
+		    !sysroot_find(&deployment->sysroot, path).exists)
+			*ARENA_APPEND(&deployment->arena, volumes, count) =
+				(struct volume){ path, "image's VOLUME", VOLUME_COPY };
+	}
 	for (size_t i = 0; i < pod->volume_count; i++)
 		*ARENA_APPEND(&deployment->arena, volumes, count) = pod->volumes[i];
 	return sysroot_mount(&deployment->sysroot, &deployment->mounts, volumes, count);

@@ -409,15 +409,21 @@ class Launch(WithJvm):
                                 f"JAVA_TOOL_OPTIONS=-XX:StartFlightRecording {more}", status=int(fails))
             self.assertEqual("in /tmp/: Permission denied" in messages(report), fails)
 
-    def test_a_script_ends_where_mkdir_or_cp_must_fail(self):
-        files = [File(f"bin/{name}", b"\x7fELF", mode=0o755) for name in ("dash", "mkdir", "cp", "setup")]
-        image = self.image([*files, Folder("data", mode=0o777)], User="1000", Entrypoint=["/bin/dash", "-ec"])
+    def test_a_script_ends_where_a_tool_must_fail(self):
+        files = [File(f"bin/{name}", b"\x7fELF", mode=0o755)
+                 for name in ("dash", "mkdir", "cp", "mv", "rm", "chown", "wget", "setup")]
+        image = self.image([*files, Folder("data", mode=0o777)], User="1000", Entrypoint=["/bin/dash", "-ec"],
+                           Volumes={"/store": {}})
         java = " ".join(command())
         for text, saying in (
             ("mkdir -p /data/a /logs/b", "`/logs/b` is a folder that mkdir cannot make"),
             ("mkdir /data/a/b", "cannot make"), ("cp /config/a /data", "`/config/a` does not exist"),
             ("mkdir -p /data/a/b /bin; mkdir /data/a/c", ""), ("mkdir /data/a /data/a/b", ""),
             ("cp /etc/resolv.conf /data", ""),
+            ("chown -R app /data /logs", "`/logs` does not exist"), ("chown -R app /data /store", ""),
+            ("(cd /store)", ""), (": >/store/a", "Permission denied"),
+            ("mv /config/a /data", "does not exist"), ("rm /data/a", "does not exist"),
+            ("rm -f /data/a; rm /data/b -f", ""), ("(cd /data; wget http://host/a; mv a b)", ""),
             ("KUBERNETES_SERVICE_HOST=a; cp /var/run/secrets/kubernetes.io/serviceaccount/ca.crt /data", ""),
             ("mkdir /logs || true", ""), ("setup; cp /data/a /data/b", ""), ("echo >/data/a; cp /data/a /data/b", ""),
         ):

@@ -114,6 +114,14 @@ class Verdicts(ScriptTest):
         for text in "set -e; ls dangling", "ls /absent", "set -e; touch /absent; ls /absent":
             self.assertEqual(self.follow(f"{text}; java -Xmx3g Main"), 3 * G, text)
 
+    def test_a_missing_file_may_be_one_that_was_unpacked(self) -> None:
+        for tool in "unzip /a.zip", "tar xf /a.tar", "wget http://host/new.jar", "curl -sLO http://host/new.jar":
+            self.assertRegex(self.follow(f"{tool}; java -jar new.jar"), f"^value-not-known: .*{tool.split()[0]} may")
+            self.assertEqual(self.follow(f"{tool}; java -Xmx3g -jar app.jar"), 3 * G)
+        self.assertEqual(self.follow("set -e; git clone http://host/new; cd new; java -Xmx3g Main"), 3 * G)
+        self.assert_says("launch-fails", [(f"set -e; {tool}; cd new; java Main", "no directory")
+                                          for tool in ("unzip /a.zip -d /tmp", "curl -XPOST http://host")])
+
     def test_find_gives_its_only_match(self) -> None:
         self.write("root/app/lib/3g.size", "")
         (self.folder / "root/app/2g.size").symlink_to("lib/3g.size")

@@ -154,16 +154,22 @@ static bool note_copies(struct shell *shell, const char *name, struct words word
 	return true;
 }
 
+/* Whether a word after the first fits the patterns, which may be NULL. */
+static bool has_word(struct words words, const char *patterns)
+{
+	for (size_t i = 1; patterns && i < words.count; i++) {
+		if (text_matches(text_at(words, i), patterns))
+			return true;
+	}
+	return false;
+}
+
 /* What a tool does to files, where that hangs on its options. */
 static enum file_use use_of(const struct tool *tool, const char *name, struct words words)
 {
 	if (!tool || (is_text(name, "xargs") && words.count > 1))
 		return FILE_NAMED;
-	for (size_t i = 1; tool->changes_with && i < words.count; i++) {
-		if (text_matches(text_at(words, i), tool->changes_with))
-			return FILE_CHANGED;
-	}
-	return tool->use;
+	return has_word(words, tool->changes_with) ? FILE_CHANGED : tool->use;
 }
 
 static void note_files(struct shell *shell, const char *name, enum file_use use, struct words words)
@@ -249,6 +255,8 @@ static struct outcome run_other(struct shell *shell, const struct tool *tool, st
 
 	if (use)
 		note_files(shell, name, use, words);
+	if (tool && has_word(words, tool->fills_with) && !has_word(words, tool->fills_unless))
+		files_note(shell, shell_word(shell, "."), FILE_FILLED, name);
 	shell->doubt = doubt;
 	if (shell->now.started == STARTED_EXCUSED && !tool)
 		shell->now.started = STARTED_NO;

@@ -40,32 +40,42 @@ static int tool_readlink(struct shell *shell, struct words words)
 	return resolves ? STATUS_NOT_READ : 1;
 }
 
-/* The first operand of ls that is sure to be missing, or NULL. */
-static const struct word *missing_operand(struct shell *shell, struct words words)
+/* Not even a link that leads nowhere. */
+static bool is_absent(struct shell *shell, const struct word *path)
 {
-	struct letters options;
+	struct sysroot_file file;
 
-	if (!files_are_targets(shell) || !options_take(&words, "1AFRadhlrt", &options))
-		return NULL;
-	for (size_t i = 0; i < words.count && *text_at(words, i) != '-'; i++) {
-		if (files_lack(shell, words.items[i]) && !files_link_target(shell, words.items[i]))
-			return words.items[i];
-	}
-	return NULL;
+	return files_find(shell, path, &file) && !file.exists && !file.obstacle &&
+	       !files_link_target(shell, path);
+}
+
+/* Takes off the options, unless some are not among `letters` or come after an operand. */
+static bool take_plain_options(struct words *words, const char *letters, struct letters *options)
+{
+	bool is_plain = options_take(words, letters, options);
+
+	for (size_t i = 0; i < words->count; i++)
+		is_plain &= *text_at(*words, i) != '-';
+	return is_plain && words->count;
 }
 
 /* Start scripts find a link's target after the arrow of `ls -ld`, and their jar by `ls app-*.jar`.
  */
 static int tool_ls(struct shell *shell, struct words words)
 {
-	const struct word *missing = missing_operand(shell, words);
 	const struct word *last = words.items[words.count - 1];
+	struct words paths = words;
 	struct sysroot_file file;
+	struct letters options;
+	bool may_fail =
+		files_are_targets(shell) && take_plain_options(&paths, "1AFRadhlrt", &options);
 
-	if (missing) {
-		if (words.count > 2u + (*text_at(words, 1) == '-'))
+	for (size_t i = 0; may_fail && i < paths.count; i++) {
+		if (!is_absent(shell, paths.items[i]))
+			continue;
+		if (paths.count > 1)
 			shell_write_unknown(shell, "ls");
-		return shell_fail(shell, STATUS_NOT_ZERO, missing,
+		return shell_fail(shell, STATUS_NOT_ZERO, paths.items[i],
 				  "add the file, or correct its path", "is missing, so ls fails");
 	}
 	if (words.count == 2u + text_matches(text_at(words, 1), "-1|-t") &&
@@ -216,12 +226,6 @@ static int tool_expr(struct shell *shell, struct words words)
 	return !word_length(value) || (integer_parse(word_text(value), &number) && !number);
 }
 
-/* Only an image has all of the target's files, and only until some other program has run. */
-static bool sees_all_files(const struct shell *shell)
-{
-	return shell->sysroot->image && !shell->last_program;
-}
-
 /* Whether the deepest folder that exists above `path` is sure to refuse it. */
 static bool refuses_folder(struct shell *shell, const struct word *path, bool makes_parents)
 {
@@ -241,20 +245,30 @@ static bool refuses_folder(struct shell *shell, const struct word *path, bool ma
 	return false;
 }
 
-/* Only a sure failure is worked out, as that of a user who is not root in /var/log. */
-static int tool_mkdir(struct shell *shell, struct words words)
+/*
+ * Of a tool that changes files, only a sure failure is worked out: an operand is missing, or a user
+ * who is not root makes a folder in /var/log. That needs all of the target's files, which only an
+ * image has, and only until some other program has run.
+ */
+static int tool_change(struct shell *shell, struct words words)
 {
+	const char *name = word_display(program_name(words.items[0]), SIZE_MAX);
+	const struct tool *tool = tool_find(word_text(program_name(words.items[0])));
 	const struct place *doubt = shell->doubt;
 	const struct word *refused = NULL;
 	struct words others = { 0 };
 	struct letters options;
 
-	if (!sees_all_files(shell) || !options_take(&words, "pm:", &options))
+	if (!shell->sysroot->image || shell->last_program ||
+	    !take_plain_options(&words, tool->plain_options, &options))
 		return STATUS_NOT_READ;
-	for (size_t i = 0; i < words.count; i++) {
-		/* An earlier operand may be the parent of this one. */
-		if (*text_at(words, i) != '-' &&
-		    refuses_folder(shell, words.items[i], options.given['p'] || words.count > 1))
+	const struct word *target = text_matches(name, "cp|mv") ? words.items[--words.count] : NULL;
+	/* An earlier operand of mkdir may be the parent of a later one. */
+	bool makes_parents = options.given['p'] || words.count > 1;
+
+	for (size_t i = tool->use == FILE_PERMITTED; i < words.count; i++) {
+		if (tool->use == FILE_MADE ? refuses_folder(shell, words.items[i], makes_parents)
+					   : is_absent(shell, words.items[i]))
 			refused = refused ?: words.items[i];
 		else
 			words_add(shell->arena, &others, words.items[i]);
@@ -262,29 +276,17 @@ static int tool_mkdir(struct shell *shell, struct words words)
 	shell->doubt = doubt;
 	if (!refused)
 		return STATUS_NOT_READ;
+	if (target && others.count)
+		words_add(shell->arena, &others, target);
 	for (size_t i = 0; i < others.count; i++)
-		files_note(shell, others.items[i], FILE_MADE, "mkdir");
+		files_note(shell, others.items[i], tool->use, name);
+	if (tool->use != FILE_MADE)
+		return shell_fail(shell, 1, refused,
+				  "add the file, or give the manifest that mounts it with --pod",
+				  "does not exist");
 	return shell_fail(shell, 1, refused,
 			  "make it in the image for the container's user, or mount a volume there",
 			  "is a folder that mkdir cannot make");
-}
-
-/* Likewise cp of one file, which is missing. */
-static int tool_copy(struct shell *shell, struct words words)
-{
-	const struct place *doubt = shell->doubt;
-	struct sysroot_file file;
-	struct letters options;
-	bool fails = sees_all_files(shell) && options_take(&words, "fpv", &options) &&
-		     words.count == 2 && files_find(shell, words.items[0], &file) && !file.exists &&
-		     !file.obstacle;
-
-	shell->doubt = doubt;
-	return fails ? shell_fail(shell, 1, words.items[0],
-				  "add the file, or give the manifest that mounts it "
-				  "with --pod",
-				  "does not exist")
-		     : STATUS_NOT_READ;
 }
 
 static const struct tool tools[] = {
@@ -313,11 +315,17 @@ static const struct tool tools[] = {
 	{ "hostname|nproc|date|mktemp|uuidgen|getconf", .gives_token = true },
 	{ "echo|printf|sleep|env|stat|wc|uniq|du|df|free|ps|tty|getent|nc|ping|jq|base64|"
 	  "md5sum|sha1sum|sha256sum|cmp|diff|seq|envsubst|logger|tput|locale|groups" },
-	{ "mkdir", tool_mkdir, FILE_MADE, .is_quiet = true },
-	{ "chmod|chown|chgrp", .use = FILE_PERMITTED, .is_quiet = true },
-	{ "cp", tool_copy, FILE_CHANGED, .is_quiet = true },
-	{ "rm|rmdir|mv|ln|install|touch|rsync", .use = FILE_CHANGED, .is_quiet = true },
-	{ "tee|tar|unzip|gunzip|curl|wget|git|dd", .use = FILE_CHANGED },
+	{ "mkdir", tool_change, FILE_MADE, "pm:", .is_quiet = true },
+	{ "chmod|chown|chgrp", tool_change, FILE_PERMITTED, "R", .is_quiet = true },
+	{ "cp|mv", tool_change, FILE_CHANGED, "Rafprv", .is_quiet = true },
+	{ "rm", tool_change, FILE_CHANGED, "Rrv", .is_quiet = true },
+	{ "rmdir|ln|install|touch|rsync", .use = FILE_CHANGED, .is_quiet = true },
+	{ "tee|dd", .use = FILE_CHANGED },
+	{ "tar", .use = FILE_CHANGED, .fills_with = "*", .fills_unless = "-C*|--directory*" },
+	{ "unzip|gunzip", .use = FILE_CHANGED, .fills_with = "*", .fills_unless = "-d*" },
+	{ "wget", .use = FILE_CHANGED, .fills_with = "*", .fills_unless = "-*O*|-P*|--spider" },
+	{ "curl", .use = FILE_CHANGED, .fills_with = "-O*|-*O|--remote-name*" },
+	{ "git", .use = FILE_CHANGED, .fills_with = "clone|pull|checkout" },
 };
 
 const struct tool *tool_find(const char *name)
