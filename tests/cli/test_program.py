@@ -53,6 +53,20 @@ class Programs(ProgramTest):
                    ("-cp classes/p B", "holds the class p.B"), ("-jar boot.jar", "Start-Class a.B was compiled"),
                    ("-cp app.jar sun.security.tools.keytool.Main", ""), ("-cp app.jar sun.Main", "in no jar"))
 
+    def test_the_classes_that_properties_name_are_sought(self) -> None:
+        self.jars(app=RUNS)
+        provider = "-Djava.nio.file.spi.DefaultFileSystemProvider"
+        self.judge((f"{provider}=Agent,Absent -XX:StartFlightRecording -jar app.jar", f"class of {provider} is in no"),
+                   ("-Dcom.sun.management.agent.class=Absent:x -jar app.jar", "class of -Dcom.sun.management.agent"),
+                   ("-Dcom.sun.management.agent.class=Agent:x,y -jar app.jar", ""),
+                   (f"{provider}=Absent {provider}=Agent -jar app.jar", ""),
+                   ("-Djava.security.manager=disallow -jar app.jar", ""),
+                   (f"-Duser.dir={self.folder} -jar app.jar", ""),
+                   (f"-Duser.dir=/absent -jar {self.folder}/app.jar", ""))
+        for option in f"{provider}=Absent", "-Duser.dir=/absent":
+            report = self.check(f"{option} -jar app.jar", status=3)
+            self.assertEqual((finding_ids(report), "bsent" in messages(report)), (["program-not-seen"], False))
+
     def test_the_launcher_is_stricter_with_a_jar_than_the_class_loader(self) -> None:
         good = jar_bytes(RUNS)
         wrong_crc = bytearray(good)

@@ -41,7 +41,11 @@ PROGRAMS = """
 -p one.jar --add-modules ALL-MODULE-PATH -jar app.jar
 """
 OPTIONS = """
--Djava.system.class.loader=Absent
+-Djava.system.class.loader=Absent; -Djava.security.manager=Absent; -Djava.security.manager=disallow
+-Djava.nio.file.spi.DefaultFileSystemProvider=Absent -XX:StartFlightRecording; -Dcom.sun.management.agent.class=Absent:x
+-Djava.nio.file.spi.DefaultFileSystemProvider=Absent -Dcom.sun.management.jmxremote; -Djava.util.logging.manager=Absent
+-Djava.time.zone.DefaultZoneRulesProvider=Absent -XX:StartFlightRecording; -Djavax.management.builder.initial=
+-Djavax.management.builder.initial=Absent -Dcom.sun.management.jmxremote
 -javaagent:Quiet.jar; -javaagent:absent.jar; -javaagent:new-agent.jar; -javaagent:classless-agent.jar
 -javaagent:classes; -Xlog:gcc; -Xlog:gc=inf; -Xlog:GC=INFO; -Xlog:gc+; -Xlog:gc,; -Xlog:gc*+heap; -Xlog:all*
 -Xlog:ALL; -Xlog:all=error; -Xlog:info; -Xlog:gc+gc; -Xlog:gc+cds+jit; -Xlog:gc+heap+age+cds+jit+os; -Xlog:gc=
@@ -57,7 +61,9 @@ OPTIONS = """
 -XX:MaxMetaspaceSize=128m; -Xmx2m -XX:+UseG1GC; -Xmx4m -XX:+UseG1GC; -Xmx2m -XX:+UseSerialGC; -Xmx16m -XX:+UseZGC
 """
 # These end the JVM, by a margin that klassplan does not claim to know.
-DOUBTFUL = ("-XX:MaxMetaspaceSize=192k", "-XX:MaxMetaspaceSize=2m -XX:StartFlightRecording")
+DOUBTFUL = ("-XX:MaxMetaspaceSize=192k", "-XX:MaxMetaspaceSize=2m -XX:StartFlightRecording",
+            # These may end it, by what the program does or by a value that is not judged.
+            "-Djava.nio.file.spi.DefaultFileSystemProvider=p.Absent", "-Duser.dir=/absent", "-Djdk.util.jar.version=x")
 
 
 def listed(text: str) -> list[str]:

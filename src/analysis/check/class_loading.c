@@ -204,7 +204,14 @@ enum main_method program_load_class(struct program *program, const char *name, c
 	AUTO_ERROR struct error *error = class_search_find(&program->search, name, &found, &file);
 
 	if (!found.path) {
-		if (!jdk_has_class(program, name))
+		bool is_absent = !jdk_has_class(program, name);
+
+		if (is_absent && role == ROLE_LATE)
+			check_add(context, FINDING_PROGRAM_NOT_SEEN,
+				  "put it on the class path, or remove the property",
+				  "The program dies if it comes to need %s, which was not found.",
+				  what);
+		else if (is_absent)
 			stop_at_absent_class(program, what);
 		/* The JDK's classes are not read. */
 		return is_interface ? MAIN_NONE : MAIN_CLASSIC;

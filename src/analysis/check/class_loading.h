@@ -44,7 +44,12 @@ bool program_jdk_has_module(struct program *program, const char *name);
 void program_check_version(struct check_context *context, const char *what, uint16_t major,
 			   uint16_t minor);
 
-enum class_role { ROLE_MAIN, ROLE_INTERFACE, ROLE_OTHER };
+enum class_role {
+	ROLE_MAIN,
+	ROLE_INTERFACE,
+	ROLE_LATE, /* It is loaded only if the program uses some part of the JDK. */
+	ROLE_OTHER,
+};
 
 /*
  * Loads a class and its supertypes, and returns the best main method among them. `what` is as "the

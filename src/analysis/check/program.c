@@ -263,6 +263,76 @@ static void load_system_loader(struct program *program)
 	program->has_own_loader = name;
 }
 
+/* The other properties whose classes the JDK asks the system class loader for. */
+static const struct class_property {
+	const char *name;
+	const char *loaders;  /* The options with which that happens before main. */
+	const char *keywords; /* The values that name no class. */
+} class_properties[] = {
+	/* System.initPhase3() */
+	{ "java.security.manager", "*", .keywords = "|allow|disallow|default" },
+	/* Agent.startAgent() of jdk.management.agent */
+	{ "com.sun.management.agent.class", "*" },
+	/* FileSystems.getDefault() */
+	{ "java.nio.file.spi.DefaultFileSystemProvider",
+	  "-Dcom.sun.management*|-XX:StartFlightRecording*" },
+	/* ZoneRulesProvider.<clinit> */
+	{ "java.time.zone.DefaultZoneRulesProvider", "-XX:StartFlightRecording*" },
+	/* MBeanServerFactory.checkMBeanServerBuilder() */
+	{ "javax.management.builder.initial", "-Dcom.sun.management*", .keywords = "" },
+};
+
+/* The value is a list of classes with commas between them, or a class, a colon and arguments. */
+static void load_property_classes(struct program *program, const struct class_property *property)
+{
+	struct check_context *context = program->context;
+	const struct word *value = options_property(&context->line->options, property->name);
+	enum class_role role = ROLE_LATE;
+
+	if (!value || !word_is_known(value) || context->start->refused > 0 ||
+	    (property->keywords && text_matches(word_text(value), property->keywords)))
+		return;
+	for_each_option (option, &context->line->options) {
+		if (text_matches(word_text(option->word), property->loaders))
+			role = ROLE_OTHER;
+	}
+	/* Any module may have been resolved, for a service that it provides. */
+	for (size_t i = 0; i < program->modules.count; i++) {
+		const struct path_module *module =
+			map_find(&program->modules.modules, program->modules.names[i]);
+
+		class_search_add(&program->search, module->path, false);
+	}
+	const char *what = check_text(context, "the class of -D%s", property->name);
+	char *list =
+		arena_copy(&context->gate->arena, word_text(value), strcspn(word_text(value), ":"));
+
+	while (list && !program_is_stopped(program))
+		program_load_class(program, strsep(&list, ","), what, role);
+}
+
+/* The class loader takes relative paths from user.dir, and the JVM from the working directory. */
+static void doubt_user_dir(struct check_context *context)
+{
+	const struct word *folder = options_property(&context->line->options, "user.dir");
+	const struct strings *paths = &context->line->paths[PATH_APP];
+	bool is_relative = !paths->count && context->line->names_class;
+
+	for (size_t i = 0; i < paths->count; i++)
+		is_relative |= !sysroot_is_absolute(context->sysroot, paths->items[i]);
+	if (!folder || !is_relative)
+		return;
+	AUTO_FREE char *real = sysroot_real_path(context->sysroot, word_text(folder));
+	AUTO_FREE char *here = sysroot_real_path(context->sysroot, ".");
+
+	if (!real || !here || strcmp(real, here) != 0 ||
+	    !sysroot_is_absolute(context->sysroot, word_text(folder)))
+		check_doubt(context, FINDING_PROGRAM_NOT_SEEN,
+			    "make the class path absolute, or remove -Duser.dir",
+			    "The JVM seeks its relative class path in the folder of -Duser.dir, "
+			    "which was not searched.");
+}
+
 /* Whether the launch is a java command, and one that is not done once the JVM has started. */
 static bool needs_program(const struct scenario *scenario)
 {
@@ -315,4 +385,7 @@ void check_program(struct check_context *context)
 		if (context->run->agents[i].premain && !context->run->agents[i].fault)
 			program_start_agent(&program, &context->run->agents[i]);
 	}
+	for (size_t i = 0; i < ARRAY_LENGTH(class_properties); i++)
+		load_property_classes(&program, &class_properties[i]);
+	doubt_user_dir(context);
 }

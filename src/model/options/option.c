@@ -235,6 +235,20 @@ const char *options_value(const struct jvm_options *options, enum option_id id)
 	return option ? option->value : NULL;
 }
 
+const struct word *options_property(const struct jvm_options *options, const char *name)
+{
+	const struct word *value = NULL;
+
+	for_each_option (option, options) {
+		const char *text = word_text(option->word), *rest = text;
+
+		if (skip_prefix(&rest, "-D") && skip_prefix(&rest, name) &&
+		    (!*rest || skip_prefix(&rest, "=")))
+			value = word_slice(option->word, (size_t)(rest - text), SIZE_MAX);
+	}
+	return value;
+}
+
 bool option_is_flag(const struct jvm_option *option, enum flag_id id)
 {
 	return option->flag_name && !strcmp(option->flag_name, flag_name(id));

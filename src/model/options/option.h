@@ -175,6 +175,9 @@ void options_deinit(struct jvm_options *options);
 const struct jvm_option *options_last(const struct jvm_options *options, enum option_id id);
 const char *options_value(const struct jvm_options *options, enum option_id id);
 
+/* The value of the last -D that sets this property; NULL if none does. */
+const struct word *options_property(const struct jvm_options *options, const char *name);
+
 bool option_is_flag(const struct jvm_option *option, enum flag_id id);
 
 /* The last option that sets a -XX flag, or NULL; its sign; its value, if that is a number. */

@@ -115,6 +115,9 @@ const struct option_rule option_table[] = {
 	  .says = "Endorsed standards and standalone APIs in modular form will be supported via "
 		  "the concept of upgradeable modules." },
 	{ "-Djava.ext.dirs=", FORM_JOINED, OPTION_NO_LONGER, .says = "Use -classpath instead." },
+	/* The class loader reads these, and with a wrong value finds no main class. */
+	{ "-Dfile.separator -Djdk.util.jar.version", FORM_OPTIONAL, OPTION_PROPERTY,
+	  .unchecked = true },
 
 	/* Agents, and what else makes Arguments or JfrOptionSet add a module. */
 	{ "-javaagent:", FORM_JOINED, OPTION_JAVA_AGENT, SHOWS_FILE, .module = "java.instrument" },
