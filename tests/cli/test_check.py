@@ -100,6 +100,9 @@ class Headers(CommandTest):
         self.run_ok("check", ARCHIVE, "--", f"-Xmx{most}")
         self.run_ok("check", ARCHIVE, "--", f"-Xmx{most + 1}", status=1)
         self.assertIn("valid up to -Xmx32736m", self.run_ok("check", ARCHIVE).out)
+        for flags, bears_on_it in ("-Xmx40g", True), ("-XX:-CompactStrings", False):
+            out = self.run_ok("check", ARCHIVE, "--", flags, status=1).out
+            self.assertEqual("up to -Xmx" in out, bears_on_it)
 
     def test_the_base_of_a_dynamic_archive(self) -> None:
         top = "x86_64-25/top-on-64g.jsa"

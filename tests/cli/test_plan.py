@@ -389,7 +389,7 @@ class InstalledJdk(CommandTest):
             local = dumped["cpu"] == here["cpu"]
             report = self.report("check", archive, "--", "java", "-version", status=int(local))
             self.assertEqual(report["target"], here if local else dumped)
-            self.assertEqual("stays valid" in report["limits"]["heap_advice"], not local)
+            self.assertEqual("stays valid" in (report["limits"]["heap_advice"] or ""), not local)
 
     def test_the_launcher_is_found_behind_wrappers(self) -> None:
         java, bare = self.home / "bin/java", {"PATH": str(self.folder)}

@@ -205,4 +205,8 @@ void advise_on_heap(struct check_context *context)
 				     collector->name, boundary.text,
 				     archive->compact_headers ? " below 8t" : "");
 	}
+	/* Under a failure that no other heap would mend, the sentence only distracts. */
+	if (findings_verdict(context->findings) == VERDICT_FAIL &&
+	    !mismatches_have(&context->start->cds.mismatches, TEST_COMPRESSED_OOPS))
+		gate->heap_advice = NULL;
 }
