@@ -114,6 +114,17 @@ class Verdicts(ScriptTest):
         for text in "set -e; ls dangling", "ls /absent", "set -e; touch /absent; ls /absent":
             self.assertEqual(self.follow(f"{text}; java -Xmx3g Main"), 3 * G, text)
 
+    def test_a_filter_of_a_missing_file_fails(self) -> None:
+        for tool in "sed -i s/a/b/", "grep -q a", "head -1", "cut -f1":
+            self.assertRegex(self.follow(f"set -e; {tool} /absent; java Main"), "^launch-fails: .*`/absent`.* missing")
+            self.assertEqual(self.follow(f"set -e; generate; {tool} /absent; ls /absent; java -Xmx3g Main"), 3 * G)
+        self.assertEqual(self.follow("grep -qs a /absent || set -- -Xmx3g; java $1 Main"), 3 * G)
+
+    def test_sleep_and_mkdir_fail_without_an_operand(self) -> None:
+        self.assert_says("launch-fails", [(f"set -e; {tool}; java Main", "has no operand")
+                                          for tool in ("echo && sleep $DELAY", 'mkdir -p "$LOGS"')])
+        self.assertEqual(self.follow("sleep $DELAY; set -e; sleep $(delay); java -Xmx3g Main"), 3 * G)
+
     def test_a_missing_file_may_be_one_that_was_unpacked(self) -> None:
         for tool in "unzip /a.zip", "tar xf /a.tar", "wget http://host/new.jar", "curl -sLO http://host/new.jar":
             self.assertRegex(self.follow(f"{tool}; java -jar new.jar"), f"^value-not-known: .*{tool.split()[0]} may")
@@ -129,6 +140,7 @@ class Verdicts(ScriptTest):
         start = 'java -Xmx$(basename "$(find {})" .size) Main'.format
         self.assertEqual(self.follow(start("/app -type f -name '*.size'")), 3 * G)
         self.assertEqual(self.follow(start(". -maxdepth 1 -name '*.size'")), 2 * G)
+        self.assertEqual(self.follow('[ "$(find lib/ -name lib)" = lib/ ] && java -Xmx3g Main'), 3 * G)
         self.assert_says("value-not-known", [
             (start("/app -name '*.size'"), "order in which find"),
             ("touch lib/1g.size; " + start("lib -name '*.size'"), "touch may change"),

@@ -503,13 +503,16 @@ const struct word *fields_of(const struct word *line, const char *separator, siz
 /* tools.c and filters.c: programs whose output follows from their input. */
 struct tool {
 	const char *names;
-	command_function *run; /* NULL, or STATUS_NOT_READ, leaves its output and status unknown. */
-	enum file_use use;     /* Of the files that it names; 0 if it only reads them. */
+	/* NULL leaves its output and status unknown; so does STATUS_NOT_READ, unless it has failed.
+	 */
+	command_function *run;
+	enum file_use use;	   /* Of the files that it names; 0 if it only reads them. */
 	const char *plain_options; /* Those with which it fails as it does without. */
 	const char *changes_with;  /* The options with which it changes them. */
 	/* The words with which it puts files into the working directory, and those that prevent it.
 	 */
 	const char *fills_with, *fills_unless;
+	bool needs_operand;
 	bool gives_token; /* Its output is one word. */
 	bool is_quiet;	  /* It writes only errors. */
 };

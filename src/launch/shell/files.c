@@ -356,7 +356,12 @@ bool files_walk(struct shell *shell, const struct word *path, const struct word 
 	if (shell->steps > LIMIT_SHELL_STEPS / 2 || !files_find(shell, path, &file) ||
 	    (!target && !file.exists))
 		return false;
-	enum tristate fits = pattern_matches(shell, pattern, program_name(path));
+	size_t length = word_length(path);
+
+	while (length > 1 && word_text(path)[length - 1] == '/')
+		length--;
+	enum tristate fits =
+		pattern_matches(shell, pattern, program_name(word_slice(path, 0, length)));
 
 	if (fits == TRI_YES && (!only_regular || (file.is_regular && !target)))
 		words_add(shell->arena, paths, path);

@@ -7,12 +7,17 @@
 
 #include "launch/shell/evaluator.h"
 
-/* The text of the one file, or of standard input. NULL if it cannot be had. */
+/* The text of the one file, or of standard input. NULL if it cannot be had, or is missing. */
 static const struct word *input_of(struct shell *shell, struct words files)
 {
-	return files.count > 1 ? NULL
-	       : files.count   ? files_read(shell, files.items[0], FILE_TEXT)
-			       : shell_read_rest(shell);
+	if (files.count != 1)
+		return files.count ? NULL : shell_read_rest(shell);
+	/* A program that was not followed may have made the file. */
+	if (files_are_targets(shell) && !shell->last_program && *text_at(files, 0) != '-' &&
+	    files_lack(shell, files.items[0]))
+		shell_fail(shell, 1, files.items[0], "add the file, or correct its path",
+			   "is missing, so the command that reads it fails");
+	return files_read(shell, files.items[0], FILE_TEXT);
 }
 
 /* Keeps a last line without an end as it is. */
@@ -336,6 +341,7 @@ static bool run_sed_script(struct shell *shell, const struct word *script, int f
 int tool_sed(struct shell *shell, struct words words)
 {
 	struct words scripts = { 0 };
+	bool in_place = false;
 	int flags = 0;
 
 	for (words_shift(&words); *text_at(words, 0) == '-';) {
@@ -343,6 +349,8 @@ int tool_sed(struct shell *shell, struct words words)
 
 		if (text_matches(option, "-E|-r"))
 			flags = REG_EXTENDED;
+		else if (is_text(option, "-i"))
+			in_place = true;
 		else if (is_text(option, "-e") && words.count)
 			words_add(shell->arena, &scripts, words_shift(&words));
 		else
@@ -353,7 +361,8 @@ int tool_sed(struct shell *shell, struct words words)
 	const struct word *input = scripts.count ? input_of(shell, words) : NULL;
 	struct words lines = input ? lines_of(shell, input) : (struct words){ 0 };
 
-	if (!input || !run_sed_script(shell, shell_concat(shell, scripts, "\n"), flags, lines))
+	if (!input || in_place ||
+	    !run_sed_script(shell, shell_concat(shell, scripts, "\n"), flags, lines))
 		return STATUS_NOT_READ;
 	return write_lines(shell, lines, has_suffix(word_text(input), "\n"));
 }

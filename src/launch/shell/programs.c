@@ -272,11 +272,17 @@ static struct outcome run_tool(struct shell *shell, const struct tool *tool, str
 {
 	const struct output *output = shell->now.output;
 	const struct place *doubt = shell->doubt = shell->place;
-	int status = tool->run && shell_knows_all(shell, words) ? tool->run(shell, words)
-								: STATUS_NOT_READ;
+	int status = STATUS_NOT_READ;
 
-	if (status != STATUS_NOT_READ)
-		return shell_finish(shell, status);
+	shell->now.failure = NULL;
+	/* As in `sleep $DELAY`, if that is not set. */
+	if (tool->needs_operand && !has_word(words, "[!-]*|--?*"))
+		shell_fail(shell, 1, words.items[0], FIX_SET_VARIABLE,
+			   "has no operand, and so fails");
+	else if (tool->run && shell_knows_all(shell, words))
+		status = tool->run(shell, words);
+	if (status != STATUS_NOT_READ || shell->now.failure)
+		return shell_finish(shell, status == STATUS_NOT_READ ? STATUS_NOT_ZERO : status);
 	/* If the tool only lacked a fact, that fact is what the user needs to hear of. */
 	shell->cause = shell->doubt != doubt;
 	shell->now.output = output;

@@ -67,8 +67,8 @@ static int tool_ls(struct shell *shell, struct words words)
 	struct words paths = words;
 	struct sysroot_file file;
 	struct letters options;
-	bool may_fail =
-		files_are_targets(shell) && take_plain_options(&paths, "1AFRadhlrt", &options);
+	bool may_fail = files_are_targets(shell) && !shell->last_program &&
+			take_plain_options(&paths, "1AFRadhlrt", &options);
 
 	for (size_t i = 0; may_fail && i < paths.count; i++) {
 		if (!is_absent(shell, paths.items[i]))
@@ -313,9 +313,10 @@ static const struct tool tools[] = {
 	{ "find", tool_find_file, .changes_with = "-delete|-exec|-execdir" },
 	{ "sort", .changes_with = "-o*" },
 	{ "hostname|nproc|date|mktemp|uuidgen|getconf", .gives_token = true },
-	{ "echo|printf|sleep|env|stat|wc|uniq|du|df|free|ps|tty|getent|nc|ping|jq|base64|"
+	{ "sleep", .needs_operand = true },
+	{ "echo|printf|env|stat|wc|uniq|du|df|free|ps|tty|getent|nc|ping|jq|base64|"
 	  "md5sum|sha1sum|sha256sum|cmp|diff|seq|envsubst|logger|tput|locale|groups" },
-	{ "mkdir", tool_change, FILE_MADE, "pm:", .is_quiet = true },
+	{ "mkdir", tool_change, FILE_MADE, "pm:", .needs_operand = true, .is_quiet = true },
 	{ "chmod|chown|chgrp", tool_change, FILE_PERMITTED, "R", .is_quiet = true },
 	{ "cp|mv", tool_change, FILE_CHANGED, "Rafprv", .is_quiet = true },
 	{ "rm", tool_change, FILE_CHANGED, "Rrv", .is_quiet = true },
