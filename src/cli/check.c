@@ -1,5 +1,4 @@
 /* klassplan check */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"

@@ -3,7 +3,6 @@
 #include <argp.h>
 #include <assert.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -80,12 +79,16 @@ struct error *option_apply(const struct cli_option *option, const char *text)
 {
 	if (option->parse)
 		return option->parse(text, option->context);
-	if (option->number || option->size)
-		return apply_amount(option, text);
+	unsigned choice = (unsigned)option->least;
+
 	if (option->names)
-		return option_choose(text, option->names, option->most + 1, option->choice);
+		TRY(option_choose(text, option->names, option->most + 1, &choice));
+	else if (option->number || option->size)
+		return apply_amount(option, text);
 	if (option->choice)
-		*option->choice = (unsigned)option->least;
+		*option->choice = choice;
+	else if (option->number)
+		*option->number = optional_of(choice);
 	else if (option->text)
 		*option->text = text;
 	else if (option->list)
@@ -124,7 +127,8 @@ static error_t parse_key(int key, char *arg, struct argp_state *state)
 	if (option)
 		error = error_at(option_apply(option, arg), "--%s", option->name);
 	else if (key == 'f')
-		error = error_at(output_choose_format(&command->output, arg), "--format");
+		error = error_at(output_find_format(&command->output, arg, &command->output.format),
+				 "--format");
 	else if (key == 'h' || key == HELP_ALL_KEY)
 		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 	else if (key == ARGP_KEY_ARG) /* Gathered in the part of argv that has been read. */
@@ -271,6 +275,7 @@ void command_parse(struct command *command, const struct format *formats, const 
 	/* In order, so that options may follow an operand under POSIXLY_CORRECT too. */
 	argp_parse(&(struct argp){ rows, parse_key, usage, doc, .help_filter = filter_help },
 		   take_jvm_args(command), command->argv, ARGP_IN_ORDER, NULL, command);
+	output->format_named = output->format;
 	if (output->get && output->format_named)
 		command_refuse(command, "--get prints one bare value, so it takes no --format");
 	command_require(command, output_spare_inputs(output, &words));

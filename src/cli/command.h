@@ -17,7 +17,7 @@ struct cli_option {
 	bool *flag;
 	const char **text;
 	struct strings *list;		/* The option may be repeated. */
-	struct optional *number, *size; /* From `least` to `most`. */
+	struct optional *number, *size; /* From `least` to `most`; a number may have `names`. */
 	uint64_t least, most;
 	unsigned *choice; /* An index into `names`, up to `most`; without names, `least`. */
 	const char *const *names;

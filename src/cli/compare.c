@@ -1,5 +1,4 @@
 /* klassplan compare: a start for every combination of the values of the options. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -135,9 +134,8 @@ static void parse(struct command *command, struct matrix *matrix)
 /* A name, a path or a release speaks for itself, and a bare number or size does not. */
 static void add_label(struct strings *label, const struct cli_option *option, const char *value)
 {
-	bool plain = !option->name;
+	bool plain = !option->name || text_matches(option->arg, "NAME|V|DIR|\\[BASE:]FILE");
 
-	plain = plain || text_matches(option->arg, "NAME|V|DIR|\\[BASE:]FILE");
 	strings_add(label, "%s%s%s", plain ? "" : option->name, plain ? "" : "=", value);
 }
 

@@ -66,10 +66,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 		return 0;
 	}
-	for (size_t i = 0; i < ARRAY_LENGTH(commands); i++) {
-		if (!strcmp(arg, commands[i].name))
-			*choice = (struct choice){ &commands[i], state->next - 1, choice->help };
-	}
+	choice->command = FIND_NAMED(commands, arg);
+	choice->index = state->next - 1;
 	if (!choice->command)
 		command_require(&(struct command){ .argv = &state->name }, unknown_command(arg));
 	state->next = state->argc; /* The rest is the command's. */
@@ -78,16 +76,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 int command_run(int argc, char **argv)
 {
-	struct argp_option help[1 + ARRAY_LENGTH(commands) + 1] = { { .key = 'h',
-								      .flags = OPTION_HIDDEN } };
+	struct argp_option help[1 + ARRAY_LENGTH(commands) + 1] = {
+		{ .key = 'h', .flags = OPTION_HIDDEN },
+	};
 	struct choice choice = { 0 };
 	const struct argp argp = {
 		help,
 		parse_option,
 		"COMMAND [OPTION...]",
 		"Say whether a JVM will use its CDS archive or AOT cache, and where it puts its "
-		"heap "
-		"and classes, for any CPU and JDK release, without starting one.\v"
+		"heap and classes, for any CPU and JDK release, without starting one.\v"
 		"See 'klassplan COMMAND --help' and klassplan(1).\n\n" STATUS_HELP,
 	};
 

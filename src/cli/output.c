@@ -1,6 +1,5 @@
 #include "cli/output.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -19,7 +18,7 @@ char *output_format_names(const struct output *output)
 	return strings_join(&names, ", ");
 }
 
-static struct error *find_format(const struct output *output, const char *name,
+struct error *output_find_format(const struct output *output, const char *name,
 				 const struct format **format)
 {
 	for (*format = output->formats; (*format)->name; ++*format) {
@@ -29,12 +28,6 @@ static struct error *find_format(const struct output *output, const char *name,
 	AUTO_FREE char *names = output_format_names(output);
 
 	return error_usage("'%s' is none of %s", name, names);
-}
-
-struct error *output_choose_format(struct output *output, const char *name)
-{
-	output->format_named = true;
-	return find_format(output, name, &output->format);
 }
 
 struct error *output_add_file(struct output *output, const char *text)
@@ -53,7 +46,7 @@ struct error *output_add_file(struct output *output, const char *text)
 	if (output->file_count == ARRAY_LENGTH(output->files))
 		return error_usage("there are more than %zu files", output->file_count);
 	output->files[output->file_count].path = path;
-	return find_format(output, name, &output->files[output->file_count++].format);
+	return output_find_format(output, name, &output->files[output->file_count++].format);
 }
 
 /* An archive, a jar or an image, which a launch may name in ways that no word shows. */

@@ -57,7 +57,8 @@ struct output {
 
 /* "text, json, env". The caller frees it. */
 char *output_format_names(const struct output *output);
-MUST_USE struct error *output_choose_format(struct output *output, const char *name);
+MUST_USE struct error *output_find_format(const struct output *output, const char *name,
+					  const struct format **format);
 
 /* `text` is FORMAT=FILE, and is borrowed. The file is written by output_finish(). */
 MUST_USE struct error *output_add_file(struct output *output, const char *text);

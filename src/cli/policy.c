@@ -1,6 +1,4 @@
 /* klassplan policy */
-#include <stdlib.h>
-
 #include "analysis/policy/change.h"
 #include "base/alloc.h"
 #include "cli/command.h"

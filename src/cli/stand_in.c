@@ -1,7 +1,6 @@
 #include "cli/stand_in.h"
 
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -37,7 +36,7 @@ static const char *path_of_call(void)
 
 static bool is_named_java(const char *path)
 {
-	return path && (!strcmp(path, "java") || has_suffix(path, "/java"));
+	return path && text_matches(path, "java|*/java");
 }
 
 /* A link of another name, such as a jlink launcher's, may lead to the java that it replaces. */
@@ -63,8 +62,8 @@ static char *find_home(const char *java)
 
 		if (is_named_java(path) && !is_named_java(link))
 			break;
-		free(path);
-		path = *link == '/' ? xstrdup(link) : xformat("%s/%s", dirname(folder), link);
+		text_replace(&path, *link == '/' ? xstrdup(link)
+						 : xformat("%s/%s", dirname(folder), link));
 	}
 	AUTO_FREE char *above = xformat("%s/..", dirname(path));
 
@@ -75,8 +74,7 @@ static char *find_home(const char *java)
 static bool may_be_question(const struct strings *command)
 {
 	for (size_t i = 1; i < command->count; i++) {
-		const char *word = command->items[i];
-		enum option_id id = option_rule_of(word)->id;
+		enum option_id id = option_rule_of(command->items[i])->id;
 
 		if (id == OPTION_VERSION || id == OPTION_QUERY)
 			return true;

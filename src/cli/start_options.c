@@ -13,6 +13,12 @@ static const char *const split_names[] = {
 	[SPLIT_ON] = "on",
 };
 
+static const char *const thp_names[] = {
+	[THP_MADVISE] = "madvise",
+	[THP_ALWAYS] = "always",
+	[THP_NEVER] = "never",
+};
+
 const char *const hints_names[] = { [HINTS_HONOURED] = "honoured", [HINTS_IGNORED] = "ignored" };
 
 static struct error *parse_jdk(const char *text, void *jdk)
@@ -79,26 +85,12 @@ static struct error *parse_large_pages(const char *text, void *pools)
 	return huge_pages_parse_pools(text, &(struct huge_pages){ 0 });
 }
 
-static struct error *parse_thp(const char *text, void *context)
-{
-	static const char *const names[] = {
-		[THP_MADVISE] = "madvise",
-		[THP_ALWAYS] = "always",
-		[THP_NEVER] = "never",
-	};
-	unsigned mode;
-
-	TRY(option_choose(text, names, ARRAY_LENGTH(names), &mode));
-	*(struct optional *)context = optional_of(mode);
-	return NULL;
-}
-
 static struct error *parse_address_limit(const char *text, void *context)
 {
 	struct request *request = context;
 	const struct cli_option limit = { .size = &request->address_limit, 1, BIT(62) };
 
-	request->limit_lacks_unit = !text[strspn(text, "0123456789")];
+	request->limit_lacks_unit = is_digits(text);
 	request->address_limit = optional_of(UINT64_MAX);
 	return strcmp(text, "unlimited") ? option_apply(&limit, text) : NULL;
 }
@@ -169,7 +161,8 @@ void command_add_start_options(struct command *command)
 		  "The pools of huge pages, the default size first; or 'none'",
 		  .parse = parse_large_pages, &request->large_pages },
 		{ "thp", "always|madvise|never", "The kernel's mode for transparent huge pages",
-		  .parse = parse_thp, &request->thp },
+		  .number = &request->thp, .most = ARRAY_LENGTH(thp_names) - 1,
+		  .names = thp_names },
 		{ "memory", "SIZE", "RAM, or the container's limit", .size = &request->memory,
 		  MIB(1), BIT(62) },
 		{ "cores", "N", "Usable processors, or a limit such as 1.5 or 500m",
@@ -192,6 +185,35 @@ void command_add_start_options(struct command *command)
 	request->in_place = stand_in_was_called();
 	command_add_shared_options(command, options);
 	command->describes_start = true;
+}
+
+void command_add_image_options(struct command *command)
+{
+	struct request *request = &command->request;
+	const struct cli_option image[] = {
+		{ .help = "A container:" },
+		{ "image", "PATH[:TAG]", "An OCI layout, a tar of one, or what docker save writes",
+		  .text = &request->image },
+		{ "platform", "OS/CPU", "Only this platform of the image, such as linux/arm64",
+		  .text = &request->platform },
+		{ 0 },
+	};
+	const struct cli_option pod[] = {
+		{ "pod", "FILE", "Kubernetes manifests: pods, ConfigMaps, Secrets; may be repeated",
+		  .list = &request->pods },
+		{ "container", "NAME", "Only this container of the manifests",
+		  .text = &request->container },
+		{ "setenv", "NAME=value",
+		  "A variable that the platform sets, as docker run -e does",
+		  .list = &request->variables },
+		{ "env-file", "FILE", "A file of such variables, as docker run takes it",
+		  .list = &request->env_files },
+		{ 0 },
+	};
+
+	command_add_shared_options(command, image);
+	if (command->describes_start)
+		command_add_shared_options(command, pod);
 }
 
 bool start_is_described(const struct request *request)

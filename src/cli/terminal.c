@@ -4,7 +4,6 @@
 #include <langinfo.h>
 #include <locale.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,7 +36,10 @@ static void draw(struct progress *progress, const char *task, uint64_t done, uin
 {
 	struct progress_bar *bar = (struct progress_bar *)progress;
 
-	if (!bar->on_terminal || seconds_now() < bar->next_draw)
+	if (seconds_now() < bar->next_draw)
+		return;
+	bar->next_draw = seconds_now() + redraw_seconds;
+	if (!isatty(STDERR_FILENO))
 		return;
 	AUTO_FREE char *file_name = unicode_printable(bar->file_name);
 	double share = done < total ? (double)done / (double)total : 1;
@@ -46,7 +48,6 @@ static void draw(struct progress *progress, const char *task, uint64_t done, uin
 	fprintf(stderr, "%s%s[%-*.*s] %3d%% %s %s%s", erase_line, wrap_off, width,
 		(int)(share * width), full_bar, (int)(share * 100), task, file_name, wrap_on);
 	bar->visible = true;
-	bar->next_draw = seconds_now() + redraw_seconds;
 }
 
 void progress_bar_init(struct progress_bar *bar, const char *file_name)
@@ -54,7 +55,6 @@ void progress_bar_init(struct progress_bar *bar, const char *file_name)
 	*bar = (struct progress_bar){
 		.progress = { draw },
 		.file_name = file_name,
-		.on_terminal = isatty(STDERR_FILENO),
 		.next_draw = seconds_now() + patience_seconds,
 	};
 }

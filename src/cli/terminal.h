@@ -11,7 +11,6 @@ struct terminal terminal_of_stdout(void);
 struct progress_bar {
 	struct progress progress; /* What to hand to the work. */
 	const char *file_name;	  /* Borrowed. */
-	bool on_terminal;
 	bool visible;
 	double next_draw;
 };

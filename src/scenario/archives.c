@@ -227,7 +227,6 @@ static void infer_page_size(struct scenario *scenario)
 struct error *find_archives(struct scenario *scenario)
 {
 	const struct launch *launch = &scenario->input.launch;
-	const char *default_archive = scenario->request->default_archive;
 	struct cds_files *files = &scenario->input.files;
 	struct settings settings;
 	struct cds_config config;
@@ -241,16 +240,8 @@ struct error *find_archives(struct scenario *scenario)
 		TRY(load_configured(scenario, &config, &settings));
 	else if (dump.kind == DUMP_CACHE && dump.input && !scenario->request->archive)
 		archive_set_open(&scenario->archives, &scenario->sysroot, dump.input);
-	/* A mistyped option is an error even where it has no effect. */
-	if (scenario->origin.base != ORIGIN_DEFAULT && default_archive &&
-	    strcmp(default_archive, "none") != 0) {
-		CLEANUP(archive_file_close) struct archive_file unused = { 0 };
-
-		archive_file_open(&unused,
-				  sysroot_locate_operand(&scenario->sysroot, default_archive),
-				  scenario->archives.cache);
-		TRY(error_copy(unused.error));
-	}
+	if (scenario->origin.base != ORIGIN_DEFAULT)
+		TRY(deployment_check_default_archive(scenario->deployment, &scenario->sysroot));
 	AUTO_FREE struct location *dumped = sysroot_locate(&scenario->sysroot, dump.output ?: "");
 
 	files->dump_overwrites_base = dump.kind == DUMP_DYNAMIC &&

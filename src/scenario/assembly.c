@@ -1,5 +1,4 @@
 /* The JVM that a training run with -XX:AOTCacheOutput starts, to make the cache from its record. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"

@@ -91,8 +91,7 @@ static void assume_huge_pages(struct scenario *scenario)
 	if (!large_pages_want_pool(&launch->target, &launch->flags)) {
 		if (origin->large_pages == ORIGIN_GIVEN)
 			assume(scenario, "--large-pages changes nothing, as the JVM takes no pages "
-					 "from a pool "
-					 "(-XX:+UseLargePages).");
+					 "from a pool (-XX:+UseLargePages).");
 		return;
 	}
 	if (origin->large_pages == ORIGIN_HOST)
@@ -121,8 +120,7 @@ static void assume_machine(struct scenario *scenario)
 		{ origin->memory >= ORIGIN_INFERRED,
 		  label_format("%s of RAM", size_label(machine->memory).text), "--memory" },
 		{ origin->cores >= ORIGIN_INFERRED,
-		  label_format("%u core%s", machine->cores, machine->cores == 1 ? "" : "s"),
-		  "--cores" },
+		  label_format("%u core%s", machine->cores, plural(machine->cores)), "--cores" },
 		{ origin->page_size == ORIGIN_GIVEN,
 		  label_format("%s pages", size_label(machine->page_size).text), "--page-size" },
 		{ origin->va_bits == ORIGIN_GIVEN,

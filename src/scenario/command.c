@@ -1,6 +1,4 @@
 /* The command after `--`, as far as `java`: with which variables, and in which directory. */
-#include <stdlib.h>
-
 #include "base/alloc.h"
 #include "io/sysroot/image/user.h"
 #include "launch/start_script.h"

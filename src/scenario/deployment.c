@@ -56,7 +56,7 @@ static void set_runtime_variables(struct deployment *deployment)
 /* verifyRunAsNonRoot() of the kubelet, which does not look a name up. */
 static bool require_non_root(struct pod_container *pod, const char *user)
 {
-	bool is_number = !user[strspn(user, "0123456789")];
+	bool is_number = !*user || is_digits(user);
 
 	if (!pod->security.non_root || (is_number && user[strspn(user, "0")]))
 		return true;
@@ -219,6 +219,23 @@ void deployment_deinit(struct deployment *deployment)
 	*deployment = (struct deployment){ 0 };
 }
 
+static const char *default_archive_file(const struct request *request)
+{
+	return strcmp(request->default_archive ?: "none", "none") ? request->default_archive : NULL;
+}
+
+struct error *deployment_check_default_archive(const struct deployment *deployment,
+					       const struct sysroot *sysroot)
+{
+	const char *path = default_archive_file(&deployment->request);
+	CLEANUP(archive_file_close) struct archive_file file = { 0 };
+
+	if (path)
+		archive_file_open(&file, sysroot_locate_operand(sysroot, path),
+				  &deployment->inputs->files);
+	return error_copy(file.error);
+}
+
 struct error *deployment_find_bases(const struct deployment *deployment, struct jdk *jdk,
 				    struct base_search *search)
 {
@@ -226,17 +243,12 @@ struct error *deployment_find_bases(const struct deployment *deployment, struct 
 	const struct sysroot *sysroot = &deployment->sysroot;
 	AUTO_FREE struct location *home =
 		request->jdk && !jdk->home ? sysroot_locate_operand(sysroot, request->jdk) : NULL;
-	CLEANUP(archive_file_close) struct archive_file named = { 0 };
 
 	*search = (struct base_search){ *sysroot, .cache = &deployment->inputs->files };
 	if (sysroot->root && !sysroot->image && !file_exists(sysroot->root))
 		return error_errno(sysroot->root);
-	if (request->default_archive && strcmp(request->default_archive, "none") != 0) {
-		search->default_archive = request->default_archive;
-		archive_file_open(&named, sysroot_locate_operand(sysroot, request->default_archive),
-				  search->cache);
-	}
+	search->default_archive = default_archive_file(request);
 	TRY(home ? jdk_init_at(jdk, home, NULL, search->cache) : NULL);
 	search->vm_directory = jdk->vm_directory;
-	return error_copy(named.error);
+	return deployment_check_default_archive(deployment, sysroot);
 }

@@ -50,9 +50,13 @@ void deployment_deinit(struct deployment *deployment);
 /* Goes on to another row of the same container, unless that has another root or directory. */
 bool deployment_take_row(struct deployment *deployment, const struct request *row);
 
+/* A mistyped --default-archive is an error even where it has no effect. */
+MUST_USE struct error *deployment_check_default_archive(const struct deployment *deployment,
+							const struct sysroot *sysroot);
+
 /*
  * Where the base of a dynamic archive may be, by --root, --default-archive and --jdk. `jdk` is
- * opened unless it is open. A mistyped option is an error even where no archive needs it.
+ * opened unless it is open.
  */
 MUST_USE struct error *deployment_find_bases(const struct deployment *deployment, struct jdk *jdk,
 					     struct base_search *search);

@@ -1,5 +1,4 @@
 /* Which JVM the user means. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -220,7 +219,16 @@ static struct error *open_named_jdk(struct scenario *scenario, const struct loca
 	return adopt_jdk(scenario, target);
 }
 
-/* Without --jdk, the JDK is the command line's own, or else this host's. */
+/* Without --jdk, the JDK is the command line's own, or else the image's or this host's. */
+static struct location *implied_jdk(const struct scenario *scenario)
+{
+	if (scenario->launcher_home)
+		return location_copy(scenario->launcher_home);
+	if (scenario->sysroot.image)
+		return jdk_of_image(&scenario->sysroot);
+	return scenario->request->variant || named_archive(scenario) ? NULL : jdk_of_host();
+}
+
 static struct error *choose_target(struct scenario *scenario, struct target *target)
 {
 	const struct request *request = scenario->request;
@@ -242,12 +250,7 @@ static struct error *choose_target(struct scenario *scenario, struct target *tar
 		return choose_running_target(scenario, target);
 	if (own && names_target(request) && open_if_target(scenario, target))
 		return adopt_jdk(scenario, target);
-	AUTO_FREE struct location *implied = names_target(request) ? NULL
-					     : own		   ? location_copy(own)
-					     : scenario->sysroot.image
-						     ? jdk_of_image(&scenario->sysroot)
-					     : request->variant || archive ? NULL
-									   : jdk_of_host();
+	AUTO_FREE struct location *implied = names_target(request) ? NULL : implied_jdk(scenario);
 
 	if (implied)
 		return error_at(open_named_jdk(scenario, implied, target),

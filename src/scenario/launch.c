@@ -1,11 +1,11 @@
 /* On which machine the JVM starts, and with which flags. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "jdk/jimage.h"
 #include "launch/option_files.h"
+#include "model/options/constraints.h"
 #include "observe/host.h"
 #include "scenario/steps.h"
 
@@ -262,6 +262,27 @@ static void describe_budget_env(struct scenario *scenario)
 	scenario->run.modules_file_size = budget_env->module_image;
 }
 
+/* The words of a command line that the model passes over: a slip among them would go unseen. */
+static void review_other_flags(struct scenario *scenario)
+{
+	AUTO_STRINGS struct strings names = { 0 };
+
+	for_each_option (option, &scenario->command_line.options) {
+		if (option->rule->id == OPTION_FLAG && !option_bears_on_layout(option) &&
+		    !messages_mention(&scenario->flag_messages, option))
+			strings_add(&names, "%s", option_name(option));
+	}
+	AUTO_FREE char *doubts =
+		constraints_not_checked(&scenario->input.launch, &scenario->flag_messages);
+
+	if (names.count)
+		strings_add(&scenario->notes,
+			    "These flags are taken not to bear on the layout: %s.",
+			    strings_joined(&names, ", "));
+	if (doubts)
+		strings_add(&scenario->notes, "The options are valid, though %s.", doubts);
+}
+
 struct error *describe_launch(struct scenario *scenario)
 {
 	struct launch *launch = &scenario->input.launch;
@@ -269,5 +290,7 @@ struct error *describe_launch(struct scenario *scenario)
 	describe_budget_env(scenario);
 	TRY(read_flags(scenario, launch));
 	apply_vendor_arenas(scenario);
-	return describe_machine(scenario, launch);
+	TRY(describe_machine(scenario, launch));
+	review_other_flags(scenario);
+	return NULL;
 }

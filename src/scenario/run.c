@@ -1,13 +1,11 @@
 /* The paths that a launch names, and what is at those that the JVM holds against its archives. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
 #include "io/sysroot/path_list.h"
 #include "jdk/jar.h"
-#include "observe/live/process.h"
 #include "scenario/steps.h"
 
 static const char *file_name(const char *path)
@@ -44,14 +42,9 @@ static void guess_workdir(struct scenario *scenario, const struct strings *recor
 	const struct strings *jars =
 		recorded->count ? recorded : &scenario->command_line.paths[PATH_APP];
 	struct sysroot *sysroot = &scenario->sysroot, at_root = *sysroot;
-	AUTO_FREE char *started_in =
-		scenario->request->pid.set
-			? process_directory((unsigned)scenario->request->pid.value)
-			: NULL;
 
 	at_root.workdir = "/";
-	if (!sysroot->workdir && started_in)
-		sysroot->workdir = arena_format(&scenario->arena, "%s", started_in);
+	sysroot->workdir = sysroot->workdir ?: scenario->started_in;
 	if (!sysroot->workdir && sysroot->root && finds_any(&at_root, jars, true))
 		*sysroot = at_root;
 }

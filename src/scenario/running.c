@@ -44,6 +44,10 @@ struct error *read_running_jvm(struct scenario *scenario)
 		return error_copy(input->error);
 	if (!input->jvm)
 		TRY(live_jvm_create(&source, &input->jvm));
+	AUTO_FREE char *directory =
+		request->pid.set ? process_directory((unsigned)request->pid.value) : NULL;
+
+	scenario->started_in = arena_text(&scenario->arena, directory);
 	scenario->running = input->jvm;
 	scenario->sysroot.root = scenario->sysroot.root ?: input->jvm->memory.sysroot.root;
 	return NULL;
@@ -72,12 +76,7 @@ static char *resolve_path(const struct scenario *scenario, const char *path)
 		if (has_suffix(file, tail))
 			return xstrdup(file);
 	}
-	AUTO_FREE char *directory =
-		scenario->request->pid.set
-			? process_directory((unsigned)scenario->request->pid.value)
-			: NULL;
-
-	return directory ? xformat("%s/%s", directory, path) : xstrdup(path);
+	return scenario->started_in ? xformat("%s/%s", scenario->started_in, path) : xstrdup(path);
 }
 
 /* The running JVM's paths are relative to its own working directory. */

@@ -1,7 +1,5 @@
 #include "scenario/scenario.h"
 
-#include <stdlib.h>
-
 #include "base/alloc.h"
 #include "scenario/policy_file.h"
 #include "scenario/steps.h"
@@ -81,7 +79,6 @@ static struct error *build(struct scenario *scenario)
 	scenario->input.launch.target.policy = scenario->policy;
 	scenario->input.launch.target.klass_bits = request->klass_bits;
 	TRY(describe_launch(scenario));
-	review_other_flags(scenario);
 	TRY(find_archives(scenario));
 	TRY(describe_processor(scenario));
 	describe_run(scenario);

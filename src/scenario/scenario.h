@@ -46,14 +46,14 @@ struct scenario {
 	struct origins origin;
 	struct sysroot sysroot;
 	struct live_jvm *running;    /* That of --pid or --core; else NULL. */
+	const char *started_in;	     /* The working directory of --pid, or NULL. */
 	struct jdk jdk;		     /* Its home is NULL if the target was only named. */
 	bool local;		     /* The JDK can run here, so the machine is this one. */
 	const struct policy *policy; /* That of --policy; else NULL. */
 	struct launcher launcher; /* Borrows from the deployment's launches, or from these two: */
 	struct followed_launches own_launches; /* For a deployment that keeps none. */
 	struct launcher from_script;
-	const struct word
-		*program; /* The first word of the launch, if the image or the pod supplied it. */
+	const struct word *program; /* The launch's first word, if the image or the pod gave it. */
 	struct location *launcher_home; /* The JDK of the command line's `java`, or NULL. */
 	struct command_line command_line;
 	struct messages flag_messages;

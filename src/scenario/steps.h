@@ -37,9 +37,6 @@ MUST_USE struct error *describe_launch(struct scenario *scenario);
 MUST_USE struct error *apply_options(struct scenario *scenario, struct command_line *line,
 				     struct launch *launch, struct messages *messages);
 
-/* other_flags.c */
-void review_other_flags(struct scenario *scenario);
-
 /* archives.c: the files that a JVM with those flags opens. */
 MUST_USE struct error *find_archives(struct scenario *scenario);
 

@@ -329,16 +329,6 @@ bool option_wants_declaration(const struct target *target, const struct jvm_opti
 		    : !flag_is_modelled(option->flag_name);
 }
 
-bool word_is_among(const char *word, const char *list)
-{
-	for (size_t length; *list; list += length + (list[length] == ' ')) {
-		length = strcspn(list, " ");
-		if (match(word, list, length, FORM_BARE))
-			return true;
-	}
-	return false;
-}
-
 char *option_origin_text(const struct jvm_option *option)
 {
 	static const char *const leads[] = {

@@ -202,9 +202,6 @@ bool option_adds_modules(const struct jvm_option *option);
 /* Whether a JDK's flag table knows more of it than the model does. */
 bool option_wants_declaration(const struct target *target, const struct jvm_option *option);
 
-/* Whether `word` is one of those in `list`, which has blanks between them. */
-bool word_is_among(const char *word, const char *list);
-
 /* "JAVA_TOOL_OPTIONS", "@jvm.args", "entry.sh, line 12", "the command line". The caller frees it.
  */
 char *option_origin_text(const struct jvm_option *option);

@@ -1,36 +1,7 @@
-/* --image and --pod, and the loop over their platforms and containers. */
+/* The one loop over the platforms of --image, the containers of --pod, and rows or archives. */
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "scenario/scenario.h"
-
-void command_add_image_options(struct command *command)
-{
-	struct request *request = &command->request;
-	const struct cli_option image[] = {
-		{ .help = "A container:" },
-		{ "image", "PATH[:TAG]", "An OCI layout, a tar of one, or what docker save writes",
-		  .text = &request->image },
-		{ "platform", "OS/CPU", "Only this platform of the image, such as linux/arm64",
-		  .text = &request->platform },
-		{ 0 },
-	};
-	const struct cli_option pod[] = {
-		{ "pod", "FILE", "Kubernetes manifests: pods, ConfigMaps, Secrets; may be repeated",
-		  .list = &request->pods },
-		{ "container", "NAME", "Only this container of the manifests",
-		  .text = &request->container },
-		{ "setenv", "NAME=value",
-		  "A variable that the platform sets, as docker run -e does",
-		  .list = &request->variables },
-		{ "env-file", "FILE", "A file of such variables, as docker run takes it",
-		  .list = &request->env_files },
-		{ 0 },
-	};
-
-	command_add_shared_options(command, image);
-	if (command->describes_start)
-		command_add_shared_options(command, pod);
-}
 
 static const char *name_input(const struct request *request)
 {
