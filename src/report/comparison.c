@@ -233,6 +233,16 @@ void render_comparison_text(FILE *out, const struct value *reports)
 	text_list(out, "\nAssumptions\n", assumptions, "  - \t{}\n");
 }
 
+/* A policy file may give an attempt any name. Only a cell that needs quotes gets them. */
+static void print_csv_cell(FILE *out, const char *text)
+{
+	fputc(',', out);
+	if (text_matches(text, "*,*|*\"*|[ =+@-]*"))
+		print_escaped(out, csv_quote, text);
+	else
+		fputs(text, out);
+}
+
 void render_comparison_csv(FILE *out, const struct value *reports)
 {
 	fputs("row,release,cpu,os,variant", out);
@@ -247,7 +257,7 @@ void render_comparison_csv(FILE *out, const struct value *reports)
 				",{target.release|},{target.cpu|},{target.os|},{target.variant|}"),
 		      out);
 		for (size_t i = 0; i < COLUMNS; i++) {
-			fprintf(out, ",%s", exact_cell(report, &columns[i]));
+			print_csv_cell(out, exact_cell(report, &columns[i]));
 			if (value_lists(report, "differs", columns[i].key))
 				strings_add(&differs, "%s", columns[i].csv_heading);
 		}

@@ -3,6 +3,7 @@ import io
 
 from tests.classfiles import MAIN
 from tests.dumps import dumped
+from tests.policies import exported, saved
 from tests.support import CommandTest, finding_ids
 
 CPUS = ("x86_64", "aarch64", "riscv64", "ppc64le", "s390x")
@@ -94,6 +95,15 @@ class Compare(CommandTest):
         markdown = self.run_ok(*X25, "--flags", "", "-f", "markdown", *sets).out.splitlines()[3]
         self.assertNotIn("<b>", markdown.replace("\\<", ""))
         self.assertEqual(markdown.replace("\\|", "").count("|"), 10)
+
+    def test_the_name_of_an_attempt_stays_one_cell_of_text(self) -> None:
+        for name, shown in (("a,b", "a,b"), ('"a', '"a'), ("=a", "'=a"), (" -a", "' -a")):
+            policy = exported("x86_64", 25)
+            for attempt in policy["attempts"]:
+                attempt["name"] = name + attempt["name"][:3]
+            table = self.run_ok(*X25, "--policy", saved(policy), "-f", "csv").out
+            (row,) = csv.DictReader(io.StringIO(table))
+            self.assertEqual((row["attempt"], row["class_space"]), (shown + "low", str(1 << 30)))
 
     def test_an_input_that_fails_before_any_row_is_reported(self) -> None:
         wrong = self.write("wrong", "not a variable\n")
