@@ -69,7 +69,8 @@ void archive_remap_deinit(struct archive_remap *remap)
 	*remap = (struct archive_remap){ 0 };
 }
 
-/* One word a Klass does not call for a copy of the region: each is patched and verified alone. */
+/* A Klass has only one word to patch, so each is patched and verified without copying the region.
+ */
 static struct error *remap_prototype(struct archive_remap *remap, size_t index)
 {
 	const struct remap_input *input = remap->input;

@@ -91,7 +91,7 @@ static bool looks_like_boundary(const struct walker *walker, const uint8_t *byte
 	return true;
 }
 
-/* Sets where a chunk starts. If it finds no place, that is 0, like the start of the first. */
+/* Guesses where the first object of a chunk starts; 0 if no place looks like a boundary. */
 static void split_job(void *context, size_t index, unsigned worker __attribute__((unused)))
 {
 	const struct heap_pass *pass = context;
@@ -226,8 +226,7 @@ static inline struct optional first_difference(const struct heap_pass *pass, uin
 	return optional_of(start);
 }
 
-/* Walks the original and decodes what the copy holds, so it shares no table of IDs with the patch.
- */
+/* Walks the original and decodes the copy, and so shares no table of IDs with the patching. */
 static struct optional verify_chunk(const struct verifying *verifying, struct walk walk,
 				    uint64_t *instances)
 {

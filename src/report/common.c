@@ -1,7 +1,6 @@
 #include "report/common.h"
 
 #include "base/alloc.h"
-
 #include "model/evidence.h"
 #include "model/policy.h"
 #include "report/format/vminfo.h"
@@ -134,7 +133,6 @@ struct value *report_put_layout(struct value *report, const struct layout *layou
 	struct value *record = value_put_record(report, "layout");
 
 	layout = layout ?: &none;
-
 	value_put_name(record, "basis", basis);
 	value_put_text(record, "attempt", attempt);
 	report_put_encoding(record, layout->encoding, layout->narrow_klass);

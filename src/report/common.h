@@ -23,8 +23,7 @@ enum verdict report_verdict(const struct value *report);
 /* How people are shown a finding's severity: "error", "unknown", "warning" or "note". */
 const char *finding_grade(const struct value *finding);
 
-/* `target`. Members that are not known (a zero feature, a NULL pointer) become null. */
-/* `page_size` is 0 where it is not known. */
+/* `target`. What is not known becomes null: a feature or `page_size` of 0, a NULL pointer. */
 void report_put_target(struct value *report, const struct target *target, uint64_t page_size);
 
 /* `base`, `shift` and `bits` in `record`, all null unless `known`. */

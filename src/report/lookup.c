@@ -1,5 +1,7 @@
 #include "report/lookup.h"
 
+#include <inttypes.h>
+
 #include "report/format/machine_formats.h"
 #include "report/format/text.h"
 
@@ -52,19 +54,36 @@ static void text_head(FILE *out, const struct value *head)
 	text_findings(out, head);
 }
 
-/* The widths are fixed, since later rows are not known yet. */
+static struct label hex_cell(const struct value *number)
+{
+	return number->type == VALUE_NULL ? label_format("-")
+					  : label_format("0x%" PRIx64, number->number);
+}
+
+/* Rows come by the million, so they use no template; and the widths cannot wait for them all. */
 static void text_result(FILE *out, const struct value *result, bool first)
 {
+	const char *class = value_scalar(result, "class");
 	/* The name of a class that was found would only stand there twice. */
-	bool named = value_is(result, "read_as", "class") && value_has(result, "class");
+	bool named = *class && value_is(result, "read_as", "class");
 
 	if (first)
 		fputs("\nINPUT                   ID          ADDRESS         WHERE            "
 		      "CLASS\n",
 		      out);
-	fprintf(out, "%-22s  %s\n", named ? "(by name)" : value_scalar(result, "input"),
-		text_fill(result, "{id:-10x|-}  {address:-14|-}  "
-				  "{class?{where:-15|-}  {class}|{where|-}}"));
+	fprintf(out, "%-22s  %-10s  %-14s  %-*s%s\n",
+		named ? "(by name)" : value_scalar(result, "input"),
+		hex_cell(value_find(result, "id")).text,
+		hex_cell(value_find(result, "address")).text, *class ? 17 : 0,
+		value_text(result, "where") ?: "-", class);
+}
+
+static void tsv_result(const struct value *result)
+{
+	printf("%s\t%s\t%s\t%s\t%s\t%s\n", value_scalar(result, "input"),
+	       value_scalar(result, "id"), value_scalar(result, "address"),
+	       value_scalar(result, "where"), value_scalar(result, "class"),
+	       value_scalar(result, "fault"));
 }
 
 void render_lookup_text(FILE *out, const struct value *report)
@@ -111,7 +130,7 @@ bool lookup_report_add(const struct klass_lookup *lookup, void *context)
 	else if (report->writer == WRITER_JSON)
 		print_json_within(stdout, report->has_results ? ",{" : "{", result, "}");
 	else if (report->writer == WRITER_TSV)
-		puts(text_fill(result, "{input}\t{id|}\t{address|}\t{where|}\t{class|}\t{fault|}"));
+		tsv_result(result);
 	report->has_results = true;
 	return !ferror(stdout);
 }

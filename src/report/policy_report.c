@@ -33,7 +33,7 @@ static void put_list(struct value *record, const struct address_list *list)
 
 	for (unsigned nth = 0; nth < list->tries; nth++)
 		in_order &= list_offset(list, nth) == nth;
-	/* Left null, it still holds after addresses have been added. */
+	/* The plain order is null, so that it still holds if the user adds addresses. */
 	struct value *order = value_put(record, "order", in_order ? VALUE_NULL : VALUE_LIST);
 
 	for (unsigned nth = 0; !in_order && nth < list->tries; nth++)
@@ -98,7 +98,7 @@ static void put_prospect(struct value *group, const char *key, const struct pros
 	value_put(record, "random_bits", of_starts)->real = prospect->random_bits;
 }
 
-/* With NULL, all the values of each axis. */
+/* The values of each axis that occur; all of them if `occurs` is NULL. */
 static void put_axes(struct value *record, const struct sweep *sweep, bool *const *occurs)
 {
 	static const char *const keys[AXIS_COUNT] = {

@@ -35,7 +35,7 @@ static void print_any_row(FILE *out, const struct remap_input *input,
 		where ?: "", shown, id_fault_name(result.fault) ?: "");
 }
 
-/* `new_ids` is from a kernel. */
+/* `new_ids` has 0 for each ID that does not survive. */
 static void rows_of_ids(FILE *out, const struct remap_input *input,
 			const struct number_line *numbers, const uint32_t *new_ids, size_t count)
 {
@@ -132,7 +132,7 @@ static void take_numbers(struct sink *sink, const struct number_line *numbers, s
 			put_result(sink, &numbers[i]);
 		return;
 	}
-	/* What is too wide for a lane fails as surely in the shape of the null ID. */
+	/* An ID that is too wide for a kernel is given to it as 0, which fails too. */
 	for (size_t i = 0; i < count; i++)
 		ids[i] = numbers[i].value <= UINT32_MAX ? (uint32_t)numbers[i].value : 0;
 	size_t failures = kernel_fastest()->run(&sink->series, ids, ids, count);

@@ -30,7 +30,7 @@ struct value *report_remapping(const struct remap_input *input)
 	return report;
 }
 
-/* The IDs ascend, but for the zeros of those that do not survive. */
+/* `ids` ascend, except that an ID that does not survive is 0. */
 static void put_id_range(struct value *report, const char *key, const uint32_t *ids, size_t count)
 {
 	struct value *record = value_put_record(report, key);

@@ -215,7 +215,7 @@ static void put_rows(struct value *lines, const struct value *report, const stru
 		/* A row whose size is the same may still have changed within. */
 		bool changed = value_number(row, "change") || value_number(row, "rows.0.change");
 
-		/* Only a log of loaded classes has that row. */
+		/* A row without bytes is there only for its loaded classes. */
 		if (!value_number(row, "size") && !value_number(row, "baseline_size"))
 			continue;
 		if (shown == most || (compared && !changed)) {

@@ -73,7 +73,7 @@ static bool note_fault(struct lookup_batch *batch, const struct finding *fault)
 	return true;
 }
 
-/* Without a `value`, for a class that was not found. */
+/* `value` is NULL for a class that was not found. */
 static struct error *look_up(struct lookup_batch *batch, const char *input, const uint64_t *value,
 			     enum reading reading)
 {

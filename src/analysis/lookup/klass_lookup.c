@@ -51,8 +51,7 @@ static enum reading choose_reading(const struct klass_resolver *resolver, uint64
 		return READ_ADDRESS;
 	if (resolver->encoding.bits != narrow_klass_bits(true) || !(value >> MARK_KLASS_SHIFT))
 		return READ_ID;
-	/* A stack or C heap pointer would pass for a locked object with an ID lower than any
-	 * class's. */
+	/* Read as a mark word, a pointer would be a locked object with an impossibly low ID. */
 	return value < BIT(POINTER_BITS) && !(value & MARK_LOCK_MASK) ? READ_ADDRESS : READ_MARK;
 }
 

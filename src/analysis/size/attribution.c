@@ -224,7 +224,7 @@ static void count_heap(struct attribution *work, unsigned region, struct finding
 			continue;
 		AUTO_FREE char *class = klass_name(&work->census->klasses[i]);
 
-		/* Its address differs from dump to dump, and so may the number of a lambda. */
+		/* A hidden class's address and number differ from dump to dump. */
 		if (strchr(class, '/'))
 			cut_to_host(class);
 		AUTO_FREE char *name = xformat("[heap] %s", class);

@@ -269,7 +269,7 @@ static uint64_t method_size(const struct reader *reader)
 	return plain + (extra <= 2 * word ? extra : 0);
 }
 
-/* Only what is left of the room of an object can tell its size. `padded`: that may end in a gap. */
+/* For an object of no known kind. With `padded`, alignment may follow it before the next one. */
 static uint64_t measure_by_content(struct objects *objects, struct metadata_object *object,
 				   struct reader *reader, bool padded)
 {

@@ -40,7 +40,7 @@ static void judge_sources(const struct source_finder *finder, struct sizing *siz
 			    "by the names of their packages.");
 }
 
-/* Starts `finder` too. */
+/* Also initialises `finder`, for the caller to use further. */
 static struct error *make_profile(struct profile *profile, struct archive_set *archives,
 				  const struct sysroot *sysroot, const struct jars *jars,
 				  struct source_finder *finder, struct findings *findings)

@@ -91,7 +91,7 @@ static void print_annotation(FILE *out, const struct annotation *annotation)
 	fputc('\n', out);
 }
 
-/* Takes the last place that is shown, and stands for `first` and the rest of its level. */
+/* The last annotation that the runner shows of a level sums up `first` and all later ones. */
 static void print_digest(FILE *out, const struct annotations *all, const struct annotation *first)
 {
 	struct annotation digest = { first->level, .title = "more" };

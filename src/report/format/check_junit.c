@@ -42,19 +42,20 @@ static void add_check(struct group *suite, const struct value *check)
 {
 	const char *id = value_text(check, "id"), *body = xml(check, "{detail|}{?\nFix: {fix}}");
 
-	if (value_is(check, "result", check_result_name(CHECK_FAIL)))
+	if (value_is(check, "result", check_result_name(CHECK_FAIL))) {
 		add_case(suite, RESULT_FAILURE, id, xml(check, "{? type=\"{findings.0}\"}" DETAIL),
 			 body);
-	else if (value_number(check, "doubt")) /* JUnit's error is a test that came to no result. */
+	} else if (value_number(check, "doubt")) {
+		/* In JUnit, an error is a test that could not come to a result. */
 		add_case(suite, RESULT_ERROR, id, xml(check, " type=\"unknown\"" DETAIL), body);
-	else if (ci_was_not_checked(check))
+	} else if (ci_was_not_checked(check)) {
 		add_case(suite, RESULT_SKIPPED, id, xml(check, DETAIL), body);
-	else
+	} else {
 		add_case(suite, RESULT_PASS, id, "", body);
-	if (value_is(check, "result", check_result_name(CHECK_PASS)) &&
-	    value_number(check, "warned") && !value_number(check, "doubt"))
-		add_case(suite, RESULT_SKIPPED, xml(check, "{id}: warning"), xml(check, DETAIL),
-			 body);
+		if (value_number(check, "warned"))
+			add_case(suite, RESULT_SKIPPED, xml(check, "{id}: warning"),
+				 xml(check, DETAIL), body);
+	}
 }
 
 static void add_remarks(struct group *suite, const struct value *report)

@@ -12,15 +12,12 @@ struct filler {
 	struct buffer text;
 };
 
-/* The first of `stops` that is outside all braces, or else the end. */
-static const char *skip_to(const char *at, const char *stops)
+/* The first `stop` or closing brace that is in no inner field, or else the end. */
+static const char *skip_to(const char *at, char stop)
 {
-	for (int depth = 0;; at++) {
-		at += strcspn(at, "{|}\n");
-		if (!*at || (!depth && strchr(stops, *at)))
-			return at;
+	for (int depth = 0; *at && (depth || (*at != stop && *at != '}')); at++)
 		depth += (*at == '{') - (*at == '}');
-	}
+	return at;
 }
 
 static struct label number_label(const struct value *value, char form)
@@ -38,7 +35,7 @@ static struct label number_label(const struct value *value, char form)
 	return label_format(value->type == VALUE_CHANGE ? "%" PRId64 : "%" PRIu64, value->number);
 }
 
-/* These three add nothing, and return false, if a value is missing. */
+/* Each add_*() that returns false has met a missing value, and has added nothing. */
 
 static bool add_value(struct filler *filler, const struct value *value, char form)
 {
@@ -63,12 +60,11 @@ static bool add_items(struct filler *filler, const struct value *list, const cha
 
 static bool add_field(struct filler *filler, const char *at);
 
-/* Up to the first of `stops`. */
-static bool add_part(struct filler *filler, const char *at, const char *stops)
+static bool add_part(struct filler *filler, const char *at, char stop)
 {
 	size_t before = filler->text.length;
 
-	for (const char *end = skip_to(at, stops); at < end;) {
+	for (const char *end = skip_to(at, stop); at < end;) {
 		const char *brace = memchr(at, '{', (size_t)(end - at)) ?: end;
 
 		buffer_add(&filler->text, at, (size_t)(brace - at));
@@ -78,7 +74,7 @@ static bool add_part(struct filler *filler, const char *at, const char *stops)
 			filler->text.length = before;
 			return false;
 		}
-		at = skip_to(brace + 1, "}") + 1;
+		at = skip_to(brace + 1, '}') + 1;
 	}
 	return true;
 }
@@ -106,7 +102,7 @@ static bool holds(const struct value *value)
 static bool add_field(struct filler *filler, const char *at)
 {
 	AUTO_FREE char *path = xstrndup(at, strcspn(at, ":?*|}"));
-	const char *bar = skip_to(at, "|}");
+	const char *bar = skip_to(at, '|');
 	size_t start = filler->text.length;
 	char *equal_to = path, *after_width, form = 0;
 	long width = 0;
@@ -123,22 +119,22 @@ static bool add_field(struct filler *filler, const char *at)
 	}
 	if (*at == '?')
 		filled = (equal_to ? !strcmp(value_scalar(value, ""), equal_to) : holds(value)) &&
-			 add_part(filler, at + 1, "|}");
+			 add_part(filler, at + 1, '|');
 	else if (*at == '*')
 		filled = add_items(filler, value, at + 1);
 	else
 		filled = add_value(filler, value, form);
 	if (!filled)
-		filled = *bar == '|' ? add_part(filler, bar + 1, "}") : *at == '?';
-	pad(&filler->text, start, width);
+		filled = *bar == '|' ? add_part(filler, bar + 1, '}') : *at == '?';
+	pad(&filler->text, start, filled ? width : 0);
 	return filled;
 }
 
 static void add_lines(struct filler *filler, const char *line)
 {
 	for (const char *end; *line; line = *end ? end + 1 : end) {
-		end = skip_to(line, "\n");
-		if (add_part(filler, line, "\n") && *end)
+		end = skip_to(line, '\n');
+		if (add_part(filler, line, '\n') && *end)
 			buffer_add(&filler->text, "\n", 1);
 	}
 }

@@ -34,7 +34,7 @@ static size_t decode(iconv_t decoder, const char *bytes, wchar_t *c)
 	return !out_left && *c <= 0x10ffff ? (size_t)(in - window) : 0;
 }
 
-/* As nearly every text is. */
+/* Nearly every text is plain, and needs no decoding. */
 static bool is_plain(const char *bytes)
 {
 	while (*bytes >= ' ' && *bytes <= '~' && *bytes != '#')

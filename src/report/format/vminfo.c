@@ -82,7 +82,6 @@ void vminfo_lines(const struct layout *layout, struct strings *lines)
 
 char *vminfo_heap_line(const struct heap *heap, const struct settings *settings)
 {
-
 	if (!heap->address.set)
 		return NULL;
 	struct label base = label_if(heap->prefix, ": 0x%016" PRIx64, heap_reservation(heap).start);

@@ -74,7 +74,7 @@ static void boxes_add_jvm(struct boxes *boxes, const struct value *report)
 				 value_number(report, "heap.size")));
 }
 
-/* Gaps narrower than the result are closed. */
+/* Obstacles with a narrower gap between them than this are drawn as one. */
 static uint64_t narrowest_gap_kept(const struct space *space)
 {
 	uint64_t widest[GAPS_KEPT] = { 0 }; /* Descending. */
@@ -89,7 +89,7 @@ static uint64_t narrowest_gap_kept(const struct space *space)
 			gap = displaced;
 		}
 	}
-	/* One more than the last of them, so that a thousand equal gaps do not all stay. */
+	/* Wider than the last of the widest, so that a thousand equal gaps do not all stay. */
 	return widest[GAPS_KEPT - 1] + 1;
 }
 

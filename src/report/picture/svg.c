@@ -77,7 +77,7 @@ static void draw_text(FILE *out, unsigned x, unsigned y, const char *anchor, con
 	fputs("</text>\n", out);
 }
 
-/* Wraps at blanks, or within a word that is too long. Returns the y below it. */
+/* Wraps at blanks, or within a word that is too long. Returns the y below the text. */
 static unsigned draw_paragraph(FILE *out, unsigned y, unsigned width, const char *class,
 			       const char *text)
 {
@@ -169,7 +169,7 @@ static void draw_bracket(FILE *out, const struct frame *frame, const struct brac
 	draw_text(out, frame->text_left, y, "start", class, bracket->text.text);
 }
 
-/* Returns the y below it. */
+/* Returns the y below the panel. */
 static unsigned draw_panel(FILE *out, const struct panel *panel, unsigned left, unsigned top)
 {
 	struct frame frame = frame_at(panel, left, top + (panel->title ? 2 * LINE : LINE));
