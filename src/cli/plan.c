@@ -5,22 +5,23 @@
 #include "report/start_report.h"
 
 static const struct format formats[] = {
-	{ "text", render_plan_text },	       FORMAT_JSON, FORMAT_ENV, { "vminfo", render_vminfo },
-	{ "svg", render_svg, .single = true }, { 0 },
+	{ "text", render_plan_text, render_plan_text_with_budget },
+	FORMAT_JSON,
+	FORMAT_ENV,
+	{ "vminfo", render_vminfo },
+	{ "svg", render_svg, .single = true },
+	{ 0 },
 };
-
-static const struct format itemised_text = { "text", render_plan_text_with_budget };
 
 void command_plan(struct command *command)
 {
 	struct output *output = &command->output;
 	const struct request *request = &command->request;
-	bool budget = false;
 	const struct cli_option options[] = {
 		{ .help = "More in the report:" },
 		{ "map", NULL, "Draw the address space", .flag = &output->map },
 		{ "budget", NULL, "Itemise the address space that the JVM reserves",
-		  .flag = &budget },
+		  .flag = &output->verbose },
 		{ "packed", NULL, "Show base and shift as the word that JDK-8314890 proposed",
 		  .flag = &output->packed_word },
 		{ 0 },
@@ -36,8 +37,6 @@ void command_plan(struct command *command)
 			       "unexpected operand: '%s'; JVM flags go after --, and an archive "
 			       "after --archive",
 			       *command->operands.items);
-	if (budget && output_is(output, "text"))
-		output->format = &itemised_text;
 	for_each_deployment (deployment, command) {
 		AUTO_SCENARIO struct scenario *scenario = NULL;
 		CLEANUP(plan_deinit) struct plan plan = { 0 };
@@ -48,7 +47,7 @@ void command_plan(struct command *command)
 		plan_init(&plan, scenario);
 		struct value *report = report_plan("plan", &plan);
 
-		if (output->map || output_is(output, "svg"))
+		if (output->map || output_has(output, "svg"))
 			report_put_map(report, scenario);
 		output_emit(output, report);
 	}

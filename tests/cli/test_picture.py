@@ -91,6 +91,11 @@ class Pictures(CommandTest):
         self.assertIn(b"\x1b[", on_terminal(TERM="xterm", NO_COLOR="", LC_ALL="C"))
         self.assertNotIn(b"\x1b[", on_terminal(TERM="xterm", NO_COLOR="1", LC_ALL="C"))
 
+    def test_a_file_gets_all_that_standard_output_would(self) -> None:
+        for form in "svg", "text":
+            self.draw("normal", "--budget", "--format", "vminfo", "--output", f"{form}={self.folder}/out")
+            self.assertEqual((self.folder / "out").read_text(), self.draw("normal", "--budget", "--format", form))
+
     def test_the_readme_picture_is_current(self) -> None:
         stored = (ROOT / "examples/layout.svg").read_text()
         self.assertEqual(stored, self.draw("normal", "--format", "svg"), "run make picture")
