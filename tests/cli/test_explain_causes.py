@@ -108,6 +108,18 @@ class NativeMemory(ExplainTest):
             report = self.explain(text.replace("\nrlimit", f"\ncurrent number of tasks: {tasks}\nrlimit"))
             self.assertEqual((report["cause"], "seccomp" in report["verdict"]), ("thread-creation", tasks == 1))
 
+    def test_a_denied_thread_names_the_limit_that_was_reached(self) -> None:
+        for figures, fact, advice in (
+            ("maximum number of tasks: 512\ncurrent number of tasks: 510", "allows 512 tasks, and had 510", "pids.max"),
+            ("rlimit: STACK 8192k, NPROC 1024, AS infinity\napprox. running in the VM: 900",
+             "allows its user 1024 threads", "raise `ulimit -u`"),
+            ("vm_info: OpenJDK 64-Bit Server VM (21.0.5+8) for bsd-aarch64 JRE", "kern.num_taskthreads", "virtual"),
+        ):  # fmt: skip
+            with self.subTest(figures):
+                report = self.explain(f"java.lang.OutOfMemoryError: unable to create native thread\n{figures}\n")
+                self.assertIn(fact, report["verdict"])
+                self.assertIn(advice, fix(report))
+
     def test_the_hint_about_the_heap_is_answered_from_the_map(self) -> None:
         def answer(mappings: str) -> Any:
             text = re.sub(r"(?s)(Dynamic libraries:\n).*?\n\n", rf"\g<1>{mappings}\n", NATIVE)
