@@ -31,21 +31,34 @@ char *ulimits_of_this_process(void)
 	return buffer_take(&text);
 }
 
+bool ulimits_set(struct arena *arena, struct process_state *process, char letter,
+		 const struct word *value)
+{
+	uint64_t kib;
+
+	*ARENA_APPEND(arena, process->limits, process->limit_count) =
+		(struct process_limit){ letter, value };
+	if (letter != 'v')
+		return true;
+	if (!strcmp(word_text(value), "unlimited"))
+		process->address_limit = optional_of(UINT64_MAX);
+	else if (succeeded(number_parse(word_text(value), &kib)) && kib < BIT(53))
+		process->address_limit = optional_of(KIB(kib));
+	else
+		return false;
+	return true;
+}
+
 void ulimits_apply(const char *text, struct arena *arena, struct process_state *process)
 {
 	AUTO_STRINGS struct strings settings = { 0 };
-	uint64_t number;
 
 	strings_split(&settings, text, ' ');
 	for (size_t i = 0; i < settings.count; i++) {
-		const char *value = strchr(settings.items[i], '=');
+		const char *value = after_part(settings.items[i], "=");
 
-		if (!value++)
-			continue;
-		*ARENA_APPEND(arena, process->limits, process->limit_count) =
-			(struct process_limit){ *settings.items[i], word_of(arena, value, NULL) };
-		if (*settings.items[i] == 'v')
-			process->address_limit = optional_of(
-				succeeded(number_parse(value, &number)) ? KIB(number) : UINT64_MAX);
+		if (value)
+			ulimits_set(arena, process, *settings.items[i],
+				    word_of(arena, value, NULL));
 	}
 }

@@ -78,8 +78,7 @@ static struct error *copy_entry(const FTSENT *entry, const char *relative, const
 		return NULL;
 	bool is_large = entry->fts_statp->st_size > LIMIT_COPIED_BYTES;
 
-	/* With its ELF header, a hollow libjvm.so is mapped, and so a tool that needs it is caught.
-	 */
+	/* A hollow libjvm.so keeps its ELF header, so that a tool maps it and is caught. */
 	return copy_file(entry->fts_path, to, entry->fts_statp->st_mode & 0700,
 			 is_large ? BUFSIZ : UINT64_MAX);
 }

@@ -35,8 +35,7 @@ struct journal {
 	size_t next;
 };
 
-/* Links the journal into the copy of `jdk` at `folder`. Call journal_deinit() even if this fails.
- */
+/* Links the journal into the copy of `jdk` at `folder`. Needs journal_deinit() even if it fails. */
 MUST_USE struct error *journal_init(struct journal *journal, const char *folder,
 				    const struct script_jdk *jdk);
 void journal_deinit(struct journal *journal);

@@ -38,7 +38,7 @@ int builtin_misused(struct shell *shell, const struct word *name, const char *cl
 	return shell_fail_for(shell, STATUS_NOT_ZERO, why);
 }
 
-/* For those that change nothing which is followed, and whose answers are the running system's. */
+/* For builtins that change nothing which is followed, and answer from the running system. */
 static int ask_system(struct shell *shell, struct words words)
 {
 	shell_doubt(shell, "the result of %s", text_at(words, 0));

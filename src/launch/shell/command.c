@@ -25,8 +25,7 @@ static int descriptor_of(const char *text, bool is_path)
 	return is_digits(text) && !text[1] ? *text - '0' : -1;
 }
 
-/* Whether a redirection goes on after the errno `error`, or 0. Only the target's files can stop it.
- */
+/* Whether a redirection goes on. `error`, an errno, stops it only among the target's files. */
 static bool opens(struct shell *shell, const struct word *path, int error, bool is_sure)
 {
 	if (error && files_are_targets(shell))
@@ -211,7 +210,7 @@ static void expand_words(struct shell *shell, const struct syntax_node *node,
 	}
 }
 
-/* `declare -r` has been there already. */
+/* `declare -r` has made the variable read-only before its list is assigned. */
 static void assign_declared(struct shell *shell, const struct assignment *assignment)
 {
 	const char *name = word_text(assignment->name);

@@ -1,5 +1,4 @@
-/* The builtins that change variables and parameters: export, local, declare, unset, shift, getopts.
- */
+/* The builtins for variables and parameters: export, local, declare, unset, shift, getopts. */
 #include "launch/shell/evaluator.h"
 
 static void make_local(struct shell *shell, const struct word *name)
@@ -9,7 +8,7 @@ static void make_local(struct shell *shell, const struct word *name)
 
 	if (outer->scope == shell->context.scope)
 		return;
-	/* In dash it begins with the value that it hides. */
+	/* In dash a local variable begins with the value that it hides. */
 	if (shell_has(shell, FEATURE_EXTENDED))
 		local = (struct variable){ .attributes = outer->attributes & (ATTRIBUTE_EXPORTED |
 									      ATTRIBUTE_READONLY) };
@@ -179,7 +178,7 @@ int builtin_shift(struct shell *shell, struct words words)
 		return STATUS_NOT_READ;
 	struct words gone = { parameters->items, min_u64((uint64_t)count, parameters->count) };
 
-	/* Of any number of words, any number are left. */
+	/* An unknown number of parameters leaves an unknown number. */
 	if (!shell_counts(shell, gone)) {
 		*parameters = shell_unknown_list(shell);
 		return STATUS_UNKNOWN;

@@ -27,10 +27,10 @@ struct loop {
 /* Where in the scripts the evaluator is. That is the same on all paths. */
 struct context {
 	const struct dialect *dialect;
-	const struct word *program;	 /* The shell's own. */
+	const struct word *program;	 /* The path of the shell itself. */
 	const struct word *name;	 /* $0 */
 	const struct word *script;	 /* The file that is being read, or NULL. */
-	const struct word *function;	 /* The name of the one that runs, or NULL. */
+	const struct word *function;	 /* The name of the running function, or NULL. */
 	struct outcome *exits, *returns; /* Where paths gather that leave early. */
 	struct loop *loop;
 	struct words *locals; /* The names that the function has made local. */
@@ -58,10 +58,9 @@ struct shell {
 	int substitution_status;  /* Of this command's last $(...). */
 	size_t departures;	  /* How often a path has returned, or exited without failing. */
 	struct state endless;	  /* The paths that never leave a loop. */
-	const struct remark *last_program; /* That was not followed, and may have started java. */
-	const struct remark *last_failure; /* To run a script. */
+	const struct remark *last_program; /* An unknown one, which may have started java. */
+	const struct remark *last_failure; /* Why a script could not be run. */
 	const struct place *java_place;	   /* Of the last java command. */
-	bool cause; /* shell->doubt also explains the result of the program that is about to end. */
 	bool presumes_success;	 /* A path that hangs on an unknown result has only exited. */
 	bool changes_rights;	 /* chmod or chown has run. */
 	struct strings presumed; /* Programs that are taken to leave the launch alone. */
@@ -209,7 +208,7 @@ const struct variable *table_get(const struct table *table, const struct name *n
 void table_put(struct shell *shell, const struct table **table, const struct name *name,
 	       const struct variable *variable);
 
-/* Neither is ever NULL. */
+/* An unset variable is one without values, and not NULL. */
 const struct variable *variable_in(struct shell *shell, const struct process *process,
 				   const struct name *name);
 const struct variable *variable_get(struct shell *shell, const char *name);
@@ -493,24 +492,22 @@ command_function builtin_echo, builtin_printf, builtin_read, builtin_mapfile;
 struct words split_line(struct shell *shell, const struct word *line, const char *separators,
 			size_t most);
 
-/* Without their ends. */
+/* The lines, without their newlines. */
 struct words lines_of(struct shell *shell, const struct word *text);
 
-/* Those from `first` to `last`, counted from 1, as cut takes them. */
+/* The fields from `first` to `last`, counted from 1, as cut takes them. */
 const struct word *fields_of(const struct word *line, const char *separator, size_t first,
 			     size_t last);
 
 /* tools.c and filters.c: programs whose output follows from their input. */
 struct tool {
 	const char *names;
-	/* NULL leaves its output and status unknown; so does STATUS_NOT_READ, unless it has failed.
-	 */
+	/* NULL leaves output and status unknown; so does STATUS_NOT_READ without a failure. */
 	command_function *run;
 	enum file_use use;	   /* Of the files that it names; 0 if it only reads them. */
-	const char *plain_options; /* Those with which it fails as it does without. */
-	const char *changes_with;  /* The options with which it changes them. */
-	/* The words with which it puts files into the working directory, and those that prevent it.
-	 */
+	const char *plain_options; /* The options that prevent no failure. */
+	const char *changes_with;  /* The options that make its use FILE_CHANGED. */
+	/* The words that make it put files into the working directory, or keep it from that. */
 	const char *fills_with, *fills_unless;
 	bool needs_operand;
 	bool gives_token; /* Its output is one word. */

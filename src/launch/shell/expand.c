@@ -22,8 +22,7 @@ static void add_unquoted(struct shell *shell, const struct parts *parts, size_t 
 	size_t done = 0;
 
 	for (const char *at = text; (at = strchr(at, '~')); at++) {
-		/* bash may do so in a word that looks like an assignment, by where the word stands.
-		 */
+		/* bash may also expand the ~ of an argument such as name=~/file. */
 		bool follows_name = !index && expansion->splits && is_assignment(text) &&
 				    at == strchr(text, '=') + 1 && !shell_has(shell, FEATURE_POSIX);
 		size_t offset = (size_t)(at - text), length = strcspn(at, ends);

@@ -1,5 +1,4 @@
-/* The target's files as a script finds them: the sysroot's, unless the script may have changed
- * them. */
+/* The target's files as a script finds them: the sysroot's, but for what it may have changed. */
 #include "io/sysroot/mounts.h"
 #include "launch/shell/evaluator.h"
 
@@ -52,7 +51,7 @@ bool files_made(struct shell *shell, const struct word *path)
 	       !sysroot_find(files_sysroot(shell), word_text(path)).exists;
 }
 
-/* What the kernel shows there is the running container's. */
+/* The kernel makes these files for the running container. */
 static bool is_kernels(const char *path)
 {
 	return text_matches(path, "/proc/*|/sys/*|/dev/*") && !is_text(path, "/dev/null");
@@ -271,7 +270,7 @@ static size_t literal_length(const char *pattern)
 	return (size_t)(at - pattern);
 }
 
-/* With the names that the script has used there. */
+/* Also lists the files that the script may have made in the folder. */
 static void list_folder(struct shell *shell, const struct word *folder, struct strings *names)
 {
 	const struct launch_files *changes = &shell->launcher->files;

@@ -244,8 +244,7 @@ struct substitution {
 	bool everywhere;
 };
 
-/* Takes text up to a delimiter off `*script`. NULL if there is none, or an escape that is not read.
- */
+/* Takes text up to a delimiter off `*script`. NULL without one, or at an unknown escape. */
 static const struct word *take_delimited(const struct word **script, char delimiter,
 					 const char *escapes)
 {

@@ -2,9 +2,9 @@
 #include "launch/shell/follow.h"
 
 #include "base/censor.h"
-#include "base/number.h"
 #include "launch/shell/evaluator.h"
 #include "launch/shell/lexer.h"
+#include "launch/ulimits.h"
 
 #define LIMIT_LETTERS "cdflmnpstuv"
 
@@ -62,31 +62,6 @@ static struct launch_gap *tell_gap(struct shell *shell, const struct remark *gap
 	return &launcher->gaps[launcher->gap_count - 1];
 }
 
-static void tell_limits(struct shell *shell)
-{
-	struct process_state *state = &shell->launcher->process;
-
-	for (const char *letter = LIMIT_LETTERS; *letter; letter++) {
-		const struct word *value = setting_get(shell, (char[]){ *letter, 0 });
-		uint64_t limit;
-
-		if (!value)
-			continue;
-		*ARENA_APPEND(shell->arena, state->limits, state->limit_count) =
-			(struct process_limit){ *letter, value };
-		/* The limit on addresses counts in K. */
-		if (*letter != 'v')
-			continue;
-		if (is_text(word_text(value), "unlimited"))
-			state->address_limit = optional_of(UINT64_MAX);
-		else if (succeeded(number_parse(word_text(value), &limit)) && limit < BIT(53))
-			state->address_limit = optional_of(KIB(limit));
-		else
-			shell_gap(shell, shell_word(shell, "ulimit"),
-				  "sets a limit that is not known");
-	}
-}
-
 static void tell_user(struct shell *shell)
 {
 	const struct word *user = setting_get(shell, "user");
@@ -126,7 +101,13 @@ static void tell_start(struct shell *shell, const struct java_start *start)
 		free(launcher->process.directory);
 		launcher->process.directory = xstrdup(censor_pass(directory));
 	}
-	tell_limits(shell);
+	for (const char *letter = LIMIT_LETTERS; *letter; letter++) {
+		const struct word *limit = setting_get(shell, (char[]){ *letter, 0 });
+
+		if (limit && !ulimits_set(shell->arena, &launcher->process, *letter, limit))
+			shell_gap(shell, shell_word(shell, "ulimit"),
+				  "sets a limit that is not known");
+	}
 	tell_user(shell);
 	if (shell->now.gap)
 		tell_gap(shell, shell->now.gap);

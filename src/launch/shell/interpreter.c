@@ -14,7 +14,7 @@ bool names_shell(const char *name)
 	return text_matches(name, "sh|bash|dash|ash");
 }
 
-/* The link that `sh` is tells the dialect. */
+/* For `sh`, the target of that link tells the dialect. */
 static const struct dialect *dialect_of(struct shell *shell, const struct word *program)
 {
 	const char *name = word_text(program_name(program));

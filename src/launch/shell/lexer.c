@@ -577,15 +577,15 @@ struct redirection *lex_redirection(struct parser *parser)
 		struct redirection redirection;
 		enum feature needs;
 	} signs[] = {
-		{ "&>>", { REDIRECT_APPEND, 1, .with_errors = true }, FEATURE_BASH },
+		{ "&>>", { REDIRECT_WRITE, 1, .with_errors = true }, FEATURE_BASH },
 		{ "&>", { REDIRECT_WRITE, 1, .with_errors = true }, FEATURE_EXTENDED },
 		{ "<<<", { REDIRECT_TEXT, 0 }, FEATURE_BASH },
 		{ "<<-", { REDIRECT_TEXT, 0 } },
 		{ "<<", { REDIRECT_TEXT, 0 } },
 		{ "<&", { REDIRECT_DUPLICATE, 0 } },
-		{ "<>", { REDIRECT_APPEND, 0 } },
+		{ "<>", { REDIRECT_WRITE, 0 } },
 		{ "<", { REDIRECT_READ, 0 } },
-		{ ">>", { REDIRECT_APPEND, 1 } },
+		{ ">>", { REDIRECT_WRITE, 1 } },
 		{ ">&", { REDIRECT_DUPLICATE, 1 } },
 		{ ">|", { REDIRECT_WRITE, 1 } },
 		{ ">", { REDIRECT_WRITE, 1 } },

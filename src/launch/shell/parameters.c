@@ -13,7 +13,7 @@ static struct parameter single(struct shell *shell, const struct word *value)
 	return (struct parameter){ .values = shell_list(shell, value) };
 }
 
-/* What hangs on shell->doubt. */
+/* A parameter whose value hangs on shell->doubt. */
 static struct parameter unknown(struct shell *shell, enum text_shape shape)
 {
 	struct parameter parameter = single(shell, shell_unknown(shell, shape));

@@ -274,7 +274,7 @@ bool shell_resume(struct shell *shell, struct outcome outcome)
 	return shell->now.live;
 }
 
-/* Of a process that ends, only what others can see is kept. */
+/* A process that ends keeps only what its parent can see: output, status and java. */
 static void end_process(struct shell *shell, struct state *state)
 {
 	if (state->process.options & SET_TRAPS_EXIT && state->process.captured) {

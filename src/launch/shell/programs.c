@@ -1,5 +1,4 @@
-/* What becomes of a command that the shell does not run itself: java, a script, or any other
- * program. */
+/* The commands that the shell does not run itself: java, scripts, and any other program. */
 #include "jdk/jdk.h"
 #include "launch/option_files.h"
 #include "launch/shell/evaluator.h"
@@ -39,7 +38,7 @@ static enum tristate is_usable(struct shell *shell, const struct word *path, int
 
 	if (!files_find(shell, path, &file))
 		return TRI_UNKNOWN;
-	/* A script that changes a mode is taken to know why. */
+	/* After a chmod, the file is taken to be usable. */
 	return tristate_of(file.is_regular && files_permit(shell, path, access) != TRI_NO);
 }
 
@@ -86,21 +85,22 @@ static bool only_asks(struct words words)
 	return false;
 }
 
-/* Its output and status are unknown. */
-static struct outcome finish_unknown(struct shell *shell, const char *name, enum text_shape shape)
+/* Ends a program whose output and status are unknown. `cause` says why, or is NULL. */
+static struct outcome finish_unknown(struct shell *shell, const char *name, enum text_shape shape,
+				     const struct place *cause)
 {
 	const struct process *process = &shell->now.process;
 
+	shell->doubt = cause ?: shell->doubt;
 	if ((process->captured | process->captured_outside) & (BIT(1) | BIT(2))) {
-		if (!shell->cause)
+		if (!cause)
 			shell_doubt(shell, "the output of %s", name);
 		shell_write(shell, 1, shell_unknown(shell, shape));
 		if (shape > SHAPE_TOKEN)
 			shell_write(shell, 2, shell_unknown(shell, shape));
 	}
-	if (!shell->cause)
+	if (!cause)
 		shell_doubt(shell, "the status of %s", name);
-	shell->cause = false;
 	return shell_finish(shell, STATUS_UNKNOWN);
 }
 
@@ -128,7 +128,7 @@ static struct outcome start_java(struct shell *shell, struct words words)
 	}
 	shell->java_place = is_probe ? shell->java_place : shell->place;
 	now->input = (struct input){ 0 };
-	return finish_unknown(shell, start.only_asks ? "java -version" : "java", SHAPE_TEXT);
+	return finish_unknown(shell, start.only_asks ? "java -version" : "java", SHAPE_TEXT, NULL);
 }
 
 /* cp, mv, ln and install change only what they put into a folder. False for any other use. */
@@ -162,14 +162,6 @@ static bool has_word(struct words words, const char *patterns)
 			return true;
 	}
 	return false;
-}
-
-/* What a tool does to files, where that hangs on its options. */
-static enum file_use use_of(const struct tool *tool, const char *name, struct words words)
-{
-	if (!tool || (is_text(name, "xargs") && words.count > 1))
-		return FILE_NAMED;
-	return has_word(words, tool->changes_with) ? FILE_CHANGED : tool->use;
 }
 
 static void note_files(struct shell *shell, const char *name, enum file_use use, struct words words)
@@ -210,10 +202,9 @@ static bool is_stamp_format(const char *format)
 	return true;
 }
 
-static enum text_shape output_shape(struct shell *shell, const struct tool *tool, const char *name,
-				    struct words words)
+static enum text_shape token_shape(struct shell *shell, const char *name, struct words words)
 {
-	if (!tool || !tool->gives_token || strchr(word_text(shell_concat(shell, words, "")), ' ') ||
+	if (strchr(word_text(shell_concat(shell, words, "")), ' ') ||
 	    (words.count == 1 ? text_matches(name, "date|id")
 			      : text_matches(text_at(words, 1), "-I|-A|-G|-R|-a")))
 		return SHAPE_TEXT;
@@ -228,54 +219,67 @@ static enum text_shape output_shape(struct shell *shell, const struct tool *tool
 
 /*
  * A program may do anything with its arguments. If `java` is among them, that is the best guess.
- * One that `is_binary` may be the application itself, as a jpackage launcher is.
+ * A program that `is_binary` may be the application itself, as a jpackage launcher is.
  */
-static struct outcome run_other(struct shell *shell, const struct tool *tool, struct words words,
-				bool is_binary)
+static struct outcome run_unknown(struct shell *shell, struct words words, bool is_binary)
 {
 	const char *name = display_name(program_name(words.items[0]));
-	enum file_use use = use_of(tool, name, words);
 
 	if (text_matches(name, "*.jsa|*.aot"))
 		shell->last_program =
 			shell_remark(shell, words.items[0],
 				     "put the archive before --, or name it in a JVM flag",
 				     "is an archive, and not java");
-	else if (!tool)
+	else
 		shell->last_program = shell_remark(shell, words.items[0],
 						   is_binary ? FIX_GIVE_JAVA : FIX_RUN_SCRIPT,
 						   "is a program that is not followed");
-	for (size_t i = 1; !tool && i + 1 < words.count; i++) {
+	for (size_t i = 1; i + 1 < words.count; i++) {
 		if (names_java(text_at(words, i))) {
 			shell->now.gap = shell->now.gap ?: shell->last_program;
 			return start_java(shell, words_after(words, i));
 		}
 	}
-	const struct place *doubt = shell->doubt;
-
-	if (use)
-		note_files(shell, name, use, words);
-	if (tool && has_word(words, tool->fills_with) && !has_word(words, tool->fills_unless))
-		files_note(shell, shell_word(shell, "."), FILE_FILLED, name);
-	shell->doubt = doubt;
-	if (shell->now.started == STARTED_EXCUSED && !tool)
+	note_files(shell, name, FILE_NAMED, words);
+	if (shell->now.started == STARTED_EXCUSED)
 		shell->now.started = STARTED_NO;
 	shell->now.detached = false;
-	if (!tool || !(tool->use || tool->gives_token || is_text(name, "sleep")))
+	shell->now.input = (struct input){ 0 };
+	return finish_unknown(shell, name, SHAPE_TEXT, NULL);
+}
+
+/* A common program whose result was not worked out. */
+static struct outcome run_roughly(struct shell *shell, const struct tool *tool, struct words words,
+				  const struct place *cause)
+{
+	const char *name = display_name(program_name(words.items[0]));
+	enum file_use use = has_word(words, tool->changes_with) ? FILE_CHANGED : tool->use;
+	struct process *process = &shell->now.process;
+
+	if (is_text(name, "xargs") && words.count > 1)
+		use = FILE_NAMED;
+	if (use)
+		note_files(shell, name, use, words);
+	if (has_word(words, tool->fills_with) && !has_word(words, tool->fills_unless))
+		files_note(shell, shell_word(shell, "."), FILE_FILLED, name);
+	shell->now.detached = false;
+	if (!tool->use && !tool->gives_token && !is_text(name, "sleep"))
 		shell->now.input = (struct input){ 0 };
-	if (tool && tool->is_quiet && !(shell->now.process.captured & BIT(2)))
-		shell->now.process.captured = shell->now.process.captured_outside = 0;
-	return finish_unknown(shell, name, output_shape(shell, tool, name, words));
+	if (tool->is_quiet && !(process->captured & BIT(2)))
+		process->captured = process->captured_outside = 0;
+	return finish_unknown(shell, name,
+			      tool->gives_token ? token_shape(shell, name, words) : SHAPE_TEXT,
+			      cause);
 }
 
 static struct outcome run_tool(struct shell *shell, const struct tool *tool, struct words words)
 {
 	const struct output *output = shell->now.output;
-	const struct place *doubt = shell->doubt = shell->place;
 	int status = STATUS_NOT_READ;
 
+	shell->doubt = shell->place;
 	shell->now.failure = NULL;
-	/* As in `sleep $DELAY`, if that is not set. */
+	/* As in `sleep $DELAY`, if DELAY is not set. */
 	if (tool->needs_operand && !has_word(words, "[!-]*|--?*"))
 		shell_fail(shell, 1, words.items[0], FIX_SET_VARIABLE,
 			   "has no operand, and so fails");
@@ -283,10 +287,9 @@ static struct outcome run_tool(struct shell *shell, const struct tool *tool, str
 		status = tool->run(shell, words);
 	if (status != STATUS_NOT_READ || shell->now.failure)
 		return shell_finish(shell, status == STATUS_NOT_READ ? STATUS_NOT_ZERO : status);
-	/* If the tool only lacked a fact, that fact is what the user needs to hear of. */
-	shell->cause = shell->doubt != doubt;
 	shell->now.output = output;
-	return run_other(shell, tool, words, false);
+	/* If the tool only lacked a fact, that fact is what the user needs to hear of. */
+	return run_roughly(shell, tool, words, shell->doubt != shell->place ? shell->doubt : NULL);
 }
 
 /* `command`, the path of a script, and the arguments that `words` have for the script. */
@@ -342,7 +345,7 @@ static struct outcome run_by_content(struct shell *shell, const struct word *pat
 	if (head && after_prefix(word_text(head), "#!"))
 		return run_by_interpreter(shell, head, path, words);
 	if (!head || is_binary || !files_read(shell, path, FILE_TEXT))
-		return run_other(shell, NULL, words, is_binary);
+		return run_unknown(shell, words, is_binary);
 	if (starter == STARTER_RUNTIME)
 		return shell_refuse(shell, NOT_RUNNABLE, path,
 				    "make #!/bin/sh its very first bytes",
@@ -371,7 +374,7 @@ static struct outcome run_missing(struct shell *shell, struct words words)
 	/* Only an image is sure to have all of the target's programs. */
 	if (!shell->sysroot->image && !(shell->context.script && strchr(word_text(name), '/')) &&
 	    !is_text(word_text(name), "[[") && !strchr(word_text(name), '\r'))
-		return run_other(shell, NULL, words, false);
+		return run_unknown(shell, words, false);
 	return shell_finish(shell, shell_fail(shell, NOT_FOUND, name,
 					      "correct the command or PATH, or install the program",
 					      "is not found"));
@@ -414,7 +417,7 @@ static struct outcome run_found(struct shell *shell, struct words words, enum st
 		return run_missing(shell, words);
 	if (!is_common)
 		return found == TRI_YES ? run_by_content(shell, path, words, starter)
-					: run_other(shell, NULL, words, false);
+					: run_unknown(shell, words, false);
 	if (names_shell(name))
 		return run_shell(shell, words);
 	struct words command =

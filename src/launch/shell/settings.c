@@ -1,7 +1,7 @@
 /* The builtins that change the shell's process: set, shopt, cd, ulimit and trap. */
 #include "launch/shell/evaluator.h"
 
-/* Those without an effect change nothing that is followed. */
+/* Options without an `effect` change nothing that is followed. */
 static const struct option {
 	const char *letters, *names;
 	enum shell_option effect;
@@ -19,7 +19,7 @@ static const struct option {
 	{ "hTHp", "hashall|functrace|histexpand|history|privileged", .needs = FEATURE_BASH },
 };
 
-/* dash has pipefail since 0.5.12-7 in Debian. Only its program tells. */
+/* dash has pipefail since 0.5.12-7 in Debian. Only its binary tells which it is. */
 static bool has_feature(struct shell *shell, enum feature feature)
 {
 	const struct word *program = shell->context.program, *bytes = NULL;
@@ -122,7 +122,7 @@ int builtin_shopt(struct shell *shell, struct words words)
 			turn(shell, SET_DOTGLOB, on);
 		else if (is_text(name, "inherit_errexit"))
 			turn(shell, SET_INHERIT_ERREXIT, on);
-		/* These serve only what is not followed anyway. */
+		/* These options affect only what is not followed anyway. */
 		else if (on &&
 			 !text_matches(name, "extglob|expand_aliases|checkwinsize|histappend"))
 			return STATUS_NOT_READ;

@@ -24,7 +24,7 @@ struct variable {
 	unsigned attributes;
 	unsigned unsure; /* The attributes on which joined paths differed. */
 	unsigned scope;	 /* How many functions deep it was made local; 0 if it is global. */
-	const struct variable *hidden; /* By this local one. */
+	const struct variable *hidden; /* The variable that this local variable hides. */
 };
 
 /* Each name has one of these for a whole launch. */
@@ -66,8 +66,7 @@ struct process {
 	struct words parameters; /* From $1 on. */
 	const struct word *directory; /* NULL while it is klassplan's own. */
 	unsigned options, unsure_options;
-	/* A bit for each descriptor that leads to the innermost $(...) or pipe, or to an outer one.
-	 */
+	/* Bits for the descriptors that lead to the innermost $(...) or pipe, and to others. */
 	unsigned captured, captured_outside;
 };
 

@@ -87,8 +87,7 @@ struct syntax_word {
 struct redirection {
 	enum {
 		REDIRECT_READ,
-		REDIRECT_WRITE,
-		REDIRECT_APPEND,
+		REDIRECT_WRITE, /* Or append. */
 		REDIRECT_DUPLICATE,
 		REDIRECT_TEXT, /* A here-document or a here-string. */
 	} kind;

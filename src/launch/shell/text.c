@@ -115,8 +115,7 @@ int builtin_printf(struct shell *shell, struct words words)
 	return text ? 0 : STATUS_UNKNOWN;
 }
 
-/* The next line, without its end. NULL with a doubt, and then nothing more is known of the input.
- */
+/* The next line, without its end; or NULL with a doubt, after which all input is unknown. */
 static const struct word *take_line(struct shell *shell, char end, bool *is_whole)
 {
 	struct input *input = &shell->now.input;

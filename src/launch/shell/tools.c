@@ -1,5 +1,4 @@
-/* The common programs: what they do to the files that they name, and the answers of the pure ones.
- */
+/* The common programs: what they do to files, and the answers of those that only compute. */
 #include <libgen.h>
 
 #include "launch/shell/evaluator.h"
@@ -40,7 +39,7 @@ static int tool_readlink(struct shell *shell, struct words words)
 	return resolves ? STATUS_NOT_READ : 1;
 }
 
-/* Not even a link that leads nowhere. */
+/* Whether nothing is at `path`, not even a link that leads nowhere. */
 static bool is_absent(struct shell *shell, const struct word *path)
 {
 	struct sysroot_file file;
@@ -59,8 +58,7 @@ static bool take_plain_options(struct words *words, const char *letters, struct 
 	return is_plain && words->count;
 }
 
-/* Start scripts find a link's target after the arrow of `ls -ld`, and their jar by `ls app-*.jar`.
- */
+/* Scripts find a link's target after the arrow of `ls -ld`, and their jar by `ls app-*.jar`. */
 static int tool_ls(struct shell *shell, struct words words)
 {
 	const struct word *last = words.items[words.count - 1];

@@ -84,14 +84,14 @@ static void change_user(struct shell *shell, const struct wrapper *wrapper, cons
 {
 	int64_t number;
 
-	/* These two take the groups from the image's files, as a runtime does for USER. */
+	/* gosu and su-exec take the groups from the image's files, as a runtime does for USER. */
 	setting_put(shell, "user", text_matches(wrapper->name, "gosu|su-exec") ? user : NULL);
 	user = word_slice(user, 0, strcspn(word_text(user), ":"));
 	const struct word *id = integer_parse(word_text(user), &number)
 					? user
 					: user_field(shell, user, PASSWD_UID);
 
-	/* A name that the script has just added is at least not root's. */
+	/* A user that the script has just added has an unknown id, but not 0. */
 	if (!id && word_is_known(user) && !is_text(word_text(user), "root"))
 		id = word_prefix("1", shell_unknown(shell, SHAPE_TOKEN));
 	setting_put(shell, "uid", id ?: shell_unknown(shell, SHAPE_TOKEN));
