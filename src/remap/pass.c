@@ -1,6 +1,5 @@
 #include "remap/pass.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "base/alloc.h"

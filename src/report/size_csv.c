@@ -50,10 +50,11 @@ static void print_line(FILE *out, const struct value *report, const char *name,
 		fputc(',', out);
 		print_escaped(out, csv_quote, inner_name);
 	}
-	fputs(row ? text_fill(row, ",{size:d},{classes}{?,{baseline_size:d},{baseline_classes},{"
-				   "change:d}}")
-		  : text_fill(report, ",0,0{baseline?,0,0,0}"),
-	      out);
+	fputs(row ? text_fill(row, ",{size:d},{classes}") : ",0,0", out);
+	if (value_has(report, "baseline"))
+		fputs(row ? text_fill(row, ",{baseline_size:d},{baseline_classes},{change:d}")
+			  : ",0,0,0",
+		      out);
 	if (value_has(report, "loaded"))
 		fputs(row ? text_fill(row, ",{loaded.classes|},{loaded.archived|}") : ",0,0", out);
 	if (value_has(report, "coverage"))
@@ -71,8 +72,8 @@ void render_size_csv(FILE *out, const struct value *report)
 	for (struct value *jar = value_find(report, "coverage")->first; jar; jar = jar->next)
 		map_add(&jars, value_text(jar, "path"), jar);
 	value_for_each (outer, value_find(report, "rows")) {
-		const char *name = value_text(outer, "name"),
-			   *path = value_text(outer, "path") ?: "";
+		const char *name = value_text(outer, "name");
+		const char *path = value_text(outer, "path") ?: "";
 		struct value *jar = map_find(&printed, path) ? NULL : map_find(&jars, path);
 
 		value_for_each (row, value_find(outer, "rows"))

@@ -367,10 +367,10 @@ void render_size_markdown(FILE *out, const struct value *report)
 			      NAME "{classes} | {archived} | {missed} | {rate} |\n");
 		fputc('\n', out);
 	}
-	markdown_show(out, report,
-		      compared ? "| " KEYS
-				 " | Change | % | Size | Classes |\n|---|--:|--:|--:|--:|\n"
-			       : "| " KEYS " | Size | Share | Classes |\n|---|--:|--:|--:|\n");
+	markdown_show(out, report, "| " KEYS " | ");
+	fputs(compared ? "Change | % | Size | Classes |\n|---|--:|--:|--:|--:|\n"
+		       : "Size | Share | Classes |\n|---|--:|--:|--:|\n",
+	      out);
 	markdown_list(out, "", value_find(view, "rows"),
 		      compared ? NAME "{change} | {percent} | {size} | {classes|} |\n"
 			       : NAME "{size} | {percent} | {classes|} |\n");

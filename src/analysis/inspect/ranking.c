@@ -1,6 +1,5 @@
 #include "analysis/inspect/ranking.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"

@@ -1,7 +1,6 @@
 #include "analysis/lookup/batch.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"

@@ -112,9 +112,7 @@ static struct error *read_manifest(struct listing *listing, struct jar *jar)
 	size_t size;
 
 	TRY(jar_read(jar, LIMIT_MANIFEST_BYTES, &manifest, &size));
-	AUTO_FREE char *value = manifest_attribute(manifest, "Multi-Release");
-
-	listing->multi_release = value && !strcasecmp(value, "true");
+	listing->multi_release = manifest_says(manifest, "Multi-Release");
 	return NULL;
 }
 
