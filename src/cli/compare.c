@@ -31,7 +31,8 @@ struct matrix {
 	struct axis axes[COMMAND_MOST_OPTIONS], flags;
 	struct axis *named[COMMAND_MOST_OPTIONS]; /* In that order; the last varies fastest. */
 	size_t named_count;
-	struct strings *flag_sets; /* The words of each value of `flags`. */
+	struct arena arena;
+	struct words *flag_sets; /* The words of each value of `flags`. */
 	size_t flag_set_count;
 };
 
@@ -39,9 +40,7 @@ static void matrix_deinit(struct matrix *matrix)
 {
 	for (size_t i = 0; i < matrix->named_count; i++)
 		strings_deinit(&matrix->named[i]->values);
-	for (size_t i = 0; i < matrix->flag_set_count; i++)
-		strings_deinit(&matrix->flag_sets[i]);
-	free(matrix->flag_sets);
+	arena_deinit(&matrix->arena);
 	strings_deinit(&matrix->label);
 }
 
@@ -64,41 +63,39 @@ static struct error *parse_list(const char *text, void *context)
 	return NULL;
 }
 
-static void add_flag_set(struct matrix *matrix, const struct strings *words)
+static struct words *add_flag_set(struct matrix *matrix)
 {
 	add_value(&matrix->flags, "no flags");
-	strings_add_all(APPEND(matrix->flag_sets, matrix->flag_set_count), words);
 	matrix->request->has_args = true;
+	return ARENA_APPEND(&matrix->arena, matrix->flag_sets, matrix->flag_set_count);
 }
 
-static struct error *parse_flags(const char *text, void *matrix)
+static struct error *parse_flags(const char *text, void *context)
 {
-	AUTO_STRINGS struct strings words = { 0 };
-	AUTO_ARENA struct arena arena = { 0 };
-	struct words split = { 0 };
+	struct matrix *matrix = context;
 
-	if (!words_split(&arena, word_of(&arena, text, NULL), &split))
+	if (!words_split(&matrix->arena, word_of(&matrix->arena, text, NULL), add_flag_set(matrix)))
 		return error_usage("Unmatched quote in its value");
-	for (size_t i = 0; i < split.count; i++)
-		strings_add(&words, "%s", word_text(split.items[i]));
-	add_flag_set(matrix, &words);
 	return NULL;
 }
 
 /* What follows a single "--" is common to all rows. With several, each begins a set of flags. */
 static void split_flag_sets(struct matrix *matrix)
 {
-	struct strings all = matrix->request->args, set = { all.items };
+	struct strings *args = &matrix->request->args;
 
-	for (size_t i = 0; i <= all.count && set.count < all.count; i++) {
-		if (i < all.count && strcmp(all.items[i], "--") != 0) {
-			set.count++;
-			continue;
-		}
-		add_flag_set(matrix, &set);
-		matrix->request->args = (struct strings){ 0 };
-		set = (struct strings){ set.items + set.count + (i < all.count) };
+	if (!strings_count(args, "--"))
+		return;
+	struct words *set = add_flag_set(matrix);
+
+	for (size_t i = 0; i < args->count; i++) {
+		if (!strcmp(args->items[i], "--"))
+			set = add_flag_set(matrix);
+		else
+			words_add(&matrix->arena, set,
+				  word_of(&matrix->arena, args->items[i], NULL));
 	}
+	*args = (struct strings){ 0 };
 }
 
 static void parse(struct command *command, struct matrix *matrix)
@@ -153,15 +150,14 @@ static struct request request_of_row(struct command *command, size_t index)
 		count /= axis->values.count;
 		size_t nth = index / count % axis->values.count;
 		const char *value = axis->values.items[nth];
-		AUTO_ARENA struct arena arena = { 0 };
 
 		if (axis->option.name) {
 			error_destroy(option_apply(&axis->option, value));
 		} else {
-			struct words set = words_of(&arena, &matrix->flag_sets[nth], NULL);
+			const struct words *set = &matrix->flag_sets[nth];
 
-			matrix->request->extra_flags = matrix->flag_sets[nth];
-			value = set.count ? options_display(&arena, &set) : value;
+			matrix->request->extra_flags = *set;
+			value = set->count ? options_display(&matrix->arena, set) : value;
 		}
 		if (axis->values.count > 1)
 			add_label(&matrix->label, &axis->option, value);

@@ -13,22 +13,7 @@
 
 #define COMMAND_VARIABLE "KLASSPLAN"
 
-struct stand_in {
-	const char *java; /* As it was given to exec(); argv[0] may be anything. */
-	char *home;
-	bool in_script_run;
-	struct script_jdk jdk;
-	struct strings jdk_pieces;
-	struct strings command; /* The launcher, and then its arguments. */
-};
-
-static void stand_in_deinit(struct stand_in *stand_in)
-{
-	free(stand_in->home);
-	strings_deinit(&stand_in->jdk_pieces);
-	strings_deinit(&stand_in->command);
-}
-
+/* As it was given to exec(); argv[0] may be anything. */
 static const char *path_of_call(void)
 {
 	return (const char *)getauxval(AT_EXECFN) ?: ""; /* NOLINT(performance-no-int-to-ptr) */
@@ -83,9 +68,9 @@ static bool may_be_question(const struct strings *command)
 }
 
 /* Answers the call if it is a question, which `java -jar app.jar --version` is not. */
-static struct error *answer(const struct stand_in *stand_in, enum call_kind *kind, int *status)
+static struct error *answer(const struct script_jdk *jdk, const struct strings *command,
+			    enum call_kind *kind, int *status)
 {
-	const struct script_jdk *jdk = &stand_in->jdk;
 	const struct request request = {
 		.jdk = jdk->home,
 		.release = jdk->home ? NULL : jdk->release,
@@ -94,14 +79,14 @@ static struct error *answer(const struct stand_in *stand_in, enum call_kind *kin
 		.variant = jdk->variant,
 		.environment = ENVIRONMENT_ALWAYS,
 		.has_args = true,
-		.args = stand_in->command,
+		.args = *command,
 	};
 	CLEANUP(inputs_deinit) struct inputs inputs = { 0 };
 	CLEANUP(deployment_deinit) struct deployment here = { request, &inputs };
 	AUTO_SCENARIO struct scenario *scenario = NULL;
 
 	*kind = CALL_LAUNCH;
-	if (!may_be_question(&stand_in->command))
+	if (!may_be_question(command))
 		return NULL;
 	*kind = CALL_UNANSWERED;
 	TRY(scenario_create(&here, &scenario));
@@ -113,7 +98,7 @@ static struct error *answer(const struct stand_in *stand_in, enum call_kind *kin
 }
 
 /* klassplan $KLASSPLAN --jdk HOME --workdir . -- java ARGS */
-static int judge_launch(const struct stand_in *stand_in, struct output *output)
+static int judge_launch(const char *home, const struct strings *command, struct output *output)
 {
 	const char *text = getenv(COMMAND_VARIABLE);
 	AUTO_ARENA struct arena arena = { 0 };
@@ -128,12 +113,12 @@ static int judge_launch(const struct stand_in *stand_in, struct output *output)
 	}
 	strings_add(&args, "klassplan");
 	strings_add(&args, "%s", words.count ? word_text(words.items[0]) : "check");
-	strings_add(&args, "--jdk=%s", stand_in->home);
+	strings_add(&args, "--jdk=%s", home);
 	strings_add(&args, "--workdir=%s", directory ?: ".");
 	for (size_t i = 1; i < words.count; i++)
 		strings_add(&args, "%s", word_text(words.items[i]));
 	strings_add(&args, "--");
-	strings_add_all(&args, &stand_in->command);
+	strings_add_all(&args, command);
 	/* The command rearranges and replaces its words. */
 	char **argv = arena_alloc(&arena, (args.count + 1) * sizeof(*argv));
 
@@ -142,27 +127,23 @@ static int judge_launch(const struct stand_in *stand_in, struct output *output)
 
 int stand_in_run(int argc, char **argv)
 {
-	CLEANUP(stand_in_deinit) struct stand_in stand_in = { path_of_call() };
 	const struct strings arguments = { argv + 1, argc ? (size_t)argc - 1 : 0 };
+	AUTO_STRINGS struct strings command = { 0 }, jdk_pieces = { 0 };
+	AUTO_FREE char *home = find_home(path_of_call());
+	bool in_script_run = journal_is_kept(home);
+	struct script_jdk jdk = { home };
+	struct error *error = in_script_run ? journal_read_jdk(home, &jdk_pieces, &jdk) : NULL;
 	struct output output = { 0 };
 	enum call_kind kind = CALL_UNANSWERED;
 	int status = 0;
 
-	stand_in.jdk.home = stand_in.home = find_home(stand_in.java);
-	stand_in.in_script_run = journal_is_kept(stand_in.home);
-	strings_add(&stand_in.command, "%s/bin/java", stand_in.home);
-	strings_add_all(&stand_in.command, &arguments);
-	struct error *error =
-		stand_in.in_script_run
-			? journal_read_jdk(stand_in.home, &stand_in.jdk_pieces, &stand_in.jdk)
-			: NULL;
-
-	output_complain(&output, error ?: answer(&stand_in, &kind, &status));
-	if (stand_in.in_script_run)
-		output_complain(&output,
-				journal_add(stand_in.home, kind, stand_in.java, &arguments));
+	strings_add(&command, "%s/bin/java", home);
+	strings_add_all(&command, &arguments);
+	output_complain(&output, error ?: answer(&jdk, &command, &kind, &status));
+	if (in_script_run)
+		output_complain(&output, journal_add(home, kind, path_of_call(), &arguments));
 	else if (kind == CALL_LAUNCH)
-		return judge_launch(&stand_in, &output);
+		return judge_launch(home, &command, &output);
 	else if (kind == CALL_UNANSWERED && !output.status)
 		output_complain(&output, error_input("it stands in for java here, and only a "
 						     "running JVM could answer this call"));

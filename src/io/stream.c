@@ -171,7 +171,8 @@ struct error *stream_borrow(struct stream *stream, const void **bytes, size_t *s
 	return take(stream, bytes, size);
 }
 
-struct error *stream_read(struct stream *stream, void *buffer, size_t *size)
+/* Reads up to `*size` bytes, and sets `*size` to the count; it is 0 only at the end. */
+static struct error *stream_read(struct stream *stream, void *buffer, size_t *size)
 {
 	const void *bytes = "";
 

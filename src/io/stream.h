@@ -39,13 +39,13 @@ MUST_USE struct error *stream_open_part(struct stream *stream, const char *name,
 /* Whether the bytes that have not been read yet begin with `magic`, which is a few bytes long. */
 bool stream_starts_with(const struct stream *stream, const char *magic);
 
-/* Reads up to `*size` bytes, and sets `*size` to the count; it is 0 only at the end. */
-MUST_USE struct error *stream_read(struct stream *stream, void *buffer, size_t *size);
-
-/* Likewise, but lends a whole block until the next call. */
+/* Lends the next block until the next call. `*size` is 0 only at the end. */
 MUST_USE struct error *stream_borrow(struct stream *stream, const void **bytes, size_t *size);
 
-/* As stream_read(), but PowerShell's UTF-16 becomes UTF-8. `*size` is at least 4. */
+/*
+ * Reads up to `*size` bytes, which is at least 4, and sets `*size` to the count; it is 0 only at
+ * the end. UTF-16, as PowerShell's `>` writes it, becomes UTF-8.
+ */
 MUST_USE struct error *stream_read_text(struct stream *stream, char *buffer, size_t *size);
 
 /* Adds such text until there are `length` bytes or more. There are fewer only at the end. */

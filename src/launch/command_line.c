@@ -536,14 +536,13 @@ struct error *command_line_parse(const struct launcher *launcher, const struct s
 	return NULL;
 }
 
-struct error *command_line_extend(struct command_line *line, const struct strings *args,
+struct error *command_line_extend(struct command_line *line, const struct words *args,
 				  const struct sysroot *sysroot, const struct launch_jdk *jdk)
 {
 	CLEANUP(command_line_deinit) struct command_line more = { line->cache };
 	CLEANUP(launcher_deinit) struct launcher launcher;
-	struct words words = words_of(line->arena, args, NULL);
 
-	launcher_init(&launcher, &words, &(struct environment){ 0 }, sysroot);
+	launcher_init(&launcher, args, &(struct environment){ 0 }, sysroot);
 	TRY(command_line_parse(&launcher, sysroot, &(struct launch_jdk){ jdk->comment_ends_word },
 			       &more));
 	options_add_all(&line->options, &more.options);

@@ -49,7 +49,7 @@ MUST_USE struct error *command_line_parse(const struct launcher *launcher,
 					  const struct launch_jdk *jdk, struct command_line *line);
 
 /* Appends the options of a second command line. */
-MUST_USE struct error *command_line_extend(struct command_line *line, const struct strings *args,
+MUST_USE struct error *command_line_extend(struct command_line *line, const struct words *args,
 					   const struct sysroot *sysroot,
 					   const struct launch_jdk *jdk);
 

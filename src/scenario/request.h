@@ -1,6 +1,7 @@
 /* A start as the user describes it. NULL and unset members were not named. */
 #pragma once
 
+#include "base/word.h"
 #include "io/sysroot/sysroot.h"
 #include "model/split.h"
 
@@ -49,5 +50,5 @@ struct request {
 	struct strings args;
 	bool run_script;
 	bool in_place; /* klassplan was called as java, so the JVM would have this very user. */
-	struct strings extra_flags; /* These outrank `args`. */
+	struct words extra_flags; /* These outrank `args`. */
 };

@@ -6,7 +6,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 
-/* A zeroed one is empty. */
+/* A zeroed one is empty. It serves only one thread. */
 struct stat_cache {
 	struct arena arena;
 	struct map answers;
