@@ -102,10 +102,11 @@ static void read_workdir(struct launcher *launcher, const char *line, const char
 	if (!values.count)
 		return;
 	const char *path = word_text(values.items[0]) + strlen("_=");
-	AUTO_FREE char *before = launcher->first.directory;
+	const char *before = launcher->first.directory;
 
-	launcher->first.directory =
-		before && *path != '/' ? xformat("%s/%s", before, path) : xstrdup(path);
+	launcher->first.directory = before && *path != '/'
+					    ? arena_format(launcher->arena, "%s/%s", before, path)
+					    : path;
 }
 
 static void read_line(struct launcher *launcher, const char *line, struct docker_command *container)

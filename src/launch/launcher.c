@@ -68,7 +68,7 @@ void launcher_init(struct launcher *launcher, const struct words *args,
 	*launcher = (struct launcher){ arena };
 	first->environment = environment_copy(arena, environment);
 	first->environment.reads = ARENA_NEW(arena, struct variable_reads);
-	first->directory = sysroot->workdir ? xstrdup(sysroot->workdir) : NULL;
+	first->directory = arena_text(arena, sysroot->workdir);
 	for (; words.count && !is_line(&words) && is_assignment(text_at(&words, 0));
 	     words = words_from(&words, 1))
 		environment_put(&first->environment, words.items[0]);
@@ -79,7 +79,7 @@ void launcher_init(struct launcher *launcher, const struct words *args,
 	else
 		words_add_all(arena, command, &words);
 	launcher->process.environment = environment_copy(arena, &first->environment);
-	launcher->process.directory = first->directory ? xstrdup(first->directory) : NULL;
+	launcher->process.directory = first->directory;
 	if (!words.count || (command->count && is_option(text_at(command, 0))))
 		launcher->after = *command;
 	else if (command->count)
@@ -90,14 +90,6 @@ void launcher_init(struct launcher *launcher, const struct words *args,
 
 void launcher_deinit(struct launcher *launcher)
 {
-	for (size_t i = 0; i < launcher->gap_count; i++) {
-		free(launcher->gaps[i].words);
-		free(launcher->gaps[i].reason);
-	}
-	free(launcher->gaps);
-	free(launcher->first.directory);
-	free(launcher->word);
-	free(launcher->process.directory);
 	launch_files_deinit(&launcher->files);
 	strings_deinit(&launcher->unset);
 	strings_deinit(&launcher->assumptions);
@@ -133,9 +125,11 @@ void launcher_add_gap(struct launcher *launcher, const char *words, const char *
 	if (launcher->gap_count == GAPS_KEPT)
 		return;
 	AUTO_FREE char *shown = text_display(words, strcspn(words, " \t\n=") + 1);
+	struct launch_gap *gap = ARENA_APPEND(launcher->arena, launcher->gaps, launcher->gap_count);
 
-	*APPEND(launcher->gaps, launcher->gap_count) =
-		(struct launch_gap){ xformat("`%.200s`", shown), FORMATTED(reason), fix };
+	gap->words = arena_format(launcher->arena, "`%.200s`", shown);
+	gap->reason = arena_adopt(launcher->arena, FORMATTED(reason));
+	gap->fix = fix;
 }
 
 void launcher_note(struct strings *notes, const char *format, ...)

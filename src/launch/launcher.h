@@ -20,7 +20,7 @@ struct process_limit {
 /* What a process hands on to the next. */
 struct process_state {
 	struct environment environment;
-	char *directory;	       /* As the sysroot names it; NULL if nothing has set it. */
+	const char *directory;	       /* As the sysroot names it; NULL if nothing has set it. */
 	struct optional address_limit; /* From `ulimit -v`; UINT64_MAX for unlimited. */
 	struct process_limit *limits;
 	size_t limit_count;
@@ -29,8 +29,8 @@ struct process_state {
 
 /* Words of a launch that were not understood, so that the JVM may get other options. */
 struct launch_gap {
-	char *words;  /* As they may be displayed: "`migrate` (entry.sh, line 12)". */
-	char *reason; /* A clause that follows the words: "runs a command". */
+	const char *words;  /* As they may be displayed: "`migrate` (entry.sh, line 12)". */
+	const char *reason; /* A clause that follows the words: "runs a command". */
 	const char *fix;
 	bool fails; /* The launch was understood, and ends here without a JVM. */
 };
@@ -41,7 +41,7 @@ struct launcher {
 	struct words command;	    /* What is run first, after any NAME=value words. */
 	struct process_state first; /* As that finds it. */
 
-	char *word; /* Such as "java" or a path; NULL if there is none. */
+	const char *word; /* Such as "java" or a path; NULL if there is none. */
 	struct words after;
 	bool only_asks;	       /* A script that was run gave it no program. */
 	bool script_used_path; /* A script that was run found it on PATH, and not in JAVA_HOME. */

@@ -102,11 +102,11 @@ static struct error *prove_stand_in(struct script_run *run, struct kept_command 
 
 static void take_call(struct launcher *launcher, const struct call *call)
 {
-	launcher->word = xstrdup("java");
+	launcher->word = "java";
 	launcher->script_used_path = has_suffix(call->java, JDK_COPY_ON_PATH "/java");
 	launcher->after = words_of(launcher->arena, &call->arguments, NULL);
 	launcher->process.environment.entries = words_of(launcher->arena, &call->variables, NULL);
-	launcher->process.directory = xstrdup(call->directory);
+	launcher->process.directory = arena_text(launcher->arena, call->directory);
 	ulimits_apply(call->limits, launcher->arena, &launcher->process);
 }
 

@@ -43,22 +43,22 @@ static void shell_deinit(struct shell *shell)
 }
 
 /* "`migrate` (entry.sh, line 12)", or "the script (entry.sh, line 12)". */
-static char *subject_of(struct shell *shell, const struct remark *remark)
+static const char *subject_of(struct arena *arena, const struct remark *remark)
 {
-	const char *place = remark->place->name ? place_display(shell->arena, remark->place) : NULL;
+	const char *place = remark->place->name ? place_display(arena, remark->place) : NULL;
 
 	if (!remark->subject)
-		return place ? xformat("the script (%s)", place) : xstrdup("the command");
-	return place ? xformat("`%.200s` (%s)", remark->subject, place)
-		     : xformat("`%.200s`", remark->subject);
+		return place ? arena_format(arena, "the script (%s)", place) : "the command";
+	return place ? arena_format(arena, "`%.200s` (%s)", remark->subject, place)
+		     : arena_format(arena, "`%.200s`", remark->subject);
 }
 
 static struct launch_gap *tell_gap(struct shell *shell, const struct remark *gap)
 {
 	struct launcher *launcher = shell->launcher;
 
-	*APPEND(launcher->gaps, launcher->gap_count) =
-		(struct launch_gap){ subject_of(shell, gap), xstrdup(gap->clause), gap->fix };
+	*ARENA_APPEND(launcher->arena, launcher->gaps, launcher->gap_count) =
+		(struct launch_gap){ subject_of(launcher->arena, gap), gap->clause, gap->fix };
 	return &launcher->gaps[launcher->gap_count - 1];
 }
 
@@ -90,17 +90,15 @@ static void tell_start(struct shell *shell, const struct java_start *start)
 	    (path && !strchr(word_text(java), '/') && !word_known_length(path) &&
 	     !shell_knows(shell, path)))
 		shell_gap_for_doubt(shell, name);
-	launcher->word = xstrdup(word_is_known(java) ? censor_pass(java) : "java");
+	launcher->word = word_is_known(java) ? censor_pass(java) : "java";
 	launcher->after = words_after(start->words, 1);
 	launcher->files.known_count = start->file_count;
 	launcher->process.environment = variables_environment(shell);
 	/* The shell looks for `java` on its PATH, exported or not. */
 	if (path && table_get(start->process.variables, shell_name(shell, "PATH")))
 		environment_put(&launcher->process.environment, word_prefix("PATH=", path));
-	if (directory && word_is_known(directory)) {
-		free(launcher->process.directory);
-		launcher->process.directory = xstrdup(censor_pass(directory));
-	}
+	if (directory && word_is_known(directory))
+		launcher->process.directory = censor_pass(directory);
 	for (const char *letter = LIMIT_LETTERS; *letter; letter++) {
 		const struct word *limit = setting_get(shell, (char[]){ *letter, 0 });
 
