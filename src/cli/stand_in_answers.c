@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "cli/stand_in.h"
-#include "jdk/binary/flag_table.h"
+#include "jdk/binary/libjvm.h"
 #include "jdk/class_file.h"
 
 struct identity {
@@ -120,7 +120,7 @@ static void print_flag(const struct scenario *scenario, const struct vmflag *fla
 {
 	static const char *const types[] = { "bool",	 "int",	   "uint",   "intx",  "uintx",
 					     "uint64_t", "size_t", "double", "ccstr", "ccstrlist" };
-	union flag_value value = { view_uint(scenario->jdk.file->view, flag->value_address,
+	union flag_value value = { view_uint(&scenario->jdk.file->binary.view, flag->value_address,
 					     flag->width) };
 	struct optional ergonomic = ergonomic_value(&scenario->start, flag->name);
 	const char *origin = ergonomic.set ? "ergonomic" : "default";

@@ -1,7 +1,6 @@
 /* The layout is that of PKWARE's APPNOTE.TXT. Numbers are little-endian. */
 #include "jdk/jar.h"
 
-#include <stdlib.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -122,7 +121,7 @@ struct error *jar_create_in_memory(const char *name, const void *bytes, size_t s
 	jar->reader = (struct reader){ name, bytes, size };
 	if (!find_directory(jar))
 		return failure(jar, "it is no zip file, or is cut short");
-	jar_rewind(jar);
+	jar->next = jar->directory.start;
 	return check_directory(jar);
 }
 
@@ -147,29 +146,22 @@ void jar_destroy_indirect(struct jar **jar)
 	jar_destroy(*jar);
 }
 
-void jar_rewind(struct jar *jar)
-{
-	jar->next = jar->directory.start;
-}
-
 static void move_to(struct jar *jar, uint64_t entry)
 {
 	size_t length = reader_u16(&jar->reader, entry + CENNAM);
 
 	jar->entry = entry;
-	jar->next = entry_after(jar, entry);
-	free(jar->name);
-	jar->name = xstrndup((const char *)jar->reader.bytes + entry + CENHDR, length);
+	text_replace(&jar->name,
+		     xstrndup((const char *)jar->reader.bytes + entry + CENHDR, length));
 }
 
-struct error *jar_next(struct jar *jar, const char **name)
+const char *jar_next(struct jar *jar)
 {
-	*name = NULL;
-	if (jar->next < jar->directory.end) {
-		move_to(jar, jar->next);
-		*name = jar->name;
-	}
-	return NULL;
+	if (jar->next >= jar->directory.end)
+		return NULL;
+	move_to(jar, jar->next);
+	jar->next = entry_after(jar, jar->entry);
+	return jar->name;
 }
 
 static bool find_entry(struct jar *jar, const char *name,

@@ -23,14 +23,11 @@ MUST_USE struct error *jar_create_in_memory(const char *name, const void *bytes,
 void jar_destroy(struct jar *jar);
 void jar_destroy_indirect(struct jar **jar);
 
-/* Moves to the next entry. Its `name` is valid until the next move, and NULL after the last. */
-MUST_USE struct error *jar_next(struct jar *jar, const char **name);
+/* Moves to the next entry. Its name lasts until the next move, and is NULL after the last. */
+const char *jar_next(struct jar *jar);
 
-/* Moves to the last entry of this name, if there is one. */
+/* Moves to the last entry of this name, if there is one. jar_next() goes on where it was. */
 bool jar_find(struct jar *jar, const char *name);
-
-/* Makes jar_next() begin again. */
-void jar_rewind(struct jar *jar);
 
 /*
  * The bytes of the current entry, and then a NUL. Fails for an entry of more than `limit` bytes.

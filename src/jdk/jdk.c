@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -10,8 +9,6 @@
 #include "io/lines.h"
 #include "io/sysroot/path_list.h"
 #include "jdk/archive/header.h"
-#include "jdk/binary/flag_table.h"
-#include "jdk/binary/log_tags.h"
 
 /* Where each system keeps a JVM: PARENT/VARIANT/LIBRARY. */
 static const struct jdk_layout {
@@ -160,13 +157,13 @@ static struct error *read_library(const struct location *location, void *value)
 {
 	struct library *library = value;
 
-	TRY(libjvm_file_open(&library->file, location));
+	TRY(binary_open(&library->file.binary, location, NULL));
 	return libjvm_read(&library->file, &library->libjvm);
 }
 
 static void release_library(void *library)
 {
-	libjvm_file_close(&((struct library *)library)->file);
+	binary_close(&((struct library *)library)->file.binary);
 }
 
 struct error *jdk_init_at(struct jdk *jdk, const struct location *location,
@@ -262,9 +259,9 @@ struct error *jdk_declare_flags(struct jdk *jdk, struct jvm_options *options)
 	if (count > LIMIT_TABLE_ENTRIES)
 		return error_input("the command line is over the limit of %d -XX flags to look up",
 				   LIMIT_TABLE_ENTRIES);
-	if (count && !jdk->library_unread)
+	if (count && jdk->file)
 		flag_table_declare(jdk->file, &jdk->libjvm.target, options);
-	if (options_last(options, OPTION_LOG) && !jdk->library_unread && jdk->file->elf.elf)
-		log_tags_read(&jdk->file->elf, &options->log_tags);
+	if (options_last(options, OPTION_LOG) && jdk->file && jdk->file->binary.elf)
+		log_tags_read(&jdk->file->binary, &options->log_tags);
 	return NULL;
 }

@@ -43,11 +43,7 @@ static const char *automatic_name(struct arena *arena, const char *jar)
 /* ModulePath.toPackageName(): an automatic module has no unnamed package. */
 static struct error *require_packages(struct class_source *source)
 {
-	const char *name;
-
-	if (source->jar)
-		jar_rewind(source->jar);
-	while (source->jar && succeeded(jar_next(source->jar, &name)) && name) {
+	for (const char *name; source->jar && (name = jar_next(source->jar));) {
 		if (has_suffix(name, ".class") && !strchr(name, '/'))
 			return error_input("%s: it has a class outside any package",
 					   source->location->name);

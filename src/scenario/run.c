@@ -169,9 +169,8 @@ static bool is_jar(const struct sysroot *sysroot, const char *path)
 	AUTO_FREE struct location *location = sysroot_locate(sysroot, path);
 	CLEANUP(file_close) struct file file = FILE_CLOSED;
 	AUTO_JAR struct jar *jar = NULL;
-	const char *name;
 
-	return succeeded(location_open(location, &file) ?: jar_create(&file, &jar) ?: jar_next(jar, &name));
+	return succeeded(location_open(location, &file) ?: jar_create(&file, &jar));
 }
 
 static struct file_state look_at(const struct sysroot *sysroot, const char *path, bool opens_jars)

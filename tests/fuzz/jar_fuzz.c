@@ -22,11 +22,10 @@ static void read_manifest(struct jar *jar)
 static void read_jar(const uint8_t *bytes, size_t size)
 {
 	AUTO_JAR struct jar *jar = NULL;
-	const char *name;
 
 	if (!succeeded(jar_create_in_memory("a.jar", bytes, size, &jar)))
 		return;
-	while (succeeded(jar_next(jar, &name)) && name) {
+	for (const char *name; (name = jar_next(jar));) {
 		AUTO_FREE char *entry = NULL;
 		AUTO_CLASS_FILE struct class_file file = { 0 };
 

@@ -67,16 +67,13 @@ START_TEST(entries_come_with_their_names_and_first_bytes)
 	size_t size;
 	AUTO_FREE char *bytes = build_jar(2, &size), *start = NULL;
 	AUTO_JAR struct jar *jar = NULL;
-	const char *name;
 
 	assert_success(jar_create_in_memory("a.jar", bytes, size, &jar));
-	assert_success(jar_next(jar, &name));
-	ck_assert_str_eq(name, entries[0].name);
+	ck_assert_str_eq(jar_next(jar), entries[0].name);
 	assert_success(jar_read_head(jar, 4, &start, &size));
 	ck_assert_str_eq(start, "0123");
-	assert_success(jar_next(jar, &name));
-	assert_success(jar_next(jar, &name));
-	ck_assert_ptr_null(name);
+	ck_assert_ptr_nonnull(jar_next(jar));
+	ck_assert_ptr_null(jar_next(jar));
 }
 END_TEST
 
@@ -85,13 +82,12 @@ START_TEST(an_entry_over_the_limit_is_an_error)
 	size_t size;
 	AUTO_FREE char *bytes = build_jar(2, &size), *text = NULL, *manifest = NULL;
 	AUTO_JAR struct jar *jar = NULL;
-	const char *name;
 
 	assert_success(jar_create_in_memory("a.jar", bytes, size, &jar));
-	assert_success(jar_next(jar, &name));
+	ck_assert_ptr_nonnull(jar_next(jar));
 	assert_success(jar_read(jar, 10, &text, &size));
 	ck_assert_str_eq(text, "0123456789");
-	assert_success(jar_next(jar, &name));
+	ck_assert_ptr_nonnull(jar_next(jar));
 	assert_failure(jar_read(jar, 16, &manifest, &size),
 		       "a.jar: meta-inf/manifest.mf is larger than the limit of 16");
 }

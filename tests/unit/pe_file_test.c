@@ -1,8 +1,9 @@
 /* The PE reader, on the least DLL that exports a name. */
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
-#include "jdk/binary/pe_file.h"
+#include "jdk/binary/binary.h"
 #include "suite.h"
 
 #define BASE 0x180000000
@@ -56,17 +57,25 @@ static void make_dll(uint8_t bytes[SIZE])
 }
 
 /* Leaves the file open even if that fails. */
-static struct error *open_bytes(struct pe_file *pe, struct location **location,
-				const uint8_t *bytes, size_t size)
+static struct error *open_bytes(struct binary *pe, struct location **location, const uint8_t *bytes,
+				size_t size)
 {
-	*location = sysroot_locate(&sysroot_host, temporary_file(bytes, size));
-	return pe_file_open(pe, *location);
+	char path[] = "/tmp/klassplan-XXXXXX.dll";
+	int fd = mkstemps(path, strlen(".dll"));
+
+	ck_assert_int_eq(write(fd, bytes, size), (ssize_t)size);
+	close(fd);
+	*location = sysroot_locate(&sysroot_host, path);
+	struct error *error = binary_open(pe, *location, NULL);
+
+	unlink(path);
+	return error;
 }
 
 START_TEST(an_export_leads_to_its_bytes)
 {
 	AUTO_FREE struct location *location = NULL;
-	CLEANUP(pe_file_close) struct pe_file pe;
+	CLEANUP(binary_close) struct binary pe;
 	uint8_t bytes[SIZE];
 
 	make_dll(bytes);
@@ -84,7 +93,7 @@ START_TEST(a_file_cut_at_any_length_is_an_error)
 	make_dll(bytes);
 	for (size_t size = 0; size < SIZE; size++) {
 		AUTO_FREE struct location *location = NULL;
-		CLEANUP(pe_file_close) struct pe_file pe;
+		CLEANUP(binary_close) struct binary pe;
 
 		assert_failure(open_bytes(&pe, &location, bytes, size), !size	   ? "empty"
 									: size < 2 ? "not a PE file"
@@ -95,7 +104,7 @@ START_TEST(a_file_cut_at_any_length_is_an_error)
 START_TEST(a_cpu_without_rules_is_named)
 {
 	AUTO_FREE struct location *location = NULL;
-	CLEANUP(pe_file_close) struct pe_file pe;
+	CLEANUP(binary_close) struct binary pe;
 	uint8_t bytes[SIZE];
 
 	make_dll(bytes);

@@ -4,6 +4,7 @@
 #include "analysis/check/context.h"
 #include "base/alloc.h"
 #include "io/sysroot/image/search.h"
+#include "jdk/archive/symbol.h"
 
 /* The JDK's own archives record only lib/modules. */
 static bool records_jars(const struct archive_file *file)
@@ -31,19 +32,8 @@ bool is_default_archive(const struct scenario *scenario, const struct archive_fi
 
 static bool is_application_class(const struct klass *klass, const void *unused)
 {
-	static const char *const stems[] = {
-		"[",	     "java/",	 "javax/",	 "jdk/",
-		"sun/",	     "com/sun/", "org/w3c/dom/", "org/xml/sax/",
-		"org/ietf/", "org/jcp/", "netscape/"
-	};
-
 	(void)unused;
-	for (size_t i = 0; i < ARRAY_LENGTH(stems); i++) {
-		if (klass->symbol_length >= strlen(stems[i]) &&
-		    !memcmp(klass->symbol, stems[i], strlen(stems[i])))
-			return false;
-	}
-	return true;
+	return *klass->symbol != '[' && !symbol_may_be_of_jdk(klass->symbol, klass->symbol_length);
 }
 
 /*

@@ -5,6 +5,7 @@
 
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
+#include "jdk/archive/symbol.h"
 
 enum { MOST_SUPERTYPES = 100 }; /* Each costs a search of the class path. */
 
@@ -99,27 +100,17 @@ void program_stop_at_absent(struct program *program, const char *path, const cha
 		finding_blame(finding, context->sysroot, path);
 }
 
-/* The JDK's lib/modules, or NULL if it is not at hand. */
+/* The JDK's lib/modules, or NULL if it is not at hand. Then only names can be judged. */
 static struct jimage *jimage_of(struct program *program)
 {
-	if (!program->jimage_file && jdk_modules_file(&program->context->scenario->jdk).exists) {
-		program->jimage_file =
-			location_join(program->context->scenario->jdk.home, "lib/modules");
-		struct error *error = jimage_open(&program->jimage, program->jimage_file);
+	const struct jdk *jdk = &program->context->scenario->jdk;
 
-		if (!program->jimage.error)
-			program->jimage.error = error;
-		else
-			error_destroy(error);
+	if (!program->jimage_file && jdk_modules_file(jdk).exists) {
+		program->jimage_file = location_join(jdk->home, "lib/modules");
+		program->has_jimage =
+			succeeded(jimage_open(&program->jimage, program->jimage_file));
 	}
-	return program->jimage_file && !program->jimage.error ? &program->jimage : NULL;
-}
-
-/* Without the JDK's own list, a name that begins as the JDK's do is taken to be one of them. */
-static bool may_be_of_jdk(const char *name)
-{
-	return text_matches(name,
-			    "java.*|javax.*|jdk.*|sun.*|com.sun.*|org.w3c.*|org.xml.*|org.ietf.*");
+	return program->has_jimage && !program->jimage.error ? &program->jimage : NULL;
 }
 
 static bool jdk_has_class(struct program *program, const char *name)
@@ -127,14 +118,14 @@ static bool jdk_has_class(struct program *program, const char *name)
 	struct jimage *jimage = jimage_of(program);
 	AUTO_FREE char *file = class_file_name(name);
 
-	return jimage ? jimage_has_class(jimage, file) : may_be_of_jdk(name);
+	return jimage ? jimage_has_class(jimage, file) : symbol_may_be_of_jdk(file, strlen(file));
 }
 
 bool program_jdk_has_module(struct program *program, const char *name)
 {
 	struct jimage *jimage = jimage_of(program);
 
-	return jimage ? jimage_has_module(jimage, name) : may_be_of_jdk(name);
+	return jimage ? jimage_has_module(jimage, name) : text_matches(name, "java.*|jdk.*");
 }
 
 void program_check_version(struct check_context *context, const char *what, uint16_t major,

@@ -16,6 +16,7 @@ struct program {
 	struct module_path modules;
 	struct location *jimage_file; /* Set once `jimage` has been opened. */
 	struct jimage jimage;
+	bool has_jimage;
 	struct map loaded;   /* The names of the classes that were looked at. */
 	bool has_own_loader; /* -Djava.system.class.loader has been loaded. */
 };

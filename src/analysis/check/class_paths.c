@@ -39,15 +39,13 @@ static bool breaks_seal(struct check_context *context, const char *recorded, con
 {
 	AUTO_CLASS_SOURCE struct class_source source;
 	bool has_archived = false, has_moved = !run_file(context->run, recorded)->exists;
-	const char *name;
 
 	if (!succeeded(class_source_open(&source, context->sysroot, path, 0)) || !source.jar ||
 	    !manifest_seals(source.manifest))
 		return false;
 	if (!succeeded(check_take_census(context)))
 		return true;
-	jar_rewind(source.jar);
-	while (succeeded(jar_next(source.jar, &name)) && name) {
+	for (const char *name; (name = jar_next(source.jar));) {
 		/* The unnamed package is never sealed. */
 		if (!has_suffix(name, ".class") || !strchr(name, '/') || strchr(name, '-'))
 			continue;
@@ -112,10 +110,7 @@ void check_jar_places(struct check_context *context)
 /* By a call, or by reflection. Agents give their classes other endings, to hide them. */
 static char *find_caller(struct jar *jar)
 {
-	const char *name;
-
-	jar_rewind(jar);
-	while (succeeded(jar_next(jar, &name)) && name) {
+	for (const char *name; (name = jar_next(jar));) {
 		AUTO_FREE char *head = NULL, *bytes = NULL;
 		AUTO_CLASS_FILE struct class_file file = { 0 };
 		size_t size;

@@ -26,10 +26,7 @@ static void note_class(struct dump_sources *sources, struct dump_source *source,
 
 static void read_jar(struct dump_sources *sources, struct dump_source *source, struct jar *jar)
 {
-	const char *name;
-
-	jar_rewind(jar);
-	while (succeeded(jar_next(jar, &name)) && name) {
+	for (const char *name; (name = jar_next(jar));) {
 		note_class(sources, source, name);
 		source->is_signed |= is_signature_file(name);
 		source->nests_jars |= has_suffix(name, ".jar");

@@ -188,12 +188,7 @@ static struct error *list_nested(const struct listing *outer, struct jar *jar, c
 
 static struct error *list_entries(struct listing *listing, struct jar *jar)
 {
-	for (;;) {
-		const char *entry;
-
-		TRY(jar_next(jar, &entry));
-		if (!entry)
-			return NULL;
+	for (const char *entry; (entry = jar_next(jar));) {
 		listing->jars->items[listing->index].is_signed |= is_signature_file(entry);
 		if (has_suffix(entry, ".class"))
 			TRY(list_class(listing, jar, entry));
@@ -202,6 +197,7 @@ static struct error *list_entries(struct listing *listing, struct jar *jar)
 		else if (is_jar_name(entry))
 			TRY(list_nested(listing, jar, entry));
 	}
+	return NULL;
 }
 
 static struct error *list_class_file(const struct listing *listing, const char *path,

@@ -1,7 +1,6 @@
 #include "jdk/archive/aot_code.h"
 
 enum {
-	REGION_CODE = REGION_HEAP + 1,
 	CODE_VERSION = 1,
 
 	/* AOTCodeCache::Header. A count for each kind follows. */

@@ -1,11 +1,9 @@
 #include "jdk/archive/archive_set.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "io/sysroot/path_list.h"
-#include "jdk/archive/aot.h"
 #include "jdk/archive/aot_code.h"
 #include "jdk/archive/verify.h"
 
@@ -24,7 +22,8 @@ void archive_file_close(struct archive_file *file)
 	if (file->path)
 		file_close(&file->file);
 	class_path_deinit(&file->class_path);
-	module_options_deinit(&file->module_options);
+	for (size_t i = 0; i < MODULE_OPTION_COUNT; i++)
+		free(file->module_options.values[i]);
 	error_destroy(file->class_path_error);
 	error_destroy(file->module_options_error);
 	error_destroy(file->error);
@@ -93,7 +92,6 @@ static void read_tables(struct archive_file *file, bool verify)
 	if (!archive_file_archive(file))
 		return;
 	archive->class_path = archive_file_class_path(file);
-	aot_read_profile_flags(&file->file, &file->header);
 	aot_code_read(&file->file, &file->header);
 	if (!verify || !succeeded(archive_verify(&file->file, &file->header, NULL, &crcs)))
 		return;

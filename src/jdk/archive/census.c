@@ -3,13 +3,11 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <libdeflate.h>
-#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
 #include "base/alloc.h"
 #include "jdk/archive/archive_set.h"
-#include "jdk/archive/klass_layout.h"
 #include "jdk/archive/symbol.h"
 
 enum {
@@ -102,7 +100,7 @@ struct error *census_init(struct census *census, const struct archive_set *archi
 	if (!census->count)
 		return error_input("%s: no Klass was found: region rw or bm is damaged",
 				   archive->base.file.name);
-	klass_layout_derive(census, archive, &vtables, &census->layout);
+	klass_layout_derive(census, archive, &vtables);
 	if (archive->top.file.mapped) {
 		census->base_count = census->count;
 		TRY(scan(census, archive, &archive->top, &vtables, progress));
@@ -185,17 +183,15 @@ const struct klass *census_find(const struct census *census, const char *name,
 				const struct klass *previous)
 {
 	AUTO_FREE char *symbol = symbol_from_name(name);
-	size_t length = strlen(symbol);
 
 	if (!census->count)
 		return NULL;
-	for (const struct klass *klass = previous ? previous->next_in_bucket
-						  : *bucket_of(census, symbol, length);
-	     klass; klass = klass->next_in_bucket) {
-		if (klass_has_symbol(klass, symbol))
-			return klass;
-	}
-	return NULL;
+	const struct klass *klass =
+		previous ? previous->next_in_bucket : *bucket_of(census, symbol, strlen(symbol));
+
+	while (klass && !klass_has_symbol(klass, symbol))
+		klass = klass->next_in_bucket;
+	return klass;
 }
 
 struct optional census_klass_region(const struct census *census)

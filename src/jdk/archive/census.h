@@ -71,3 +71,12 @@ struct optional census_klass_region(const struct census *census);
 
 /* The name in UTF-8, as Class.getName() gives it: "[Ljava.lang.String;". The caller frees it. */
 char *klass_name(const struct klass *klass) __attribute__((returns_nonnull));
+
+/* klass_layout.c. The census has the base's Klasses. A field with no single answer is left 0. */
+void klass_layout_derive(struct census *census, const struct archive_set *archive,
+			 const struct vtables *vtables);
+
+/* Sets the size, if the layout tells it. It is an error if that is more than `room`. */
+MUST_USE struct error *klass_measure(const struct klass_layout *layout,
+				     const struct archive_set *archive, uint64_t room,
+				     struct klass *klass);

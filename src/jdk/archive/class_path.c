@@ -76,7 +76,7 @@ static struct error *open_entries(struct table *table, struct class_path *class_
 	class_path->last_used =
 		reader_u16(&reader, at + (header->format->dialect->counts_modules_last ? 4 : 6));
 	class_path->has_app_classes = reader_u8(&reader, header->format->at.verify_local + 2U);
-	return open_array(table, peek_header_offset(&table->peek, field));
+	return open_array(table, archive_header_offset(header, field));
 }
 
 static struct error *open_locations(struct table *table, struct class_path *class_path)
@@ -84,7 +84,8 @@ static struct error *open_locations(struct table *table, struct class_path *clas
 	struct peek *peek = &table->peek;
 	struct reader reader;
 
-	TRY(peek_record(peek, peek_header_offset(peek, peek->header->format->at.path_table),
+	TRY(peek_record(peek,
+			archive_header_offset(peek->header, peek->header->format->at.path_table),
 			&reader));
 	uint64_t array = peek_pointer(peek, &reader, 0);
 
@@ -207,4 +208,32 @@ struct error *class_path_read(const struct file *file, const struct archive_head
 	}
 	class_path->last_used = min_u64(class_path->last_used, table.count - 1);
 	return NULL;
+}
+
+/*
+ * Modules::serialize_archived_module_info(): the early data is a word of ones, and then for each
+ * option the offset of a string, or 0.
+ */
+struct error *module_options_read(const struct file *file, const struct archive_header *header,
+				  struct module_options *options)
+{
+	static const enum module_option first_three[] = { MODULE_MAIN, MODULE_ADD_MODULES,
+							  MODULE_NATIVE_ACCESS };
+	const struct archive_format *format = header->format;
+	bool all = format->dialect->all_module_options;
+	size_t count = all ? MODULE_OPTION_COUNT : ARRAY_LENGTH(first_three);
+	struct peek peek = { file, header, "the list of module options" };
+	struct reader reader;
+
+	TRY(peek_record(&peek, archive_header_offset(header, format->at.early_data), &reader));
+	if (reader_u32(&reader, 0) != UINT32_MAX)
+		return reader_fail(&reader, 0, "%s is not where the header says", peek.what);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t stored = reader_word(&reader, (i + 1) * format->word_bytes);
+
+		if (stored)
+			TRY(peek_string(&peek, archive_scale_offset(header, stored),
+					&options->values[all ? i : first_three[i]]));
+	}
+	return reader_check(&reader, peek.what);
 }

@@ -7,11 +7,7 @@ bool region_holds_code(const struct archive_header *header, unsigned region)
 
 bool archive_has_code(const struct archive_header *header)
 {
-	for (unsigned i = 0; i < header->region_count; i++) {
-		if (region_holds_code(header, i) && header->regions[i].used)
-			return true;
-	}
-	return false;
+	return region_holds_code(header, REGION_CODE) && header->regions[REGION_CODE].used;
 }
 
 bool archive_file_is_aot_cache(const struct archive_file *file)
@@ -21,15 +17,6 @@ bool archive_file_is_aot_cache(const struct archive_file *file)
 	return archive->kind == ARCHIVE_STATIC &&
 	       (archive->aot_linked == TRI_YES || archive_has_code(&file->header) ||
 		has_suffix(file->path, ".aot"));
-}
-
-static bool knows_profiles(const struct archive_dialect *dialect)
-{
-	for (unsigned i = 0; i < dialect->kind_count; i++) {
-		if (dialect->kinds[i] == METADATA_METHOD_TRAINING)
-			return true;
-	}
-	return false;
 }
 
 static struct error *find_profile(struct archive_set *set, bool *found)
@@ -58,7 +45,7 @@ enum tristate archive_has_profiles(struct archive_set *set)
 	/* CDSConfig::setup_compiler_args(): profiles need AOT-linked classes. */
 	if (header->archive.kind == ARCHIVE_DYNAMIC ||
 	    (header->archive.kind == ARCHIVE_STATIC && header->archive.aot_linked == TRI_NO) ||
-	    !knows_profiles(header->format->dialect))
+	    !header->archive.has_profile_flags)
 		return TRI_NO;
 	return succeeded(find_profile(set, &found)) ? tristate_of(found) : TRI_UNKNOWN;
 }

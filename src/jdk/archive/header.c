@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "jdk/archive/foreign.h"
 #include "jdk/archive/verify.h"
 #include "model/encoding.h"
 
@@ -15,6 +14,42 @@ static const uint32_t magics[] = {
 	[ARCHIVE_DYNAMIC] = 0xf00baba8,
 	[ARCHIVE_AOT_CONFIGURATION] = 0xcafea07c,
 };
+
+/* The files that people mistake for an archive. */
+static const struct {
+	const char *sign;
+	bool anywhere; /* In the first bytes, and not only at the very start. */
+	const char *description;
+} signs[] = {
+	{ "PK\3\4", false, "it is a jar or zip file" },
+	{ "\177ELF", false, "it is an ELF file" },
+	{ "\37\213", false, "it is gzip-compressed; unpack it first" },
+	{ "\50\265\57\375", false, "it is zstd-compressed; unpack it first" },
+	{ "\312\376\272\276", false, "it is a Java class file" },
+	{ "\332\332\376\312", false, "it is a JDK's modules image" },
+	{ "version https://git-lfs", true,
+	  "it is a Git LFS pointer; fetch the file with git lfs pull" },
+	{ "A fatal error has been detected", true, "it is a crash log, for klassplan explain" },
+	{ "There is insufficient memory", true, "it is a crash log, for klassplan explain" },
+	{ "NOTE: Do not modify this file", true,
+	  "it is a class list, from which an archive can be dumped" },
+	{ "java/lang/Object", true, "it is a class list, from which an archive can be dumped" },
+};
+
+/* What a file that begins with these bytes is, as a clause. */
+static const char *foreign_description(const uint8_t *bytes, size_t count)
+{
+	if (!count)
+		return "the file is empty";
+	for (size_t i = 0; i < ARRAY_LENGTH(signs); i++) {
+		size_t length = strlen(signs[i].sign);
+
+		if (memmem(bytes, signs[i].anywhere ? count : min_u64(count, length), signs[i].sign,
+			   length))
+			return signs[i].description;
+	}
+	return "offset 0x0 does not hold an archive's magic number";
+}
 
 struct reader archive_header_reader(const struct archive_header *header, const char *name)
 {
@@ -162,8 +197,7 @@ static struct error *read_base(struct reader *reader, struct archive_header *hea
 {
 	const struct header_fields *at = &header->format->at;
 	struct archive_crcs *crcs = &header->archive.base_crcs;
-	/* The Itanium ABI puts them into the padding that ends the static header; MSVC's does not.
-	 */
+	/* The Itanium ABI, unlike MSVC's, puts the CRCs into the static header's padding. */
 	uint64_t start = header->archive.target.system->windows_files ? header->format->static_size
 								      : at->base_crcs;
 
@@ -218,6 +252,16 @@ static struct error *read_geometry(struct reader *reader, struct archive_header 
 	return NULL;
 }
 
+/* Three have 32 bits and the width a word. Then come a word and two bytes for debug builds. */
+static void read_profile_flags(struct reader *reader, uint64_t at, uint64_t *flags)
+{
+	for (enum profile_flag flag = 0; flag < PROFILE_WIDTH; flag++, at += 4)
+		flags[flag] = reader_u32(reader, at);
+	at = align_up(at, reader->word_bytes);
+	flags[PROFILE_WIDTH] = reader_word(reader, at);
+	flags[PROFILE_TRAP_ENTRIES] = reader_u32(reader, at + 2 * (uint64_t)reader->word_bytes + 4);
+}
+
 /* FileMapHeader::populate() writes them. */
 static struct error *read_fields(struct reader *reader, struct archive_header *header)
 {
@@ -245,6 +289,9 @@ static struct error *read_fields(struct reader *reader, struct archive_header *h
 	TRY(read_switches(reader, header));
 	TRY(read_geometry(reader, header));
 	archive->max_heap_size = reader_word(reader, format->at.max_heap_size);
+	archive->has_profile_flags = format->at.profile;
+	if (format->at.profile)
+		read_profile_flags(reader, format->at.profile, archive->profile_flags);
 	header->encoding = (struct encoding){
 		.base = archive->requested_base,
 		.shift = archive->compact_headers ? narrow_klass_max_shift(true) : 0,
@@ -310,4 +357,19 @@ const char *archive_base_name(const struct archive_header *header)
 	return range_is_empty(header->base_name)
 		       ? NULL
 		       : (const char *)header->bytes + header->base_name.start;
+}
+
+uint64_t archive_scale_offset(const struct archive_header *header, uint64_t stored)
+{
+	bool scaled = header->format->dialect->scales_offsets && header->format->word_bytes == 8;
+
+	return scaled ? min_u64(stored, UINT32_MAX) * 8 : stored;
+}
+
+uint64_t archive_header_offset(const struct archive_header *header, uint16_t field)
+{
+	struct reader reader = archive_header_reader(header, NULL);
+	unsigned width = header->format->dialect->scales_offsets ? 4 : reader.word_bytes;
+
+	return archive_scale_offset(header, reader_uint(&reader, field, width));
 }

@@ -12,6 +12,7 @@ enum {
 	REGION_RO,
 	REGION_BITMAP,
 	REGION_HEAP, /* JDK 17 has four, from here on. */
+	REGION_CODE, /* From JDK 25. */
 };
 
 enum { HEADER_MAX_BYTES = 8192 }; /* The largest fixed part, and a base name of PATH_MAX. */
@@ -69,3 +70,7 @@ struct reader archive_header_reader(const struct archive_header *header, const c
 
 /* The base that a dynamic archive names; NULL if that is the default archive. */
 const char *archive_base_name(const struct archive_header *header);
+
+/* The offset that a header field or serialized word holds. JDK 27 narrows and scales these. */
+uint64_t archive_header_offset(const struct archive_header *header, uint16_t field);
+uint64_t archive_scale_offset(const struct archive_header *header, uint64_t stored);

@@ -4,11 +4,7 @@ enum { AT_TABLE = 0, AT_ROOTS = 8, AT_OBJECT_COUNT = 32 };
 
 bool heap_region_is_legacy(const struct archive_header *header)
 {
-	bool used = false;
-
-	for (unsigned i = REGION_HEAP; i < header->region_count; i++)
-		used = used || header->regions[i].used;
-	return used && header->format->dialect->splits_heap;
+	return header->archive.heap_parts && header->format->dialect->splits_heap;
 }
 
 static struct error *read_table(const struct archive_header *header, struct heap_region *heap)

@@ -1,9 +1,10 @@
-#include "jdk/archive/klass_layout.h"
-
-#include "jdk/archive/archive_set.h"
-
+/*
+ * The fields of a Klass move even between updates of one release, and an archive does not say where
+ * they are. They are found by looking for values that a few core classes are known to have.
+ */
 #include <inttypes.h>
 
+#include "jdk/archive/archive_set.h"
 #include "model/encoding.h"
 
 enum {
@@ -100,14 +101,14 @@ static unsigned only_field(struct witnesses *known, unsigned limit,
 	return found;
 }
 
-void klass_layout_derive(const struct census *census, const struct archive_set *archive,
-			 const struct vtables *vtables, struct klass_layout *layout)
+void klass_layout_derive(struct census *census, const struct archive_set *archive,
+			 const struct vtables *vtables)
 {
+	struct klass_layout *layout = &census->layout;
 	const struct archive_header *header = &archive->base.header;
 	const struct klass *object = census_find(census, "java/lang/Object", NULL);
 	struct witnesses known = { census, archive, vtables };
 
-	*layout = (struct klass_layout){ 0 };
 	if (!object)
 		return;
 	known.object = archive_set_at(archive, object->offset);

@@ -9,16 +9,15 @@ struct error *vtables_read(const struct archive_set *archive, struct vtables *vt
 	const struct archive_dialect *dialect = file->header.format->dialect;
 	struct reader header = archive_header_reader(&file->header, file->file.name);
 	uint64_t word = header.word_bytes, at = file->header.format->at.vtables;
-	bool scaled = dialect->scales_offsets && word == 8;
-	uint64_t unit = scaled ? word : 1;
 	uint64_t origin = dialect->indexes_by_offset ? file->header.archive.requested_base : 0;
-	uint64_t offset = scaled ? reader_u32(&header, at) : reader_word(&header, at);
-	struct reader index = archive_set_at(archive, offset * unit);
+	struct reader index = archive_set_at(archive, archive_header_offset(&file->header, at));
 
 	*vtables = (struct vtables){ .count = dialect->kind_count, .kinds = dialect->kinds };
 	/* A copy is its length and then the slots, and objects point at the slots. */
 	for (unsigned i = 0; i < vtables->count; i++)
-		vtables->addresses[i] = origin + reader_word(&index, i * word) * unit + word;
+		vtables->addresses[i] =
+			origin +
+			archive_scale_offset(&file->header, reader_word(&index, i * word)) + word;
 	if (index.overrun.set)
 		return reader_fail(
 			&header, at,

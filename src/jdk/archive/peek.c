@@ -59,19 +59,3 @@ uint64_t peek_pointer(const struct peek *peek, struct reader *reader, uint64_t a
 
 	return address >= base ? address - base : UINT64_MAX;
 }
-
-uint64_t peek_scale(const struct peek *peek, uint64_t stored)
-{
-	const struct archive_format *format = peek->header->format;
-	bool scaled = format->dialect->scales_offsets && format->word_bytes == 8;
-
-	return scaled ? min_u64(stored, UINT32_MAX) * 8 : stored;
-}
-
-uint64_t peek_header_offset(const struct peek *peek, uint16_t field)
-{
-	struct reader reader = archive_header_reader(peek->header, peek->file->name);
-	bool narrow = peek->header->format->dialect->scales_offsets;
-
-	return peek_scale(peek, narrow ? reader_u32(&reader, field) : reader_word(&reader, field));
-}

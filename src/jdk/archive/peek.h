@@ -22,7 +22,3 @@ MUST_USE struct error *peek_string(struct peek *peek, uint64_t offset, char **te
 
 /* The offset that a pointer within the archive stands for. */
 uint64_t peek_pointer(const struct peek *peek, struct reader *reader, uint64_t at);
-
-/* The offset that a header field or serialized word holds. JDK 27 narrows and scales these. */
-uint64_t peek_header_offset(const struct peek *peek, uint16_t field);
-uint64_t peek_scale(const struct peek *peek, uint64_t stored);

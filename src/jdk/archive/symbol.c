@@ -101,6 +101,20 @@ char *symbol_from_name(const char *name)
 	return symbol;
 }
 
+bool symbol_may_be_of_jdk(const char *symbol, size_t length)
+{
+	static const char *const stems[] = { "java/",	     "javax/",	  "jdk/",
+					     "sun/",	     "com/sun/",  "org/w3c/dom/",
+					     "org/xml/sax/", "org/ietf/", "org/jcp/",
+					     "netscape/" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(stems); i++) {
+		if (length >= strlen(stems[i]) && !memcmp(symbol, stems[i], strlen(stems[i])))
+			return true;
+	}
+	return false;
+}
+
 bool cut_hidden_name(char *name)
 {
 	char *end = strchr(name, '/');

@@ -16,6 +16,9 @@ const char *symbol_read(struct reader *symbol, uint16_t *length);
 char *symbol_to_name(const char *symbol, size_t length) __attribute__((returns_nonnull));
 char *symbol_from_name(const char *name) __attribute__((returns_nonnull));
 
+/* Whether a name, as a Symbol spells it, begins as those of the JDK do. */
+bool symbol_may_be_of_jdk(const char *symbol, size_t length);
+
 /* Cuts "a.B$$Lambda$7/0x800" down to "a.B$$Lambda". Returns whether the class is hidden. */
 bool cut_hidden_name(char *name);
 

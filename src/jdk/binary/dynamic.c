@@ -88,8 +88,7 @@ uint64_t dynamic_symbol(const struct dynamic *dynamic, const char *name)
 	return dynamic->hash ? search_all(dynamic, name) : 0;
 }
 
-/* An entry is { address, type, addend }. Linkers put the relative ones first, in ascending order.
- */
+/* An entry is { address, type, addend }. Linkers put the relative ones first, by address. */
 uint64_t dynamic_addend(const struct dynamic *dynamic, uint64_t address)
 {
 	struct view *view = dynamic->view;

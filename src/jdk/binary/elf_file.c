@@ -1,23 +1,19 @@
-#include "jdk/binary/elf_file.h"
-
+/* The ELF side of `struct binary`. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "io/limits.h"
+#include "jdk/binary/binary.h"
 
-enum {
-	STRING_LIMIT = 4096,
-	NOTE_SEGMENTS = 8, /* So many are searched; a core has one. */
-};
+enum { NOTE_SEGMENTS = 8 }; /* So many are searched; a core has one. */
 
-static struct error *elf_error(const struct elf_file *elf)
+static struct error *elf_error(const struct binary *elf)
 {
 	return error_input("%s: damaged or cut ELF file: %s", elf->file.name, elf_errmsg(-1));
 }
 
-static struct error *read_segments(struct elf_file *elf)
+static struct error *read_segments(struct binary *elf)
 {
 	uint64_t dynamic = 0;
 	size_t count;
@@ -42,25 +38,23 @@ static struct error *read_segments(struct elf_file *elf)
 			elf->interpreter = header.p_vaddr;
 		if (header.p_type != PT_LOAD)
 			continue;
-		*APPEND(elf->segments, elf->segment_count) = (struct elf_file_segment){
+		*APPEND(elf->segments, elf->segment_count) = (struct binary_segment){
 			range_at(header.p_vaddr, header.p_memsz),
 			header.p_offset,
 			header.p_filesz,
 			header.p_flags,
 		};
 	}
-	if (elf->segment_count)
-		qsort(elf->segments, elf->segment_count, sizeof(*elf->segments), range_order);
+	SORT(elf->segments, elf->segment_count, range_order);
 	elf->dynamic = dynamic_read(&elf->view, 0, dynamic);
 	return NULL;
 }
 
-static void find_constants(struct elf_file *elf)
+static void find_constants(struct binary *elf)
 {
 	size_t names = 0;
 
 	elf_getshdrstrndx(elf->elf, &names);
-	elf->constants = (struct range){ 0, elf->reader.size };
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->elf, section));) {
 		GElf_Shdr header;
 		const char *name = gelf_getshdr(section, &header)
@@ -73,52 +67,12 @@ static void find_constants(struct elf_file *elf)
 	}
 }
 
-/* Past the end of the file unless it has `size` bytes at the address. */
-static uint64_t offset_of(struct elf_file *elf, uint64_t address, uint64_t size)
-{
-	const struct elf_file_segment *segment = elf->last_used;
-
-	if (!segment || !range_contains(segment->addresses, address))
-		segment =
-			range_search(elf->segments, elf->segment_count, sizeof(*segment), address);
-	elf->last_used = segment;
-	if (!address || !segment)
-		return UINT64_MAX;
-	uint64_t within = address - segment->addresses.start;
-
-	return add_saturated(within, size) <= segment->file_size ? segment->file_offset + within
-								 : UINT64_MAX;
-}
-
-static uint64_t read_uint(struct view *view, uint64_t address, unsigned width)
-{
-	struct elf_file *elf = (struct elf_file *)view;
-
-	return reader_uint(&elf->reader, offset_of(elf, address, width), width);
-}
-
-/* A linker either stores the addend in place as well, or leaves the word 0. */
-static uint64_t read_pointer(struct view *view, uint64_t address)
-{
-	return view_word(view, address)
-		       ?: dynamic_addend(&((struct elf_file *)view)->dynamic, address);
-}
-
-static const char *read_string(struct view *view, uint64_t address)
-{
-	struct elf_file *elf = (struct elf_file *)view;
-
-	return reader_string(&elf->reader, offset_of(elf, address, 1), STRING_LIMIT);
-}
-
-static struct error *read_file(struct elf_file *elf)
+struct error *elf_file_read(struct binary *elf)
 {
 	const char *path = elf->file.name;
 	GElf_Ehdr header;
 	size_t size;
 
-	if (!elf->file.size)
-		return error_input("%s: the file is empty", path);
 	elf_version(EV_CURRENT);
 	errno = 0;
 	elf->elf = elf_begin(elf->file.fd, ELF_C_READ_MMAP, NULL);
@@ -136,6 +90,7 @@ static struct error *read_file(struct elf_file *elf)
 	if (!elf->reader.bytes)
 		return error_input("%s: %s", path, elf_errmsg(-1));
 	elf->reader.size = size;
+	elf->constants = (struct range){ 0, size };
 	elf->is_core = header.e_type == ET_CORE;
 	elf->view.cpu =
 		cpu_by_elf(header.e_machine, elf->reader.word_bytes, elf->reader.big_endian);
@@ -146,31 +101,6 @@ static struct error *read_file(struct elf_file *elf)
 	if (!elf->is_core)
 		find_constants(elf);
 	return NULL;
-}
-
-struct error *elf_file_open(struct elf_file *elf, const struct location *location,
-			    struct input_cache *cache)
-{
-	*elf = (struct elf_file){ .view = { NULL, read_uint, read_pointer, read_string } };
-	return input_cache_open(cache, location, &elf->file) ?: read_file(elf);
-}
-
-struct error *elf_file_open_stream(struct elf_file *elf, struct stream *stream)
-{
-	*elf = (struct elf_file){ .view = { NULL, read_uint, read_pointer, read_string } };
-	return stream_to_file(stream, &elf->file) ?: read_file(elf);
-}
-
-void elf_file_close(struct elf_file *elf)
-{
-	elf_end(elf->elf);
-	free(elf->segments);
-	file_close(&elf->file);
-}
-
-const uint8_t *elf_file_bytes(struct elf_file *elf, uint64_t address, uint64_t size)
-{
-	return reader_bytes(&elf->reader, offset_of(elf, address, size), size);
 }
 
 static bool find_note(Elf_Data *notes, const char *owner, unsigned type, struct reader *found)
@@ -191,7 +121,7 @@ static bool find_note(Elf_Data *notes, const char *owner, unsigned type, struct 
 	return false;
 }
 
-struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsigned type)
+struct reader elf_file_note(const struct binary *elf, const char *owner, unsigned type)
 {
 	struct reader found = { .name = elf->reader.name,
 				.big_endian = elf->reader.big_endian,
@@ -214,7 +144,7 @@ struct reader elf_file_note(const struct elf_file *elf, const char *owner, unsig
 }
 
 /* The size spares the reading of nearly all names. */
-uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size)
+uint64_t elf_file_object(struct binary *elf, const char *name, uint64_t size)
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->elf, section));) {
 		GElf_Shdr header;
@@ -235,9 +165,4 @@ uint64_t elf_file_object(struct elf_file *elf, const char *name, uint64_t size)
 		break; /* ELF allows one table of each type. */
 	}
 	return 0;
-}
-
-uint64_t elf_file_symbol(struct elf_file *elf, const char *name)
-{
-	return dynamic_symbol(&elf->dynamic, name);
 }

@@ -1,5 +1,4 @@
-#include "jdk/binary/flag_table.h"
-
+/* How a libjvm declares its -XX flags: their types, their locks and their ranges. */
 #include <string.h>
 
 #include "base/alloc.h"
@@ -53,40 +52,35 @@ static void read_limit(struct view *view, uint64_t limit, const struct vmflag *f
 }
 
 /* Also as the tail of a longer string, since the linker merges those. */
-static bool constants_have_name(const struct libjvm_file *file, const char *name)
+static bool constants_have_name(const struct binary *binary, const char *name)
 {
-	const char *bytes = (const char *)file->reader->bytes;
-	const char *end = bytes + file->constants.end;
+	const char *end = (const char *)binary->reader.bytes + binary->constants.end;
 	size_t length = strlen(name);
 
-	for (const char *at = bytes + file->constants.start; at < end; at++) {
-		at = memmem(at, (size_t)(end - at - 1), name, length);
-		if (!at)
-			break;
-		if (!at[length] || at[length] == '=')
+	for (const char *at = NULL; (at = binary_find_constant(binary, at, name, length));) {
+		if (at + length < end && (!at[length] || at[length] == '='))
 			return true;
 	}
 	return false;
 }
 
 struct lookup {
-	struct libjvm_file *file;
+	struct binary *binary;
 	struct vmflag_table table;
-	const char **names;   /* Of the table's entries. */
-	bool has_not_product; /* There are two kinds of flag for debug builds. */
-	struct optional
-		limits; /* The address of flagLimitTable, once it was sought; 0 if stripped. */
+	const char **names;	/* Of the table's entries. */
+	bool has_not_product;	/* There are two kinds of flag for debug builds. */
+	struct optional limits; /* The address of flagLimitTable, once sought; 0 if stripped. */
 };
 
 /* The table of limits has no exported name, so a DLL does not tell where it is. It has a dummy and
  * then a pointer for each flag. */
 static uint64_t limits_of(struct lookup *lookup)
 {
-	uint64_t size = lookup->table.count * lookup->file->view->cpu->word_bytes;
+	uint64_t size = lookup->table.count * lookup->table.view->cpu->word_bytes;
 
-	if (!lookup->limits.set && lookup->file->elf.elf)
-		lookup->limits = optional_of(
-			elf_file_object(&lookup->file->elf, "_ZL14flagLimitTable", size));
+	if (!lookup->limits.set && lookup->binary->elf)
+		lookup->limits =
+			optional_of(elf_file_object(lookup->binary, "_ZL14flagLimitTable", size));
 	return lookup->limits.value;
 }
 
@@ -97,7 +91,7 @@ static uint64_t limits_of(struct lookup *lookup)
  */
 static struct flag_declaration declare(struct lookup *lookup, const char *name)
 {
-	struct view *view = lookup->file->view;
+	struct view *view = lookup->table.view;
 	bool is_tail = false;
 	struct vmflag flag;
 	uint64_t index = 0;
@@ -108,8 +102,8 @@ static struct flag_declaration declare(struct lookup *lookup, const char *name)
 		for (index = 0; lookup->names[index]; index++)
 			is_tail |= has_suffix(lookup->names[index], name);
 		return (struct flag_declaration){
-			!is_tail && constants_have_name(lookup->file, name) ? FLAG_ONLY_NAMED
-									    : FLAG_ABSENT
+			!is_tail && constants_have_name(lookup->binary, name) ? FLAG_ONLY_NAMED
+									      : FLAG_ABSENT
 		};
 	}
 	vmflag_at(&lookup->table, index, &flag);
@@ -130,7 +124,7 @@ void flag_table_declare(struct libjvm_file *file, const struct target *target,
 {
 	struct vmflag_table table = libjvm_flag_table(file);
 	AUTO_FREE const char **names = xcalloc(table.count + 1, sizeof(*names));
-	struct lookup lookup = { file, table, names };
+	struct lookup lookup = { &file->binary, table, names };
 
 	/* The last entry is empty. A debug build's are longer, and so are not understood. */
 	for (uint64_t index = 0; index + 1 < table.count; index++) {

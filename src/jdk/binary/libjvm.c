@@ -13,50 +13,19 @@ static const enum flag_id build_defaults[] = {
 	FLAG_UNLOCK_EXPERIMENTAL,
 };
 
-struct error *libjvm_file_open(struct libjvm_file *file, const struct location *location)
-{
-	*file = LIBJVM_FILE_CLOSED;
-	if (has_suffix(location->path, ".dll")) {
-		TRY(pe_file_open(&file->pe, location));
-		file->view = &file->pe.view;
-		file->reader = &file->pe.reader;
-		file->constants = file->pe.constants;
-		file->vmstructs =
-			view_pointer(file->view, pe_file_export(&file->pe, VMSTRUCTS_SYMBOL));
-		return NULL;
-	}
-	TRY(elf_file_open(&file->elf, location, NULL));
-	file->view = &file->elf.view;
-	file->reader = &file->elf.reader;
-	file->constants = file->elf.constants;
-	file->vmstructs = view_pointer(file->view, elf_file_symbol(&file->elf, VMSTRUCTS_SYMBOL));
-	return NULL;
-}
-
-void libjvm_file_close(struct libjvm_file *file)
-{
-	elf_file_close(&file->elf);
-	pe_file_close(&file->pe);
-}
-
 /* The variable that points at the ident is only set at run time, so look for its text. */
-static const char *find_ident(struct libjvm_file *file)
+static const char *find_ident(const struct binary *binary)
 {
 	static const char marker[] = " VM (";
-	const char *bytes = (const char *)file->reader->bytes;
+	const char *bytes = (const char *)binary->reader.bytes;
 
-	for (uint64_t at = file->constants.start; at < file->constants.end; at++) {
-		const char *hit =
-			memmem(bytes + at, file->constants.end - at, marker, strlen(marker));
-
-		if (!hit)
-			break;
-		at = (uint64_t)(hit - bytes);
-		uint64_t start = at;
+	for (const char *hit = NULL;
+	     (hit = binary_find_constant(binary, hit, marker, strlen(marker)));) {
+		uint64_t start = (uint64_t)(hit - bytes);
 
 		while (start && bytes[start - 1] >= ' ' && bytes[start - 1] <= '~')
 			start--;
-		const char *text = reader_string(file->reader, start, KIB(1));
+		const char *text = reader_string(&binary->reader, start, KIB(1));
 
 		if (text && strstr(text, ") for ") && !strchr(text, '%'))
 			return text;
@@ -66,7 +35,10 @@ static const char *find_ident(struct libjvm_file *file)
 
 struct vmflag_table libjvm_flag_table(struct libjvm_file *file)
 {
-	return vmflag_table(&(struct vmstructs){ file->view, file->vmstructs });
+	struct view *view = &file->binary.view;
+	uint64_t table = view_pointer(view, binary_symbol(&file->binary, VMSTRUCTS_SYMBOL));
+
+	return vmflag_table(&(struct vmstructs){ view, table });
 }
 
 static struct error *read_defaults(struct libjvm_file *file, struct libjvm *libjvm)
@@ -77,7 +49,7 @@ static struct error *read_defaults(struct libjvm_file *file, struct libjvm *libj
 	if (!table.count)
 		return error_input("%s: no flag table: the library is damaged, or built without "
 				   "VMStructs; name the target with --release and --cpu",
-				   file->reader->name);
+				   file->binary.file.name);
 	for (size_t i = 0; i < ARRAY_LENGTH(rules); i++)
 		rules[i] = flag_rule_by_id(&libjvm->target, build_defaults[i]);
 	for (uint64_t index = 0; index < table.count; index++) {
@@ -86,16 +58,16 @@ static struct error *read_defaults(struct libjvm_file *file, struct libjvm *libj
 
 		if (name && !strcmp(name, "GlibcMallocArenas") && vmflag_at(&table, index, &flag))
 			libjvm->malloc_arenas =
-				optional_of(view_uint(file->view, flag.value_address, flag.width));
+				optional_of(view_uint(table.view, flag.value_address, flag.width));
 		for (size_t i = 0; name && i < ARRAY_LENGTH(rules); i++) {
 			if (!rules[i] || *rules[i]->name != *name ||
 			    strcmp(rules[i]->name, name) != 0 || !vmflag_at(&table, index, &flag))
 				continue;
-			uint64_t value = view_uint(file->view, flag.value_address, flag.width);
+			uint64_t value = view_uint(table.view, flag.value_address, flag.width);
 
 			if (rules[i]->most && (value < rules[i]->least || value > rules[i]->most))
 				return error_input("%s: the default of %s is out of range",
-						   file->reader->name, flag.name);
+						   file->binary.file.name, flag.name);
 			libjvm->defaults[rules[i]->id] = optional_of(value);
 		}
 	}
@@ -104,8 +76,7 @@ static struct error *read_defaults(struct libjvm_file *file, struct libjvm *libj
 
 static bool has_constant(const struct libjvm_file *file, const char *text)
 {
-	return memmem(file->reader->bytes + file->constants.start,
-		      file->constants.end - file->constants.start, text, strlen(text));
+	return binary_find_constant(&file->binary, NULL, text, strlen(text));
 }
 
 /* The fix was backported here and there, so no release number tells. */
@@ -126,14 +97,14 @@ enum listed_controllers libjvm_needed_controllers(struct libjvm_file *file)
 
 struct error *libjvm_read(struct libjvm_file *file, struct libjvm *libjvm)
 {
-	const char *ident = find_ident(file);
+	const char *ident = find_ident(&file->binary);
 
 	*libjvm = (struct libjvm){ 0 };
 	if (!ident)
 		return error_input("%s: not a HotSpot JVM: it has no version string",
-				   file->reader->name);
+				   file->binary.file.name);
 	snprintf(libjvm->ident, IDENT_BYTES, "%s", ident);
-	TRY(error_at(target_parse_ident(ident, &libjvm->target), "%s", file->reader->name));
+	TRY(error_at(target_parse_ident(ident, &libjvm->target), "%s", file->binary.file.name));
 	if (libjvm->target.system != &system_linux)
 		file->controllers = optional_of(CONTROLLERS_NONE);
 	return target_traits(&libjvm->target) ? read_defaults(file, libjvm) : NULL;

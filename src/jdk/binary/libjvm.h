@@ -1,11 +1,10 @@
-/* What a libjvm.so or jvm.dll says of itself: which JVM it is, and the defaults it was built with.
- */
+/* What a libjvm.so or jvm.dll says of itself: which JVM it is, its flags and their defaults. */
 #pragma once
 
-#include "jdk/binary/elf_file.h"
-#include "jdk/binary/pe_file.h"
+#include "jdk/binary/binary.h"
 #include "jdk/binary/vmstructs.h"
 #include "model/archive.h"
+#include "model/options/option.h"
 
 /* A JVM that lacks JDK-8349988 ignores all limits unless /proc/cgroups lists its controllers. */
 enum listed_controllers {
@@ -14,22 +13,10 @@ enum listed_controllers {
 	CONTROLLERS_ALL,
 };
 
-/* The library in either format. It points into itself, so it must not be copied. */
 struct libjvm_file {
-	struct view *view;
-	const struct reader *reader; /* The whole file. */
-	struct range constants;	     /* File offsets of its strings. */
-	uint64_t vmstructs;	     /* The address of that table, or 0. */
+	struct binary binary;
 	struct optional controllers; /* Once libjvm_needed_controllers() has looked. */
-	struct elf_file elf;
-	struct pe_file pe;
 };
-
-#define LIBJVM_FILE_CLOSED ((struct libjvm_file){ .elf.file.fd = -1, .pe.file.fd = -1 })
-
-/* Call libjvm_file_close() even if this fails. `location` must outlive the file. */
-MUST_USE struct error *libjvm_file_open(struct libjvm_file *file, const struct location *location);
-void libjvm_file_close(struct libjvm_file *file);
 
 struct libjvm {
 	struct target target;
@@ -48,3 +35,16 @@ struct vmflag_table libjvm_flag_table(struct libjvm_file *file);
 
 /* Replaces the release's usual defaults by this build's. */
 void libjvm_apply_defaults(const struct libjvm *libjvm, struct flags *flags);
+
+/*
+ * flag_table.c: fills in the type, lock and range of each option that wants a declaration. A table
+ * that is not understood leaves them all unasked.
+ */
+void flag_table_declare(struct libjvm_file *file, const struct target *target,
+			struct jvm_options *options);
+
+/* The lock of a vmflag of this kind. `has_not_product`: there are two kinds for debug builds. */
+enum flag_lock flag_table_lock(unsigned kind, bool has_not_product);
+
+/* log_tags.c: appends the tags that an ELF library takes in -Xlog, sorted, if it finds them. */
+void log_tags_read(struct binary *elf, struct strings *tags);

@@ -1,12 +1,11 @@
-/* The rules are those of ld.so(8), and of musl's ldso/dynlink.c. Where in doubt, a library is
- * found. */
+/* The rules of ld.so(8) and of musl's ldso/dynlink.c. In doubt, a library counts as found. */
 #include "jdk/binary/libraries.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "jdk/binary/elf_file.h"
+#include "jdk/binary/binary.h"
 #include "model/options/option.h"
 
 enum { MOST_LIBRARIES = 100, MOST_ENTRIES = 1000, MOST_CACHE_BYTES = 16 << 20 };
@@ -21,7 +20,7 @@ struct library {
 
 static bool fail(struct libraries *libraries, const char *path, const char *fault)
 {
-	libraries->path = keep(libraries, "%s", path);
+	libraries->path = arena_text(&libraries->arena, path);
 	libraries->fault = fault;
 	libraries->is_hidden |= sysroot_find(libraries->sysroot, path).obstacle == EREMOTE;
 	return false;
@@ -32,8 +31,7 @@ static bool is_musl(const struct libraries *libraries)
 	return after_prefix(basename(libraries->loader), "ld-musl-");
 }
 
-/* Appends the paths in a file of the loader's. It may have a NUL, a colon or a newline after each.
- */
+/* Appends the paths in a file of the loader, each of which ends in a NUL, colon or newline. */
 static void read_paths(const struct sysroot *sysroot, const char *name, struct strings *paths)
 {
 	AUTO_FREE struct location *location = sysroot_locate(sysroot, name);
@@ -50,8 +48,7 @@ static void read_paths(const struct sysroot *sysroot, const char *name, struct s
 		strings_add(paths, "%.*s", (int)strcspn(at, ":\n"), at);
 }
 
-/* The folders that are built into glibc's loader differ by distribution, so all usual ones count.
- */
+/* Distributions build different folders into glibc's loader, so all usual ones count. */
 static void find_system_folders(struct libraries *libraries)
 {
 	static const char *const usual[] = { "/lib", "/usr/lib", "/lib64", "/usr/lib64" };
@@ -82,7 +79,7 @@ static void find_system_folders(struct libraries *libraries)
 }
 
 /* The strings of the dynamic entries with this tag, or with `strings` NULL the first's value. */
-static uint64_t read_entries(struct elf_file *elf, uint64_t tag, struct strings *strings)
+static uint64_t read_entries(struct binary *elf, uint64_t tag, struct strings *strings)
 {
 	uint64_t word = elf->reader.word_bytes, entry = elf->dynamic.segment, found;
 
@@ -99,29 +96,28 @@ static uint64_t read_entries(struct elf_file *elf, uint64_t tag, struct strings 
 	return 0;
 }
 
-static const char *name_at(struct elf_file *elf, uint64_t address)
+static const char *name_at(struct binary *elf, uint64_t address)
 {
 	return elf->view.string(&elf->view, elf->dynamic.names + view_uint(&elf->view, address, 4))
 		       ?: "";
 }
 
 /* Follows a chain of the entries for symbol versions, which are alike in both ELF classes. */
-static uint64_t follow(struct elf_file *elf, uint64_t entry, size_t member)
+static uint64_t follow(struct binary *elf, uint64_t entry, size_t member)
 {
 	uint64_t distance = view_uint(&elf->view, entry + member, 4);
 
 	return distance ? entry + distance : 0;
 }
 
-static void read_versions(struct libraries *libraries, struct elf_file *elf,
-			  struct library *library)
+static void read_versions(struct libraries *libraries, struct binary *elf, struct library *library)
 {
 	for (uint64_t at = read_entries(elf, DT_VERDEF, NULL);
 	     at && library->version_count < MOST_ENTRIES;
 	     at = follow(elf, at, offsetof(Elf64_Verdef, vd_next)))
 		*ARENA_APPEND(&libraries->arena, library->versions, library->version_count) =
-			keep(libraries, "%s",
-			     name_at(elf, follow(elf, at, offsetof(Elf64_Verdef, vd_aux))));
+			arena_text(&libraries->arena,
+				   name_at(elf, follow(elf, at, offsetof(Elf64_Verdef, vd_aux))));
 }
 
 /* A library without any versions suits all. */
@@ -135,7 +131,7 @@ static bool has_version(const struct library *library, const char *version)
 }
 
 /* _dl_check_map_versions(). musl does not look at versions. */
-static bool check_versions(struct libraries *libraries, struct elf_file *elf, const char *path)
+static bool check_versions(struct libraries *libraries, struct binary *elf, const char *path)
 {
 	int steps = is_musl(libraries) ? MOST_ENTRIES : 0;
 
@@ -189,18 +185,16 @@ static bool suits(struct libraries *libraries, const char *path, const struct cp
 	libraries->is_hidden |= file.obstacle == EREMOTE;
 	if (!file.is_regular || file.obstacle)
 		return false;
-	CLEANUP(elf_file_close) struct elf_file elf;
+	CLEANUP(binary_close) struct binary elf;
 
-	error_destroy(elf_file_open(&elf, location, libraries->cache));
+	error_destroy(binary_open(&elf, location, libraries->cache));
 	return elf.view.cpu == cpu || !elf.elf || elf_kind(elf.elf) != ELF_K_ELF;
 }
 
 /* musl's loader is also its C library, under each of the usual names. */
 static bool is_part_of_musl(const char *name)
 {
-	AUTO_FREE char *stem = xstrndup(name, strcspn(name, "."));
-
-	return text_matches(stem, "libc|libpthread|librt|libm|libdl|libutil|libxnet");
+	return text_matches(name, "libc.*|libpthread.*|librt.*|libm.*|libdl.*|libutil.*|libxnet.*");
 }
 
 static bool load_needed(struct libraries *libraries, const char *name, const char *user,
@@ -232,13 +226,13 @@ static bool load_needed(struct libraries *libraries, const char *name, const cha
 			 basename(user)));
 }
 
-static bool load_interpreter(struct libraries *libraries, struct elf_file *elf, const char *path)
+static bool load_interpreter(struct libraries *libraries, struct binary *elf, const char *path)
 {
 	const char *loader = elf->view.string(&elf->view, elf->interpreter);
 
 	if (!loader)
 		return false;
-	libraries->loader = keep(libraries, "%s", loader);
+	libraries->loader = arena_text(&libraries->arena, loader);
 	if (!sysroot_find(libraries->sysroot, loader).is_program)
 		return fail(
 			libraries, loader,
@@ -254,17 +248,18 @@ static bool load_interpreter(struct libraries *libraries, struct elf_file *elf, 
 static bool load(struct libraries *libraries, const char *path, const struct strings *inherited)
 {
 	AUTO_FREE struct location *location = sysroot_locate(libraries->sysroot, path);
-	CLEANUP(elf_file_close) struct elf_file elf;
-	AUTO_ERROR struct error *error = elf_file_open(&elf, location, libraries->cache);
+	CLEANUP(binary_close) struct binary elf;
+	AUTO_ERROR struct error *error = binary_open(&elf, location, libraries->cache);
 	AUTO_STRINGS struct strings lists = { 0 }, folders = { 0 }, needed = { 0 };
 	struct library *library = ARENA_NEW(&libraries->arena, struct library);
 	bool is_program = !libraries->loader;
 
 	if (error)
-		return !is_program && fail(libraries, path, keep(libraries, "%s", error->message));
+		return !is_program &&
+		       fail(libraries, path, arena_text(&libraries->arena, error->message));
 	if (is_program && !load_interpreter(libraries, &elf, path))
 		return false;
-	library->path = keep(libraries, "%s", path);
+	library->path = arena_text(&libraries->arena, path);
 	map_add(&libraries->loaded, basename(library->path), library);
 	read_versions(libraries, &elf, library);
 	read_entries(&elf, DT_RPATH, &lists);

@@ -16,11 +16,10 @@ struct libraries {
 	bool is_hidden;	   /* A volume covers that, so the fault is not certain. */
 
 	const char *loader;
-	struct strings folders; /* Where the loader looks without being told. */
-	struct strings
-		program_folders; /* Those that the program names count for its libraries too. */
-	struct strings cached;	 /* The paths in its cache. */
-	struct map loaded;	 /* By file name. */
+	struct strings folders;		/* Where the loader looks without being told. */
+	struct strings program_folders; /* Those that the program names serve its libraries too. */
+	struct strings cached;		/* The paths in its cache. */
+	struct map loaded;		/* By file name. */
 	struct arena arena;
 };
 

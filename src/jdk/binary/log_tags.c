@@ -3,9 +3,9 @@
  * alphabet. No symbol leads to it in a stripped library, so it is found by the pointer to one of
  * its strings.
  */
-#include "jdk/binary/log_tags.h"
-
 #include <string.h>
+
+#include "jdk/binary/libjvm.h"
 
 #define KNOWN_TAG "classhisto" /* Every release has it, and little else is called so. */
 
@@ -38,11 +38,11 @@ static bool read_array(struct view *view, uint64_t slot, struct strings *tags)
 }
 
 /* Visits each word of these addresses that equals `value`. In a RELA entry that is the addend. */
-static bool search(struct elf_file *elf, struct range addresses, uint64_t value,
-		   bool of_relocations, struct strings *tags)
+static bool search(struct binary *elf, struct range addresses, uint64_t value, bool of_relocations,
+		   struct strings *tags)
 {
 	unsigned word = elf->reader.word_bytes;
-	const uint8_t *start = elf_file_bytes(elf, addresses.start, range_size(addresses));
+	const uint8_t *start = binary_bytes(elf, addresses.start, range_size(addresses));
 	uint8_t bytes[sizeof(value)];
 
 	for (unsigned i = 0; i < word; i++)
@@ -62,7 +62,7 @@ static bool search(struct elf_file *elf, struct range addresses, uint64_t value,
 }
 
 /* The pointer is in place, or only in its relocation. */
-static bool search_pointer(struct elf_file *elf, uint64_t offset, struct strings *tags)
+static bool search_pointer(struct binary *elf, uint64_t offset, struct strings *tags)
 {
 	const struct dynamic *dynamic = &elf->dynamic;
 	uint64_t address = 0;
@@ -73,7 +73,7 @@ static bool search_pointer(struct elf_file *elf, uint64_t offset, struct strings
 				  elf->segments[i].file_offset;
 	}
 	for (size_t i = 0; i < elf->segment_count; i++) {
-		const struct elf_file_segment *segment = &elf->segments[i];
+		const struct binary_segment *segment = &elf->segments[i];
 
 		if ((segment->flags & PF_W) &&
 		    search(elf, range_at(segment->addresses.start, segment->file_size), address,
@@ -84,15 +84,14 @@ static bool search_pointer(struct elf_file *elf, uint64_t offset, struct strings
 		      tags);
 }
 
-void log_tags_read(struct elf_file *elf, struct strings *tags)
+void log_tags_read(struct binary *elf, struct strings *tags)
 {
-	const uint8_t *bytes = elf->reader.bytes, *end = bytes + elf->constants.end;
-	const uint8_t *at = bytes + elf->constants.start;
+	const char *at = NULL;
 
-	for (int tries = 0;
-	     tries < 4 && (at = memmem(at, (size_t)(end - at), KNOWN_TAG, sizeof(KNOWN_TAG)));
-	     tries++, at++) {
-		if (search_pointer(elf, (uint64_t)(at - bytes), tags))
+	for (int tries = 0; tries < 4; tries++) {
+		at = binary_find_constant(elf, at, KNOWN_TAG, sizeof(KNOWN_TAG));
+		if (!at ||
+		    search_pointer(elf, (uint64_t)(at - (const char *)elf->reader.bytes), tags))
 			return;
 	}
 }

@@ -1,7 +1,8 @@
 /* The names of structures and their members are those of Microsoft's "PE Format". */
-#include "jdk/binary/pe_file.h"
-
 #include <string.h>
+
+#include "base/alloc.h"
+#include "jdk/binary/binary.h"
 
 enum {
 	DOS_MAGIC = 0x5a4d,    /* "MZ" */
@@ -24,49 +25,23 @@ enum {
 	NAME_TABLE_AT = 32,
 	ORDINAL_TABLE_AT = 36,
 
-	STRING_LIMIT = 4096,
+	MOST_SECTIONS = 96, /* The Windows loader takes no more. */
 };
 
-/* Past the end of the file unless it has `size` bytes at the address. */
-static uint64_t offset_of(const struct pe_file *pe, uint64_t address, uint64_t size)
-{
-	for (size_t i = 0; address && i < pe->section_count; i++) {
-		struct range held = pe->sections[i].addresses;
-
-		if (address >= held.start && address < held.end && size <= held.end - address)
-			return pe->sections[i].file_offset + (address - held.start);
-	}
-	return UINT64_MAX;
-}
-
-static uint64_t read_uint(struct view *view, uint64_t address, unsigned width)
-{
-	struct pe_file *pe = (struct pe_file *)view;
-
-	return reader_uint(&pe->reader, offset_of(pe, address, width), width);
-}
-
-static const char *read_string(struct view *view, uint64_t address)
-{
-	struct pe_file *pe = (struct pe_file *)view;
-
-	return reader_string(&pe->reader, offset_of(pe, address, 1), STRING_LIMIT);
-}
-
 /* Follows the 32-bit relative virtual address that is stored at `address`. */
-static uint64_t follow_rva(struct pe_file *pe, uint64_t address)
+static uint64_t follow_rva(struct binary *pe, uint64_t address)
 {
 	return pe->image_base + view_uint(&pe->view, address, 4);
 }
 
-static struct error *read_sections(struct pe_file *pe, uint64_t at, size_t count)
+static struct error *read_sections(struct binary *pe, uint64_t at, size_t count)
 {
 	struct reader *reader = &pe->reader;
 
-	if (count > PE_MOST_SECTIONS)
-		return reader_fail(reader, at, "over the limit of %d sections", PE_MOST_SECTIONS);
+	if (count > MOST_SECTIONS)
+		return reader_fail(reader, at, "over the limit of %d sections", MOST_SECTIONS);
 	pe->constants = (struct range){ 0, reader->size };
-	for (; pe->section_count < count; at += SECTION_BYTES) {
+	for (; pe->segment_count < count; at += SECTION_BYTES) {
 		const char *name = reader_string(reader, at, SECTION_NAME_BYTES);
 		uint64_t address = pe->image_base + reader_u32(reader, at + SECTION_ADDRESS_AT);
 		uint64_t size = reader_u32(reader, at + SECTION_RAW_SIZE_AT);
@@ -76,19 +51,22 @@ static struct error *read_sections(struct pe_file *pe, uint64_t at, size_t count
 		if (offset + size > reader->size)
 			return reader_fail(reader, reader->size,
 					   "the file is cut short: section %zu ends past its end",
-					   pe->section_count);
-		pe->sections[pe->section_count++] =
-			(struct pe_section){ range_at(address, size), offset };
+					   pe->segment_count);
+		*APPEND(pe->segments, pe->segment_count) =
+			(struct binary_segment){ range_at(address, size), offset, size };
 		if (name && !strcmp(name, ".rdata"))
 			pe->constants = range_at(offset, size);
 	}
+	SORT(pe->segments, pe->segment_count, range_order);
 	return NULL;
 }
 
-static struct error *read_headers(struct pe_file *pe)
+struct error *pe_file_read(struct binary *pe)
 {
 	struct reader *reader = &pe->reader;
 
+	TRY(file_map(&pe->file));
+	*reader = (struct reader){ pe->file.name, pe->file.mapped, pe->file.size };
 	if (reader_u16(reader, 0) != DOS_MAGIC)
 		return reader_fail(reader, 0, "not a PE file");
 	uint64_t at = reader_u32(reader, SIGNATURE_OFFSET_AT), optional = at + OPTIONAL_HEADER_AT;
@@ -114,48 +92,22 @@ static struct error *read_headers(struct pe_file *pe)
 	return read_sections(pe, sections, count);
 }
 
-struct error *pe_file_open(struct pe_file *pe, const struct location *location)
+static int compare_export(struct binary *pe, uint64_t index, const char *name)
 {
-	/* A pointer is stored as it would be at the preferred base, so it needs no relocation. */
-	*pe = (struct pe_file){ .view = { NULL, read_uint, view_word, read_string, .msvc = true } };
-	TRY(location_open(location, &pe->file));
-	if (!pe->file.size)
-		return error_input("%s: the file is empty", pe->file.name);
-	TRY(file_map(&pe->file));
-	pe->reader = (struct reader){
-		.name = pe->file.name,
-		.bytes = pe->file.mapped,
-		.size = pe->file.size,
-	};
-	return read_headers(pe);
-}
+	uint64_t names = follow_rva(pe, pe->exports + NAME_TABLE_AT);
 
-void pe_file_close(struct pe_file *pe)
-{
-	file_close(&pe->file);
+	return strcmp(pe->view.string(&pe->view, follow_rva(pe, names + 4 * index)) ?: "", name);
 }
 
 /* The names are sorted, so that the loader can search them like this. */
-uint64_t pe_file_export(struct pe_file *pe, const char *name)
+uint64_t pe_file_export(struct binary *pe, const char *name)
 {
-	struct view *view = &pe->view;
-	uint64_t low = 0, high = pe->exports ? view_uint(view, pe->exports + NAME_COUNT_AT, 4) : 0;
-	uint64_t names = follow_rva(pe, pe->exports + NAME_TABLE_AT);
+	uint64_t count = pe->exports ? view_uint(&pe->view, pe->exports + NAME_COUNT_AT, 4) : 0;
 	uint64_t ordinals = follow_rva(pe, pe->exports + ORDINAL_TABLE_AT);
 	uint64_t addresses = follow_rva(pe, pe->exports + ADDRESS_TABLE_AT);
+	uint64_t index = FIRST_WHERE(i, 0, count, compare_export(pe, i, name) >= 0);
 
-	while (low < high) {
-		uint64_t middle = low + (high - low) / 2;
-		int order =
-			strcmp(read_string(view, follow_rva(pe, names + 4 * middle)) ?: "", name);
-
-		if (!order)
-			return follow_rva(
-				pe, addresses + 4 * view_uint(view, ordinals + 2 * middle, 2));
-		if (order < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return 0;
+	if (index == count || compare_export(pe, index, name) != 0)
+		return 0;
+	return follow_rva(pe, addresses + 4 * view_uint(&pe->view, ordinals + 2 * index, 2));
 }

@@ -11,7 +11,7 @@
 enum { IDENTITY_BYTES = 1024 };
 
 struct core {
-	struct elf_file elf;
+	struct binary elf;
 	char *vm_directory;		 /* Of libjvm, as the core names it. */
 	struct location *vm_replacement; /* Where its files are now; NULL if they have not moved. */
 	struct location *last;		 /* Of `file`. */
@@ -57,7 +57,7 @@ static bool read_mapped_file(struct memory *memory, uint64_t address, uint8_t *p
 
 bool core_read_page(struct memory *memory, uint64_t address, uint8_t *page)
 {
-	const uint8_t *bytes = elf_file_bytes(&memory->core->elf, address, MEMORY_PAGE_BYTES);
+	const uint8_t *bytes = binary_bytes(&memory->core->elf, address, MEMORY_PAGE_BYTES);
 
 	if (!bytes)
 		return read_mapped_file(memory, address, page);
@@ -85,12 +85,12 @@ void core_destroy(struct core *core)
 	free(core->last);
 	free(core->vm_replacement);
 	free(core->vm_directory);
-	elf_file_close(&core->elf);
+	binary_close(&core->elf);
 	free(core);
 }
 
 /* The note is { count, page size, (start, end, offset in pages) for each, a path for each }. */
-static struct error *read_file_note(const struct elf_file *elf, struct maps *maps)
+static struct error *read_file_note(const struct binary *elf, struct maps *maps)
 {
 	struct reader note = elf_file_note(elf, "CORE", NT_FILE);
 	uint64_t word = note.word_bytes, count = reader_word(&note, 0);
@@ -120,14 +120,14 @@ static struct error *read_file_note(const struct elf_file *elf, struct maps *map
 }
 
 /* The segments are the map, but gcore omits some files, and only the note has names. */
-static struct error *read_maps(const struct elf_file *elf, struct maps *maps)
+static struct error *read_maps(const struct binary *elf, struct maps *maps)
 {
 	TRY(read_file_note(elf, maps));
 	maps_sort(maps);
 	size_t file_count = maps->count;
 
 	for (size_t i = 0; i < elf->segment_count; i++) {
-		const struct elf_file_segment *segment = &elf->segments[i];
+		const struct binary_segment *segment = &elf->segments[i];
 		struct maps_entry *entry = maps_find(&(struct maps){ maps->entries, file_count },
 						     segment->addresses.start);
 
@@ -143,7 +143,7 @@ static struct error *read_maps(const struct elf_file *elf, struct maps *maps)
 	return NULL;
 }
 
-static struct optional read_page_size(const struct elf_file *elf)
+static struct optional read_page_size(const struct binary *elf)
 {
 	struct reader note = elf_file_note(elf, "CORE", NT_AUXV);
 
@@ -161,7 +161,7 @@ static struct optional read_page_size(const struct elf_file *elf)
 static struct error *check_library(struct memory *memory)
 {
 	const uint8_t *dumped =
-		elf_file_bytes(&memory->core->elf, memory->libjvm->range.start, IDENTITY_BYTES);
+		binary_bytes(&memory->core->elf, memory->libjvm->range.start, IDENTITY_BYTES);
 	uint8_t stored[MEMORY_PAGE_BYTES];
 
 	memory->library = locate(memory, memory->libjvm);
@@ -196,7 +196,7 @@ struct error *memory_open_core(struct memory *memory, struct stream *stream, con
 	memory_init(memory, xstrdup(stream->name));
 	memory->core = core;
 	memory->sysroot = *sysroot;
-	TRY(elf_file_open_stream(&core->elf, stream));
+	TRY(binary_open_stream(&core->elf, stream));
 	if (!core->elf.is_core)
 		return error_input("%s: an ELF file, but not a core dump", memory->name);
 	memory->view.cpu = core->elf.view.cpu;

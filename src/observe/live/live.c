@@ -310,12 +310,13 @@ static void read_library(struct live_jvm *jvm)
 {
 	if (has_suffix(jvm->memory.libjvm->path, MAPPING_DELETED))
 		return;
-	CLEANUP(libjvm_file_close) struct libjvm_file file;
+	struct libjvm_file file = { 0 };
 	struct libjvm libjvm;
 
-	if (succeeded(libjvm_file_open(&file, jvm->memory.library)) &&
+	if (succeeded(binary_open(&file.binary, jvm->memory.library, NULL)) &&
 	    succeeded(libjvm_read(&file, &libjvm)))
 		take_ident(&jvm->observation, libjvm.ident);
+	binary_close(&file.binary);
 }
 
 static void read_map_alone(struct live_jvm *jvm, unsigned pid)
