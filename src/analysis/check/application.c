@@ -80,7 +80,7 @@ static bool reports_unused_archive(struct check_context *context)
 	bool sees_all = check_has_all_options(context);
 	AUTO_STRINGS struct strings paths = { 0 };
 
-	if (!image.image || context->scenario->request->archive || !context->line->program)
+	if (!image.image || context->request->archive || !context->line->program)
 		return false;
 	layers_find_archives(image.image, &paths);
 	for (size_t i = 0; i < paths.count; i++) {

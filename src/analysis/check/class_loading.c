@@ -34,7 +34,7 @@ void program_stop_at_unseen(struct check_context *context, const char *path)
 	if (findings_has(context->findings,
 			 hidden ? FINDING_VOLUME_HIDES_FILE : FINDING_FILE_UNREADABLE))
 		check_skip(context, "%s cannot be read", path);
-	else if (!hidden && (context->sysroot->image || context->scenario->request->in_place))
+	else if (!hidden && (context->sysroot->image || context->request->in_place))
 		check_add(context, FINDING_FILE_UNREADABLE, "let the JVM's user read it",
 			  "The JVM cannot read the program in %s.", path);
 	else
@@ -132,7 +132,7 @@ void program_check_version(struct check_context *context, const char *what, uint
 			   uint16_t minor)
 {
 	int needed = class_file_release(major);
-	int release = context->start->launch.target.release.feature;
+	int release = context->target->release.feature;
 	bool preview = minor == CLASS_FILE_PREVIEW_MINOR;
 
 	if (needed > release || (preview && needed != release))

@@ -17,8 +17,7 @@
 static void judge_wildcard(struct check_context *context, const struct class_path *recorded)
 {
 	const struct run_facts *run = context->run;
-	bool checks_all =
-		target_traits(scenario_target(context->scenario))->paths.uses_class_locations;
+	bool checks_all = target_traits(context->target)->paths.uses_class_locations;
 	AUTO_STRINGS struct strings compared = { 0 };
 
 	class_path_list(recorded, PATH_APP, checks_all ? SIZE_MAX : recorded->last_used, &compared);
@@ -181,7 +180,7 @@ static void judge_agent(struct check_context *context, const struct agent *agent
 	AUTO_FREE char *caller = NULL;
 
 	if (debugger_option_is_usual(agent->option) && context->scenario->jdk.home &&
-	    scenario_target(context->scenario)->system == &system_linux)
+	    context->target->system == &system_linux)
 		judge_debugger(context, context->scenario->jdk.home);
 	else if (agent->kind == AGENT_NATIVE && scenario_maps_all(context->scenario))
 		check_add(context, FINDING_AGENT_NOT_KNOWN,

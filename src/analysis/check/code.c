@@ -38,7 +38,7 @@ void check_code_settings(struct check_context *context)
 /* Only a launch or --processor asks where the cache runs. Else the finding is `milder`. */
 static enum finding_id doubt_or(struct check_context *context, enum finding_id milder)
 {
-	bool is_asked = context->is_launch || context->scenario->request->processor;
+	bool is_asked = context->is_launch || context->request->processor;
 
 	if (!is_asked && milder == FINDING_HOLDS_AOT_CODE)
 		check_skip(context, "the processor, or what the code needs, is not known");
@@ -107,7 +107,7 @@ static void check_unchecked_code(struct check_context *context, const struct cds
 {
 	const struct processor *processor = context->start->launch.machine.processor;
 	struct processor usual = isa_level_processor(isa, isa->usual_level);
-	bool is_named = processor && context->scenario->request->processor;
+	bool is_named = processor && context->request->processor;
 	uint64_t needs = cache->code.needs, unusual = needs & ~usual.has;
 	uint64_t unsure = needs & ~(processor ?: &usual)->has;
 	uint64_t alarming = unsure ?: (is_named ? 0 : unusual);

@@ -11,6 +11,8 @@ struct check_context {
 
 	/* The scenario, and those of its parts that most checks read. */
 	const struct scenario *scenario;
+	const struct request *request;
+	const struct target *target;
 	const struct sysroot *sysroot;
 	const struct command_line *line;
 	const struct run_facts *run;

@@ -125,8 +125,7 @@ static void report_folder(struct check_context *context, const struct dump_sourc
 
 static void judge_folders(struct check_context *context, const struct dump_sources *sources)
 {
-	bool records_exploded =
-		target_traits(scenario_target(context->scenario))->dump_records_exploded_modules;
+	bool records_exploded = target_traits(context->target)->dump_records_exploded_modules;
 	const struct dump_source *worst = NULL;
 	enum folder_fault fault = FOLDER_HARMLESS;
 	size_t used = 0, usable = 0;

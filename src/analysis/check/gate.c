@@ -164,22 +164,23 @@ static void run_step(struct check_context *context, const struct step *step)
 		*ARENA_APPEND(&gate->arena, gate->checks, gate->check_count) = *check;
 }
 
-static const char *archive_name(const struct scenario *scenario)
+static const char *archive_name(const struct check_context *context)
 {
-	if (scenario->request->archive_size.set)
+	if (context->request->archive_size.set)
 		return "the planned archive";
-	const char *path = archive_set_highest(&scenario->archives)->path;
-
-	return path ? file_display_name(path) : scenario->start.cds.config.path ?: "a default archive";
+	if (context->highest->path)
+		return file_display_name(context->highest->path);
+	return context->start->cds.config.path ?: "a default archive";
 }
 
 /* The gravest harm in a few words, whether or not the team lets it through. */
-static const char *summarise(const struct scenario *scenario, struct gate *gate)
+static const char *summarise(const struct check_context *context)
 {
-	struct arena *arena = &gate->arena;
-	const struct split *split = &scenario->start.split;
-	struct label jvm = target_label(scenario_target(scenario));
-	const char *name = archive_name(scenario);
+	const struct scenario *scenario = context->scenario;
+	const struct gate *gate = context->gate;
+	const struct split *split = &context->start->split;
+	const char *jvm = check_text(context, "%s", target_label(context->target).text);
+	const char *name = archive_name(context);
 	enum harm harm = findings_gravest_harm(&gate->findings);
 	bool fails = findings_verdict(&gate->findings) == VERDICT_FAIL;
 
@@ -190,48 +191,45 @@ static const char *summarise(const struct scenario *scenario, struct gate *gate)
 	if (findings_has(&gate->findings, FINDING_LAUNCH_FAILS))
 		return "the command or script that is to start java fails";
 	if (!fails && scenario->hidden_archive)
-		return arena_format(arena, "%s was not checked, since a volume covers it",
-				    scenario->hidden_archive);
+		return check_text(context, "%s was not checked, since a volume covers it",
+				  scenario->hidden_archive);
 	if (gate->process_maps == TRI_NO)
-		return arena_format(arena, "%s runs without %s", scenario->running->memory.name,
-				    name);
+		return check_text(context, "%s runs without %s", scenario->running->memory.name,
+				  name);
 	if (gate->process_maps == TRI_YES)
-		return arena_format(arena, "%s has mapped %s%s", scenario->running->memory.name,
-				    name,
-				    harm >= HARM_BAD_LAUNCH ? ", though a restart would not"
-				    : fails		    ? ", but does not pass the gate"
-							    : "");
+		return check_text(context, "%s has mapped %s%s", scenario->running->memory.name,
+				  name,
+				  harm >= HARM_BAD_LAUNCH ? ", though a restart would not"
+				  : fails		  ? ", but does not pass the gate"
+							  : "");
 	if (findings_has(&gate->findings, FINDING_ARCHIVE_NOT_USED))
 		return "the launch does not use the archive that its image holds";
 	if (harm >= HARM_CDS_OFF || (!gate->usable && harm != HARM_UNKNOWN))
-		return arena_format(arena, "%s will not use %s", jvm.text, name);
+		return check_text(context, "%s will not use %s", jvm, name);
 	if (split->applied && !split_in_effect(split))
-		return arena_format(arena, "the proposed split layout %s %s on %s",
-				    split->fits == TRI_NO ? "cannot hold" : "may not hold", name,
-				    jvm.text);
+		return check_text(context, "the proposed split layout %s %s on %s",
+				  split->fits == TRI_NO ? "cannot hold" : "may not hold", name,
+				  jvm);
 	if (harm >= HARM_BAD_LAUNCH)
-		return arena_format(arena, "%s does not start with these flags and %s", jvm.text,
-				    name);
+		return check_text(context, "%s does not start with these flags and %s", jvm, name);
 	if (harm == HARM_NO_PROGRAM)
-		return arena_format(arena, "%s does not get to the program", jvm.text);
+		return check_text(context, "%s does not get to the program", jvm);
 	if (harm == HARM_STALE_CODE)
-		return arena_format(arena,
-				    "%s would load %s, and run classes that may be out of date",
-				    jvm.text, name);
+		return check_text(context,
+				  "%s would load %s, and run classes that may be out of date", jvm,
+				  name);
 	if (harm == HARM_APP_CLASSES_LOST)
-		return arena_format(arena,
-				    "%s would load %s, but not the application's classes from it",
-				    jvm.text, name);
+		return check_text(context,
+				  "%s would load %s, but not the application's classes from it",
+				  jvm, name);
 	if (split_in_effect(split))
-		return arena_format(arena, "%s would, if it had the proposed split mode, load %s",
-				    jvm.text, name);
+		return check_text(context, "%s would, if it had the proposed split mode, load %s",
+				  jvm, name);
 	if (findings_verdict(&gate->findings) == VERDICT_UNKNOWN)
-		return arena_format(arena, "it is not known whether %s will use %s", jvm.text,
-				    name);
+		return check_text(context, "it is not known whether %s will use %s", jvm, name);
 	if (fails)
-		return arena_format(arena, "%s suits %s, but does not pass the gate", name,
-				    jvm.text);
-	return arena_format(arena, "%s should load %s", jvm.text, name);
+		return check_text(context, "%s suits %s, but does not pass the gate", name, jvm);
+	return check_text(context, "%s should load %s", jvm, name);
 }
 
 /* A JVM that runs is judged by what it has mapped, and flags alone ask only about themselves. */
@@ -257,6 +255,8 @@ void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_op
 		.findings = &gate->findings,
 		.options = options,
 		.scenario = scenario,
+		.request = scenario->request,
+		.target = scenario_target(scenario),
 		.sysroot = &scenario->sysroot,
 		.line = &scenario->command_line,
 		.run = &scenario->run,
@@ -290,7 +290,7 @@ void gate_run(struct gate *gate, struct scenario *scenario, const struct gate_op
 		       !findings_has(&gate->findings, FINDING_ARCHIVE_DAMAGED);
 	advise_on_heap(&context);
 	advice_init(&gate->advice, scenario);
-	gate->summary = summarise_dump(&context) ?: summarise(scenario, gate);
+	gate->summary = summarise_dump(&context) ?: summarise(&context);
 }
 
 bool gate_run_damaged(struct gate *gate, const struct scenario *scenario)

@@ -346,7 +346,7 @@ void check_program(struct check_context *context)
 {
 	const struct command_line *line = context->line;
 	CLEANUP(program_deinit)
-	struct program program = { context, scenario_target(context->scenario)->release.feature };
+	struct program program = { context, context->target->release.feature };
 
 	/* What patches or replaces a module is not searched. It rules CDS out in any case. */
 	if (!check_knows_launch(context) || context->start->launch.flags.module_option)

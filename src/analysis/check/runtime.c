@@ -74,7 +74,7 @@ static int open_log(const struct sysroot *sysroot, const struct log_option *log)
 	if (!strcmp(real ?: log->file, "/dev/null"))
 		return log->rotates ? ENODEV : 0;
 	/* A runtime makes these, and where a descriptor leads is not known. */
-	if (after_prefix(log->file, "/dev/") || after_prefix(log->file, "/proc/"))
+	if (text_matches(log->file, "/dev/*|/proc/*"))
 		return 0;
 	if (!*log->file || file.is_directory)
 		return *log->file ? EISDIR : ENOENT;
@@ -115,7 +115,7 @@ static void judge_log(struct check_context *context, const struct jvm_option *op
 	/* The censor knows a folder's name by the slash beside it. */
 	AUTO_FREE char *shown = xformat("%s/", strcmp(folder, "/") ? folder : "");
 	int obstacle = open_log(sysroot, log);
-	bool knows_user = sysroot->image || context->scenario->request->in_place;
+	bool knows_user = sysroot->image || context->request->in_place;
 	bool is_made = obstacle == ENOENT &&
 		       (makes_folder || launch_files_find(&context->scenario->launcher.files,
 							  sysroot, folder, FILE_MADE, 0));
@@ -137,17 +137,14 @@ static void judge_log(struct check_context *context, const struct jvm_option *op
 			    "cannot be told from here.",
 			    option_name(option), place, shown);
 	} else {
-		finding_set_fix(findings_add(context->findings, FINDING_OUTPUT_UNWRITABLE,
-					     "The JVM exits, since it cannot open the file of %s "
-					     "(%s) in %s: %s.",
-					     option_name(option), place, shown,
-					     cause == ENODEV ? "only a regular file can be rotated"
-							     : strerror(cause)),
-				"%s%s",
-				cause == ENODEV
-					? "add ::filecount=0"
-					: "make that folder, writable for the JVM's user, or ",
-				cause == ENODEV ? "" : other_fix);
+		const char *fix = check_text(
+			context, "make that folder, writable for the JVM's user, or %s", other_fix);
+
+		check_add(context, FINDING_OUTPUT_UNWRITABLE,
+			  cause == ENODEV ? "add ::filecount=0" : fix,
+			  "The JVM exits, since it cannot open the file of %s (%s) in %s: %s.",
+			  option_name(option), place, shown,
+			  cause == ENODEV ? "only a regular file can be rotated" : strerror(cause));
 	}
 }
 
@@ -157,14 +154,10 @@ static void judge_recording(struct check_context *context, const struct jvm_opti
 	AUTO_LOG_OPTION struct log_option dump = { option_parameter(start, "filename") };
 	AUTO_FREE char *repository = NULL;
 	const struct jvm_option *chooser = start;
-	const char *temporary = "/tmp";
+	const struct word *tmpdir = options_property(&context->line->options, "java.io.tmpdir");
+	const char *temporary = tmpdir ? censor_pass(tmpdir) : "/tmp";
 
 	for_each_option (option, &context->line->options) {
-		const char *folder = after_prefix(word_text(option->word), "-Djava.io.tmpdir=");
-
-		if (folder)
-			censor_pass(option->word);
-		temporary = folder ?: temporary;
 		if (option->rule->id == OPTION_FLIGHT_RECORDER && !repository &&
 		    (repository = option_parameter(option, "repository")))
 			chooser = option;
@@ -181,16 +174,14 @@ static void judge_recording(struct check_context *context, const struct jvm_opti
 
 void check_log_files(struct check_context *context)
 {
-	const struct scenario *scenario = context->scenario;
-	const struct jvm_options *options = &context->line->options;
+	const struct jvm_option *gc_log = options_last(&context->line->options, OPTION_GC_LOG);
+	const char *unopened = context->scenario->launcher.unopened;
 
-	for_each_option (option, options) {
+	for_each_option (option, &context->line->options) {
 		AUTO_LOG_OPTION struct log_option log = { 0 };
 
-		if (option->rule->id == OPTION_LOG ||
-		    option == options_last(options, OPTION_GC_LOG))
-			log_option_init(&log, option, scenario_target(scenario),
-					&(struct strings){ 0 });
+		if (option->rule->id == OPTION_LOG || option == gc_log)
+			log_option_init(&log, option, context->target, &(struct strings){ 0 });
 		if (log.file && !log.refusal && check_knows_launch(context))
 			judge_log(context, option, &log, false, "log to stdout");
 		if (after_prefix(word_text(option->word), "-XX:StartFlightRecording") &&
@@ -198,10 +189,10 @@ void check_log_files(struct check_context *context)
 			judge_recording(context, option);
 	}
 	/* In a root or an image, the shell's reader fails such a launch itself. */
-	if (scenario->launcher.unopened)
+	if (unopened)
 		check_doubt(context, FINDING_OUTPUT_NOT_SEEN, FIX_RUN_THERE,
 			    "The shell redirects to or from %s, which cannot be opened here.",
-			    scenario->launcher.unopened);
+			    unopened);
 }
 
 /* From these values on, in the units of ulimit, no JVM was seen to fail before the program. */
@@ -229,8 +220,7 @@ static uint64_t ample_limit(const struct check_context *context, char letter)
 void check_ulimits(struct check_context *context)
 {
 	struct process_state process = context->scenario->launcher.process;
-	AUTO_FREE char *own =
-		context->scenario->request->in_place ? ulimits_of_this_process() : NULL;
+	AUTO_FREE char *own = context->request->in_place ? ulimits_of_this_process() : NULL;
 
 	if (own)
 		ulimits_apply(own, &context->gate->arena, &process);

@@ -37,21 +37,20 @@ void check_dump_limit(struct check_context *context)
 	if ((dump_needs_no_archive(context) && !options->min_headroom.set) ||
 	    !needs_archive(context))
 		return;
-	uint64_t size = whole_archive(context)->mapped_size,
-		 limit = start_dump_limit(context->start);
+	uint64_t size = whole_archive(context)->mapped_size;
+	uint64_t limit = start_dump_limit(context->start);
 	uint64_t headroom = subtract_saturated(limit, size);
 	uint64_t wanted = size_or_share_of(options->min_headroom, limit);
 
 	gate->size = optional_of(size);
 	gate->dump_limit = optional_of(limit);
-	judge_dump_limit(context->start, size, &gate->findings);
+	judge_dump_limit(context->start, size, context->findings);
 	if (size <= limit && headroom < wanted)
-		findings_add_with_fix(&gate->findings, FINDING_TOO_LITTLE_HEADROOM,
-				      "archive fewer classes",
-				      "The archive maps %s, which leaves %s below the dump limit "
-				      "of %s; --min-headroom asks for %s.",
-				      size_label(size).text, size_label(headroom).text,
-				      size_label(limit).text, size_label(wanted).text);
+		check_add(context, FINDING_TOO_LITTLE_HEADROOM, "archive fewer classes",
+			  "The archive maps %s, which leaves %s below the dump limit "
+			  "of %s; --min-headroom asks for %s.",
+			  size_label(size).text, size_label(headroom).text, size_label(limit).text,
+			  size_label(wanted).text);
 	check_pass(context, "%s of %s, which leaves %s", size_label(size).text,
 		   size_label(limit).text, size_label(headroom).text);
 }
@@ -75,7 +74,7 @@ void check_klass_range(struct check_context *context)
 	bool wants_all = start->split.wanted >= start->split.range_max && !start->split.applied &&
 			 start->with_cds.class_space_size < start->split.wanted &&
 			 start->with_cds.class_space_size &&
-			 !context->scenario->request->split.min_class_space.set;
+			 !context->request->split.min_class_space.set;
 
 	if (applies && !wants_all)
 		judge_split(&start->split, cds_mapped_size(&start->cds), context->findings);
@@ -92,7 +91,7 @@ void check_klass_range(struct check_context *context)
 void check_class_space(struct check_context *context)
 {
 	const struct start *start = context->start;
-	struct optional least = context->scenario->request->split.min_class_space;
+	struct optional least = context->request->split.min_class_space;
 	uint64_t asked = start->settings.class_space_size, left = start->with_cds.class_space_size;
 
 	if (!asked || !needs_mapping(context))
@@ -158,55 +157,48 @@ void check_start(struct check_context *context)
 	check_pass(context, "the JVM accepts the flags that bear on its layout");
 }
 
-/* This run's settings, but with the object alignment that the archive needs. */
-static struct settings settings_for(const struct check_context *context,
-				    const struct cds_archive *archive)
+/* Sets `max_heap`, and returns it in words. */
+static const char *limit_heap(struct check_context *context, const struct cds_archive *archive)
 {
+	struct gate *gate = context->gate;
 	struct launch launch = context->start->launch;
 	struct settings settings;
 
 	flags_give(&launch.flags, FLAG_OBJECT_ALIGNMENT, archive->object_alignment);
 	ergonomics_apply(&launch, &settings, NULL);
-	return settings;
+	const char *collector = settings.collector->name;
+	struct label boundary = size_flag_label(settings.compressed_oops_max);
+
+	if (settings.collector->lacks_compressed_oops) {
+		gate->max_heap.set = archive->compressed_oops;
+		return check_text(context, "With %s, %s -Xmx suits the archive.", collector,
+				  archive->compressed_oops ? "no" : "any");
+	}
+	if (archive->compressed_oops) {
+		gate->max_heap = optional_of(settings.compressed_oops_max);
+		return check_text(context, "With %s, %s up to -Xmx%s.", collector,
+				  gate->usable ? "the archive stays valid"
+					       : "its compressed oops allow",
+				  boundary.text);
+	}
+	if (archive->compact_headers)
+		gate->max_heap = optional_of(COMPACT_HEADERS_HEAP_LIMIT - GIB(1));
+	return check_text(context,
+			  "With %s, a heap above -Xmx%s suits the archive, or with "
+			  "-XX:-UseCompressedOops any -Xmx%s.",
+			  collector, boundary.text, archive->compact_headers ? " below 8t" : "");
 }
 
 void advise_on_heap(struct check_context *context)
 {
 	const struct cds_archive *archive = whole_archive(context);
-	struct gate *gate = context->gate;
 
-	if (!archive || !target_is_64_bit(scenario_target(context->scenario)) ||
-	    !target_is_64_bit(&archive->target))
+	if (!archive || !target_is_64_bit(context->target) || !target_is_64_bit(&archive->target))
 		return;
-	struct settings settings = settings_for(context, archive);
-	const struct collector *collector = settings.collector;
-	struct label boundary = size_flag_label(settings.compressed_oops_max);
+	const char *advice = limit_heap(context, archive);
 
-	if (archive->compressed_oops && collector->lacks_compressed_oops) {
-		gate->max_heap = optional_of(0);
-		gate->heap_advice = arena_format(
-			&gate->arena, "With %s, no -Xmx suits the archive.", collector->name);
-	} else if (archive->compressed_oops) {
-		gate->max_heap = optional_of(settings.compressed_oops_max);
-		gate->heap_advice = arena_format(
-			&gate->arena, "With %s, %s up to -Xmx%s.", collector->name,
-			gate->usable ? "the archive stays valid" : "its compressed oops allow",
-			boundary.text);
-	} else if (collector->lacks_compressed_oops) {
-		gate->heap_advice = arena_format(
-			&gate->arena, "With %s, any -Xmx suits the archive.", collector->name);
-	} else {
-		if (archive->compact_headers)
-			gate->max_heap = optional_of(COMPACT_HEADERS_HEAP_LIMIT - GIB(1));
-		gate->heap_advice =
-			arena_format(&gate->arena,
-				     "With %s, a heap above -Xmx%s suits the archive, or with "
-				     "-XX:-UseCompressedOops any -Xmx%s.",
-				     collector->name, boundary.text,
-				     archive->compact_headers ? " below 8t" : "");
-	}
 	/* Under a failure that no other heap would mend, the sentence only distracts. */
-	if (findings_verdict(context->findings) == VERDICT_FAIL &&
-	    !mismatches_have(&context->start->cds.mismatches, TEST_COMPRESSED_OOPS))
-		gate->heap_advice = NULL;
+	if (findings_verdict(context->findings) != VERDICT_FAIL ||
+	    mismatches_have(&context->start->cds.mismatches, TEST_COMPRESSED_OOPS))
+		context->gate->heap_advice = advice;
 }

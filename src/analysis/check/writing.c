@@ -10,7 +10,7 @@
 /* An operand or --require-app-archive asks whether an archive is used, whatever is written. */
 static bool asks_only_about_writing(const struct check_context *context)
 {
-	return dump_name(context->dump) && !context->scenario->request->archive &&
+	return dump_name(context->dump) && !context->request->archive &&
 	       !context->options->team.requires_app_archive;
 }
 
@@ -295,14 +295,14 @@ void check_assembly(struct check_context *context)
 const char *summarise_dump(const struct check_context *context)
 {
 	enum harm harm = HARM_NONE;
-	struct label jvm = target_label(scenario_target(context->scenario));
+	struct label jvm = target_label(context->target);
 	const char *name = dump_name(context->dump);
 
 	for (size_t i = 0; i < context->findings->count; i++) {
 		if (!context->findings->items[i].excuse || context->findings->items[i].let_through)
 			harm = max_u64(harm, finding_harm(context->findings->items[i].id));
 	}
-	if (!name || context->scenario->request->archive || harm == HARM_NO_JVM)
+	if (!name || context->request->archive || harm == HARM_NO_JVM)
 		return NULL;
 	if (harm == HARM_NO_PROGRAM)
 		return check_text(context, "%s does not get to the program", jvm.text);
