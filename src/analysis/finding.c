@@ -158,25 +158,15 @@ const char *finding_name(enum finding_id id)
 	return catalogue[id].name;
 }
 
-const char *severity_name(enum severity severity)
-{
-	static const char *const names[] = {
-		[SEVERITY_NOTE] = "note",
-		[SEVERITY_WARNING] = "warning",
-		[SEVERITY_DOUBT] = "warning",
-		[SEVERITY_ERROR] = "error",
-	};
+const char *const severity_names[] = {
+	[SEVERITY_NOTE] = "note",
+	[SEVERITY_WARNING] = "warning",
+	[SEVERITY_DOUBT] = "warning",
+	[SEVERITY_ERROR] = "error",
+};
 
-	return names[severity];
-}
-
-const char *verdict_name(enum verdict verdict)
-{
-	static const char *const names[] = {
-		[VERDICT_PASS] = "pass",
-		[VERDICT_UNKNOWN] = "unknown",
-		[VERDICT_FAIL] = "fail",
-	};
-
-	return names[verdict];
-}
+const char *const verdict_names[] = {
+	[VERDICT_PASS] = "pass",
+	[VERDICT_UNKNOWN] = "unknown",
+	[VERDICT_FAIL] = "fail",
+};

@@ -120,7 +120,7 @@ enum verdict findings_verdict(const struct findings *findings);
 
 enum harm finding_harm(enum finding_id id);
 const char *finding_name(enum finding_id id);
-const char *severity_name(enum severity severity);
+extern const char *const severity_names[];
 
 /* "pass", "unknown" or "fail" */
-const char *verdict_name(enum verdict verdict);
+extern const char *const verdict_names[];

@@ -44,11 +44,10 @@ static uint32_t read_u32(struct jimage *image, uint64_t offset)
 	return value;
 }
 
-struct error *jimage_open(struct jimage *image, const struct location *location)
+static struct error *read_header(struct jimage *image, const struct location *location)
 {
 	uint8_t bytes[HEADER_BYTES];
 
-	*image = (struct jimage){ .file = FILE_CLOSED };
 	TRY(location_open(location, &image->file));
 	struct reader header = read_part(image, 0, bytes, sizeof(bytes));
 
@@ -65,12 +64,6 @@ struct error *jimage_open(struct jimage *image, const struct location *location)
 	return image->contents > image->file.size
 		       ? reader_fail(&header, 0, "the index is cut short")
 		       : NULL;
-}
-
-void jimage_close(struct jimage *image)
-{
-	error_destroy(image->error);
-	file_close(&image->file);
 }
 
 /* ImageStrings::hash_code() */
@@ -199,11 +192,10 @@ static bool inflate_resource(struct reader *stored, char *text, uint64_t size)
 }
 
 /* ClassLoader::lookup_vm_options() */
-struct error *jimage_read_options(struct jimage *image, char **text)
+static struct error *read_options(struct jimage *image)
 {
 	uint64_t resource[ATTRIBUTE_COUNT] = { 0 };
 
-	*text = NULL;
 	if (!find(image, "/java.base/jdk/internal/vm/options", resource))
 		return error_copy(image->error);
 	uint64_t at = image->contents + min_u64(resource[OFFSET], image->file.size);
@@ -216,11 +208,41 @@ struct error *jimage_read_options(struct jimage *image, char **text)
 	struct reader stored = read_part(image, at, bytes, stored_size);
 
 	TRY(error_copy(image->error));
-	*text = xcalloc(size + 1, 1);
+	image->options = xcalloc(size + 1, 1);
 	if (!resource[COMPRESSED_SIZE] && stored.size == size)
-		memcpy(*text, bytes, size);
-	else if (!inflate_resource(&stored, *text, size))
+		memcpy(image->options, bytes, size);
+	else if (!inflate_resource(&stored, image->options, size))
 		return reader_fail(&stored, 0,
 				   "the options are damaged, or not compressed with zlib");
 	return NULL;
+}
+
+static struct error *open_image(const struct location *location, void *image)
+{
+	return read_header(image, location) ?: read_options(image);
+}
+
+static void close_image(void *value)
+{
+	struct jimage *image = value;
+
+	free(image->options);
+	error_destroy(image->error);
+	file_close(&image->file);
+}
+
+struct error *jimage_get(struct input_cache *cache, const struct location *home,
+			 struct jimage **image)
+{
+	static const struct input_kind kind = { sizeof(struct jimage), open_image, close_image };
+	AUTO_FREE struct location *file = home ? location_join(home, "lib/modules") : NULL;
+	struct error *error = NULL;
+
+	if (!file || !location_find(file).exists)
+		return NULL;
+	struct jimage *opened = input_cache_get(cache, &kind, file, &error);
+
+	if (!error)
+		*image = opened;
+	return error;
 }

@@ -2,20 +2,21 @@
 #pragma once
 
 #include "base/reader.h"
-#include "io/sysroot/sysroot.h"
+#include "io/input_cache.h"
 #include "model/options/option.h"
 
 struct jimage {
 	struct file file;
 	struct error *error; /* Of the first read that failed. */
+	char *options;	     /* What `jlink --add-options` stored, or NULL. */
 	bool big_endian;
 	uint32_t slots;					/* Of its hash table. */
 	uint64_t offsets, locations, strings, contents; /* Where these parts begin. */
 };
 
-/* Call jimage_close() even if this fails. `location` must outlive the image. */
-MUST_USE struct error *jimage_open(struct jimage *image, const struct location *location);
-void jimage_close(struct jimage *image);
+/* Leaves `*image` alone if this fails, or if there is no `home` or no such file in it. */
+MUST_USE struct error *jimage_get(struct input_cache *cache, const struct location *home,
+				  struct jimage **image);
 
 bool jimage_has_module(struct jimage *image, const char *module);
 
@@ -27,6 +28,3 @@ bool jimage_has_class(struct jimage *image, const char *file);
  * options, a module path may be among the others.
  */
 void jimage_find_modules(struct jimage *image, struct jvm_options *options, bool has_all);
-
-/* What `jlink --add-options` stored, or NULL. The caller frees `*text`, even if this fails. */
-MUST_USE struct error *jimage_read_options(struct jimage *image, char **text);

@@ -19,7 +19,7 @@ static void put_verdict(struct value *report, const struct gate *gate)
 			strings_add(&allowed, "%s", finding_name(gate->findings.items[i].id));
 	}
 	strings_sort_unique(&allowed);
-	value_put_name(report, "result", verdict_name(verdict));
+	value_put_name(report, "result", verdict_names[verdict]);
 	value_put_bool(report, "passed", verdict == VERDICT_PASS);
 	value_put_format(report, "verdict", "%s: %s.%s%s%s", words[verdict], gate->summary,
 			 allowed.count ? " This was let through by --allow: " : "",
@@ -50,7 +50,7 @@ static void put_check(struct value *list, const struct gate *gate, const struct 
 	if (messages.count && check->result == CHECK_NOT_CHECKED && !has_doubt)
 		strings_add(&messages, "Not checked: %s.", check->detail);
 	value_put_name(record, "id", check->id);
-	value_put_name(record, "result", check_result_name(check->result));
+	value_put_name(record, "result", check_result_names[check->result]);
 	value_put_bool(record, "warned", messages.count && check->result != CHECK_FAIL);
 	value_put_bool(record, "doubt", has_doubt && check->result != CHECK_FAIL);
 	value_put_text(record, "detail",
@@ -107,7 +107,7 @@ struct value *report_check(const struct scenario *scenario, const struct gate *g
 
 static const char *status_word(const struct value *check)
 {
-	if (value_is(check, "result", check_result_name(CHECK_FAIL)))
+	if (value_is(check, "result", check_result_names[CHECK_FAIL]))
 		return "FAIL";
 	if (value_number(check, "doubt"))
 		return "UNKNOWN";
@@ -123,7 +123,7 @@ static void print_table(FILE *out, const struct value *checks)
 		struct label lead =
 			label_format("  %-13s%-20s", status_word(check), value_text(check, "id"));
 		bool has_finding = value_number(check, "warned") ||
-				   value_is(check, "result", check_result_name(CHECK_FAIL));
+				   value_is(check, "result", check_result_names[CHECK_FAIL]);
 
 		text_paragraph(
 			out, lead.text, "%s",
@@ -152,7 +152,7 @@ static void print_not_checked(FILE *out, const struct value *checks)
 
 static bool is_more_than_a_note(const struct value *finding)
 {
-	return !value_is(finding, "severity", severity_name(SEVERITY_NOTE));
+	return !value_is(finding, "severity", severity_names[SEVERITY_NOTE]);
 }
 
 static void print_report(FILE *out, const struct value *report, bool verbose)

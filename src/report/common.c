@@ -61,7 +61,7 @@ void report_finish(struct value *report, const struct findings *findings,
 			struct value *record = value_put_record(list, NULL);
 
 			value_put_name(record, "id", finding_name(finding->id));
-			value_put_name(record, "severity", severity_name(finding->severity));
+			value_put_name(record, "severity", severity_names[finding->severity]);
 			value_put_bool(record, "doubt", finding->severity == SEVERITY_DOUBT);
 			value_put_text(record, "message", finding->message);
 			value_put_text(record, "fix", finding->fix);
@@ -74,14 +74,14 @@ void report_finish(struct value *report, const struct findings *findings,
 
 enum verdict report_verdict(const struct value *report)
 {
-	if (value_is(report, "findings.0.severity", severity_name(SEVERITY_ERROR)))
+	if (value_is(report, "findings.0.severity", severity_names[SEVERITY_ERROR]))
 		return VERDICT_FAIL;
 	return value_number(report, "findings.0.doubt") ? VERDICT_UNKNOWN : VERDICT_PASS;
 }
 
 const char *finding_grade(const struct value *finding)
 {
-	return value_number(finding, "doubt") ? verdict_name(VERDICT_UNKNOWN)
+	return value_number(finding, "doubt") ? verdict_names[VERDICT_UNKNOWN]
 					      : value_text(finding, "severity");
 }
 

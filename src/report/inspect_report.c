@@ -311,7 +311,7 @@ void klass_rows_print(FILE *out, const struct inspection *inspection)
 		/* With a precision of 0, a size that is not known leaves its cell empty. */
 		fprintf(out, "0x%" PRIx64 "\t0x%" PRIx64 "\t%.0" PRIu32 "\t%s\t%s\t%s\n",
 			klass->offset, top->header.archive.requested_base + klass->offset,
-			klass->size, metadata_kind_name(klass->kind), shown, path);
+			klass->size, metadata_kind_names[klass->kind], shown, path);
 	}
 }
 

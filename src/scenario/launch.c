@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "jdk/jimage.h"
 #include "launch/option_files.h"
 #include "model/options/constraints.h"
 #include "observe/host.h"
@@ -160,27 +159,6 @@ static void note_added_options(struct scenario *scenario, const char *text)
 		    options_display(&scenario->arena, &words));
 }
 
-struct jimage_input {
-	struct jimage image;
-	char *options; /* Those that jlink added, or NULL. */
-};
-
-static struct error *read_jimage(const struct location *modules, void *value)
-{
-	struct jimage_input *input = value;
-
-	TRY(jimage_open(&input->image, modules));
-	return jimage_read_options(&input->image, &input->options);
-}
-
-static void release_jimage(void *value)
-{
-	struct jimage_input *input = value;
-
-	jimage_close(&input->image);
-	free(input->options);
-}
-
 struct error *apply_options(struct scenario *scenario, struct command_line *line,
 			    struct launch *launch, struct messages *messages)
 {
@@ -207,18 +185,11 @@ static bool creates_cache(const struct command_line *line, const struct target *
 
 static struct error *read_flags(struct scenario *scenario, struct launch *launch)
 {
-	static const struct input_kind kind = { sizeof(struct jimage_input), read_jimage,
-						release_jimage };
 	const struct request *request = scenario->request;
 	const struct sysroot *sysroot = &scenario->sysroot;
 	struct input_cache *cache = &scenario->deployment->inputs->files;
-	AUTO_FREE struct location *modules =
-		jdk_modules_file(&scenario->jdk).exists
-			? location_join(scenario->jdk.home, "lib/modules")
-			: NULL;
-	AUTO_ERROR struct error *unread = NULL;
-	struct jimage_input *jimage =
-		modules ? input_cache_get(cache, &kind, modules, &unread) : NULL;
+	AUTO_ERROR struct error *unread = jimage_get(cache, scenario->jdk.home, &scenario->jimage);
+	struct jimage *jimage = scenario->jimage;
 	/* A JVM that runs has jlink's options among its own. */
 	const char *added = jimage && !scenario->running ? jimage->options : NULL;
 	struct launch_jdk jdk = { target_traits(&launch->target)->comment_ends_argfile_word, added,
@@ -240,7 +211,7 @@ static struct error *read_flags(struct scenario *scenario, struct launch *launch
 			    "No options were added by jlink; that is not known, since %s.",
 			    unread->message);
 	else if (jimage)
-		jimage_find_modules(&jimage->image, &scenario->command_line.options,
+		jimage_find_modules(jimage, &scenario->command_line.options,
 				    !scenario->command_line.unknown.count);
 	return apply_options(scenario, &scenario->command_line, launch, &scenario->flag_messages);
 }

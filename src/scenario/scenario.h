@@ -6,6 +6,7 @@
 
 #include "jdk/archive/archive_set.h"
 #include "jdk/jdk.h"
+#include "jdk/jimage.h"
 #include "launch/command_line.h"
 #include "launch/launcher.h"
 #include "model/klass_room.h"
@@ -48,6 +49,7 @@ struct scenario {
 	struct live_jvm *running;    /* That of --pid or --core; else NULL. */
 	const char *started_in;	     /* The working directory of --pid, or NULL. */
 	struct jdk jdk;		     /* Its home is NULL if the target was only named. */
+	struct jimage *jimage;	     /* Its lib/modules; NULL if that was not read. */
 	bool local;		     /* The JDK can run here, so the machine is this one. */
 	const struct policy *policy; /* That of --policy; else NULL. */
 	struct launcher launcher; /* Borrows from the deployment's launches, or from these two: */

@@ -13,9 +13,6 @@ void program_deinit(struct program *program)
 {
 	class_search_deinit(&program->search);
 	module_path_deinit(&program->modules);
-	if (program->jimage_file)
-		jimage_close(&program->jimage);
-	free(program->jimage_file);
 	map_deinit(&program->loaded);
 }
 
@@ -101,16 +98,11 @@ void program_stop_at_absent(struct program *program, const char *path, const cha
 }
 
 /* The JDK's lib/modules, or NULL if it is not at hand. Then only names can be judged. */
-static struct jimage *jimage_of(struct program *program)
+static struct jimage *jimage_of(const struct program *program)
 {
-	const struct jdk *jdk = &program->context->scenario->jdk;
+	struct jimage *jimage = program->context->scenario->jimage;
 
-	if (!program->jimage_file && jdk_modules_file(jdk).exists) {
-		program->jimage_file = location_join(jdk->home, "lib/modules");
-		program->has_jimage =
-			succeeded(jimage_open(&program->jimage, program->jimage_file));
-	}
-	return program->has_jimage && !program->jimage.error ? &program->jimage : NULL;
+	return jimage && !jimage->error ? jimage : NULL;
 }
 
 static bool jdk_has_class(struct program *program, const char *name)

@@ -3,7 +3,6 @@
 
 #include "analysis/check/context.h"
 #include "jdk/class_search.h"
-#include "jdk/jimage.h"
 #include "jdk/module_path.h"
 
 #define FIX_PATH "correct the path or the working directory"
@@ -14,9 +13,6 @@ struct program {
 	int release;
 	struct class_search search;
 	struct module_path modules;
-	struct location *jimage_file; /* Set once `jimage` has been opened. */
-	struct jimage jimage;
-	bool has_jimage;
 	struct map loaded;   /* The names of the classes that were looked at. */
 	bool has_own_loader; /* -Djava.system.class.loader has been loaded. */
 };

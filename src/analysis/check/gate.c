@@ -324,13 +324,8 @@ void gate_deinit(struct gate *gate)
 	*gate = (struct gate){ 0 };
 }
 
-const char *check_result_name(enum check_result result)
-{
-	static const char *const names[] = {
-		[CHECK_PASS] = "pass",
-		[CHECK_FAIL] = "fail",
-		[CHECK_NOT_CHECKED] = "not-checked",
-	};
-
-	return names[result];
-}
+const char *const check_result_names[] = {
+	[CHECK_PASS] = "pass",
+	[CHECK_FAIL] = "fail",
+	[CHECK_NOT_CHECKED] = "not-checked",
+};

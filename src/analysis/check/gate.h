@@ -110,4 +110,4 @@ bool gate_run_damaged(struct gate *gate, const struct scenario *scenario);
 
 void gate_deinit(struct gate *gate);
 
-const char *check_result_name(enum check_result result);
+extern const char *const check_result_names[];

@@ -93,19 +93,14 @@ struct optional pointer_map_next(struct pointer_map *map, uint64_t position)
 	return (struct optional){ bit < map->count, (map->first_word + bit) << word_shift };
 }
 
-const char *metadata_kind_name(enum metadata_kind kind)
-{
-	static const char *const names[] = {
-		[KLASS_INSTANCE] = "instance",
-		[KLASS_CLASS_LOADER] = "class-loader",
-		[KLASS_MIRROR] = "mirror",
-		[KLASS_REFERENCE] = "reference",
-		[KLASS_STACK_CHUNK] = "stack-chunk",
-		[KLASS_VALUE] = "value",
-		[KLASS_OBJECT_ARRAY] = "object-array",
-		[KLASS_TYPE_ARRAY] = "type-array",
-		[KLASS_FLAT_ARRAY] = "flat-array",
-	};
-
-	return names[kind];
-}
+const char *const metadata_kind_names[] = {
+	[KLASS_INSTANCE] = "instance",
+	[KLASS_CLASS_LOADER] = "class-loader",
+	[KLASS_MIRROR] = "mirror",
+	[KLASS_REFERENCE] = "reference",
+	[KLASS_STACK_CHUNK] = "stack-chunk",
+	[KLASS_VALUE] = "value",
+	[KLASS_OBJECT_ARRAY] = "object-array",
+	[KLASS_TYPE_ARRAY] = "type-array",
+	[KLASS_FLAT_ARRAY] = "flat-array",
+};

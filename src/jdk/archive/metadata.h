@@ -37,7 +37,7 @@ MUST_USE struct error *pointer_map_read(const struct archive_file *file, unsigne
 struct optional pointer_map_next(struct pointer_map *map, uint64_t position);
 
 /* Of a Klass: "instance", "class-loader", "object-array" */
-const char *metadata_kind_name(enum metadata_kind kind);
+extern const char *const metadata_kind_names[];
 
 static inline bool kind_is_klass(enum metadata_kind kind)
 {

@@ -44,7 +44,7 @@ bool ci_was_unreadable(const struct value *report)
 
 bool ci_was_not_checked(const struct value *check)
 {
-	return value_is(check, "result", check_result_name(CHECK_NOT_CHECKED)) &&
+	return value_is(check, "result", check_result_names[CHECK_NOT_CHECKED]) &&
 	       !value_number(check, "doubt");
 }
 

@@ -42,7 +42,7 @@ static void add_check(struct group *suite, const struct value *check)
 {
 	const char *id = value_text(check, "id"), *body = xml(check, "{detail|}{?\nFix: {fix}}");
 
-	if (value_is(check, "result", check_result_name(CHECK_FAIL))) {
+	if (value_is(check, "result", check_result_names[CHECK_FAIL])) {
 		add_case(suite, RESULT_FAILURE, id, xml(check, "{? type=\"{findings.0}\"}" DETAIL),
 			 body);
 	} else if (value_number(check, "doubt")) {

@@ -197,7 +197,7 @@ void render_check_sarif(FILE *out, const struct value *reports)
 				       "executionSuccessful", read_all);
 	json_t *run = json_pack("{so so s[o] s{ss}}", "tool", sarif_tool(scan.results), "results",
 				scan.results, "invocations", invocation, "properties", "result",
-				verdict_name(worst));
+				verdict_names[worst]);
 
 	print_json(out,
 		   json_pack("{ss ss s[o]}", "$schema", schema, "version", "2.1.0", "runs", run),
