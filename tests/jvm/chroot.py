@@ -16,9 +16,12 @@ from tests.jvm.lab import javac, jvm
 
 SOURCES = {
     "app/module-info": "module app { requires dep; }",
-    "app/app/Main": "package app; public class Main { public static void main(String[] a) { new dep.Dep(); } }",
+    "app/app/Main": """package app; public class Main { public static void main(String[] a) {
+        // As a real application does, it needs more from its jars than an archive holds.
+        Main.class.getResource("Main.class").getPath();
+        new dep.Dep(); } }""",
     "dep/module-info": "module dep { exports dep; }",
-    "dep/dep/Dep": "package dep; public class Dep {}",
+    "dep/dep/Dep": 'package dep; public class Dep { String own = Dep.class.getResource("Dep.class").getPath(); }',
     "Launcher": """public class Launcher { public static void main(String[] a) throws Exception {
         Class.forName("app.Main").getMethod("main", String[].class).invoke(null, (Object) a); } }""",
     "Quiet": "public class Quiet { public static void premain(String a) {} }",

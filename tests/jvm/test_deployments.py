@@ -61,6 +61,8 @@ class RandomDeployments(CommandTest):
                 report = result.out.partition("\nAssumptions")[0] + result.err
                 print(f"\nCASES={name}: {', '.join(case.story)}\n{said}\n{report}", flush=True)
             self.assertNotIn("hunter2", result.out + result.err)
+            if "at app.Main.main" in said:
+                self.assertNotIn("does not get to the program", result.out, name)
         print(f"\nSEED={seed}:", ", ".join(f"{number} {' '.join(kind)}" for kind, number in sorted(tally.items())))
         healthy = sum(number for (kind, _), number in tally.items() if kind == "healthy")
         self.assertEqual((tally["harmed", "PASS"], tally["harmed", "error"], tally["healthy", "error"]), (0, 0, 0))

@@ -114,6 +114,63 @@ static bool reports_unused_archive(struct check_context *context)
 	return false;
 }
 
+/* Whether the word has an option that names an archive, and the image lacks that file. */
+static bool names_absent_archive(const struct check_context *context, const struct word *word)
+{
+	const char *text = word_text(word);
+	const char *value =
+		after_part(text, "-XX:SharedArchiveFile=") ?: after_part(text, "-XX:AOTCache=");
+	AUTO_FREE char *path = value ? xstrndup(value, strcspn(value, " \t:")) : NULL;
+
+	return path && !strpbrk(path, "$\"'") && !sysroot_find(context->sysroot, path).exists;
+}
+
+/* What the platform replaced, though the image names its archive there; or NULL. */
+static const char *replaced_naming(struct check_context *context)
+{
+	const struct deployment *deployment = context->scenario->deployment;
+	const struct image_config *image = &deployment->inputs->config;
+
+	for (size_t i = 0; i < image->variables.count; i++) {
+		const struct word *entry = image->variables.items[i];
+		size_t length = strcspn(word_text(entry), "=");
+		const struct word *value = variable_table_get(
+			&deployment->variables,
+			check_text(context, "%.*s", (int)length, word_text(entry)));
+
+		if (value && word_is_known(value) && names_absent_archive(context, entry) &&
+		    !names_absent_archive(context, value))
+			return check_text(context, "%.*s", (int)length,
+					  word_display(entry, length));
+	}
+	for (size_t i = 0; deployment->pod.command.count && i < image->entrypoint.count; i++) {
+		if (names_absent_archive(context, image->entrypoint.items[i]))
+			return "ENTRYPOINT";
+	}
+	for (size_t i = 0; deployment->cmd.items != image->cmd.items && i < image->cmd.count; i++) {
+		if (names_absent_archive(context, image->cmd.items[i]))
+			return "CMD";
+	}
+	return NULL;
+}
+
+/* Two faults can hide each other: the archive is not in the image, and its option is replaced. */
+static bool reports_lost_archive(struct check_context *context)
+{
+	const char *where = context->sysroot->image && !context->request->archive &&
+					    !context->scenario->launch_archive
+				    ? replaced_naming(context)
+				    : NULL;
+
+	if (where)
+		check_add(context, FINDING_ARCHIVE_NOT_USED,
+			  "put the archive into the image, and keep its option in the launch",
+			  "The image's own %s names an archive, but the image lacks that file, and "
+			  "the launch replaces %s.",
+			  where, where);
+	return where;
+}
+
 void check_app_archive(struct check_context *context)
 {
 	const struct scenario *scenario = context->scenario;
@@ -134,7 +191,7 @@ void check_app_archive(struct check_context *context)
 	bool is_bare = !is_default && holds_application(context->archives) == TRI_NO;
 
 	if ((is_default || is_bare) && launch_purpose(&context->start->launch) == PURPOSE_USE &&
-	    reports_unused_archive(context))
+	    (reports_unused_archive(context) || reports_lost_archive(context)))
 		return;
 	if (is_bare)
 		check_add(context, required ? FINDING_NO_APP_ARCHIVE : FINDING_NO_APP_CLASSES,

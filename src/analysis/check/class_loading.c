@@ -172,6 +172,14 @@ static void stop_at_absent_class(struct program *program, const char *what)
 			"correct the name, which includes the package, or the class path");
 }
 
+/* A JVM that overlooks a changed class path takes a class from the archive without its jar. */
+static bool is_served_stale(struct check_context *context, const char *name)
+{
+	return findings_has(context->findings, FINDING_STALE_CLASSES) &&
+	       succeeded(check_take_census(context)) &&
+	       census_find(&context->archives->census, name, NULL);
+}
+
 enum main_method program_load_class(struct program *program, const char *name, const char *what,
 				    enum class_role role)
 {
@@ -187,7 +195,7 @@ enum main_method program_load_class(struct program *program, const char *name, c
 	AUTO_ERROR struct error *error = class_search_find(&program->search, name, &found, &file);
 
 	if (!found.path) {
-		bool is_absent = !jdk_has_class(program, name);
+		bool is_absent = !jdk_has_class(program, name) && !is_served_stale(context, name);
 
 		if (is_absent && role == ROLE_LATE)
 			check_add(context, FINDING_PROGRAM_NOT_SEEN,

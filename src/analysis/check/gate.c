@@ -203,7 +203,7 @@ static const char *summarise(const struct check_context *context)
 				  : fails		  ? ", but does not pass the gate"
 							  : "");
 	if (findings_has(&gate->findings, FINDING_ARCHIVE_NOT_USED))
-		return "the launch does not use the archive that its image holds";
+		return "the launch does not use its image's archive";
 	if (harm >= HARM_CDS_OFF || (!gate->usable && harm != HARM_UNKNOWN))
 		return check_text(context, "%s will not use %s", jvm, name);
 	if (split->applied && !split_in_effect(split))
