@@ -179,7 +179,7 @@ static void judge_agent(struct check_context *context, const struct agent *agent
 	const char *shown = agent->option->display;
 	AUTO_FREE char *caller = NULL;
 
-	if (debugger_option_is_usual(agent->option) && context->scenario->jdk.home &&
+	if (debugger_option_is_usual(agent->option) && context->run->modules_file_size.set &&
 	    context->target->system == &system_linux)
 		judge_debugger(context, context->scenario->jdk.home);
 	else if (agent->kind == AGENT_NATIVE && scenario_maps_all(context->scenario))

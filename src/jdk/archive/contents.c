@@ -7,7 +7,7 @@ bool region_holds_code(const struct archive_header *header, unsigned region)
 
 bool archive_has_code(const struct archive_header *header)
 {
-	return region_holds_code(header, REGION_CODE) && header->regions[REGION_CODE].used;
+	return header->regions[REGION_CODE].used && region_holds_code(header, REGION_CODE);
 }
 
 bool archive_file_is_aot_cache(const struct archive_file *file)
