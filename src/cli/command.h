@@ -81,7 +81,7 @@ void command_add_image_options(struct command *command);
 
 /*
  * The one loop of every command, after parsing: the deployment for each platform of --image, each
- * container of --pod and each row in turn, and then NULL. One that cannot be read is reported and
+ * container of --pod and each row in turn, and then NULL. An unreadable deployment is reported and
  * passed over. A deployment, and all that was read for it, lasts until the next call.
  */
 const struct deployment *command_next(struct command *command);

@@ -50,7 +50,8 @@ const struct deployment *command_next(struct command *command)
 		if (error && error->kind == ERROR_USAGE)
 			command_require(command, error);
 		if (error)
-			command->row = command->row_count; /* The other rows would fail alike. */
+			command->row = command->row_count; /* The other rows of this container would
+							      fail too. */
 	} while (output_fail(&command->output, name_input(request), error));
 	return &command->deployment;
 }

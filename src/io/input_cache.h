@@ -9,8 +9,7 @@
 /* How one kind of input is read. */
 struct input_kind {
 	size_t size; /* Of the value, which `read` gets zeroed and which never moves. */
-	/* The value may borrow the name of `location`. Without `read`, the first to ask fills it.
-	 */
+	/* The value may borrow the name of `location`. Without `read`, the caller fills it. */
 	struct error *(*read)(const struct location *location, void *value);
 	void (*release)(void *value); /* May be NULL. Called even if `read` failed. */
 };

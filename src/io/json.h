@@ -15,6 +15,5 @@
 /* The string under `key`, or "" if there is none. */
 const char *json_text(const json_t *object, const char *key);
 
-/* jansson's message without the text that it quotes, which may be a password. The caller frees it.
- */
+/* jansson's message without its quotation, which may be a password. The caller frees it. */
 char *json_fault_display(const json_error_t *fault);

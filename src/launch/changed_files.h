@@ -26,7 +26,7 @@ struct launch_files {
 	struct map by_path;
 	const char **paths;
 	size_t count;
-	size_t known_count; /* Those that were added after so many do not count. */
+	size_t known_count; /* Files that were added later, after java started, do not count. */
 };
 
 void launch_files_deinit(struct launch_files *files);

@@ -21,9 +21,9 @@ struct parser {
 	const struct launcher *launcher;
 	const struct launch_jdk *jdk;
 	const char *awaiting; /* The option whose value comes next. */
-	bool jar;	      /* The first word that is no option names one. */
+	bool jar;	      /* The first word that is no option names a jar. */
 	bool literal_at;      /* --disable-@files */
-	bool has_class_path;  /* The launcher has seen one. */
+	bool has_class_path;  /* The launcher has seen a class path. */
 	bool in_variable;   /* The words are from JDK_JAVA_OPTIONS, or from a file that it names. */
 	bool opens_argfile; /* The word is the first of an @file. */
 	const char *options_file; /* The -XX:VMOptionsFile of this variable or command line. */
@@ -52,7 +52,7 @@ void command_line_deinit(struct command_line *line)
 	*line = (struct command_line){ 0 };
 }
 
-/* `name` is the JVM's for the place where `text` is from. */
+/* `name` is what the JVM calls the source of `text`. */
 static struct words split(struct parser *parser, const struct word *text, const char *name)
 {
 	struct words words = { 0 };

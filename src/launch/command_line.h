@@ -17,12 +17,12 @@ struct command_line {
 	struct strings variables; /* "NAME=options", as displayed, for each that added some. */
 	struct words unknown;	  /* Words that may bear on the start, and are not wholly known. */
 	struct strings unread;	  /* A message for each options file that a flag names in vain. */
-	struct strings unread_paths; /* The path of each. */
-	struct strings hidden;	     /* The paths of those that a volume of the pod covers. */
-	struct strings stray;	     /* One for each piece of text that only we pass over. */
-	struct strings ignored;	  /* One for each place where java drops options without a word. */
-	struct messages refusals; /* What ends the start before any option is applied. */
-	const char *class_path;	  /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
+	struct strings unread_paths; /* The path of each such file. */
+	struct strings hidden;	     /* The options files that a volume of the pod covers. */
+	struct strings stray;	     /* A message for each text that we skip and java does not. */
+	struct strings ignored;	     /* A message wherever java silently drops options. */
+	struct messages refusals;    /* What ends the start before any option is applied. */
+	const char *class_path;	     /* From -cp, -jar or $CLASSPATH; NULL if none is given. */
 	bool class_path_unknown;
 	bool expands_wildcards; /* The launcher does, but not in -jar or -Djava.class.path. */
 	/* -Xbootclasspath/a, the class path and the module path; wildcards are not expanded. */
@@ -38,7 +38,7 @@ struct command_line {
 struct launch_jdk {
 	bool comment_ends_word;	   /* The trait comment_ends_argfile_word. */
 	const char *added_options; /* By jlink; NULL if there are none. */
-	const char *home;	   /* Needed only with those. */
+	const char *home;	   /* Needed only with added options. */
 };
 
 void command_line_deinit(struct command_line *line);

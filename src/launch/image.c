@@ -62,7 +62,7 @@ static struct error *unknown_media(const json_t *descriptor)
 			   json_text(descriptor, "mediaType"));
 }
 
-/* `owner` gets to close the file, if one is opened. A missing one gives ENOENT. */
+/* `owner` closes any file that is opened. A missing member gives ENOENT. */
 static struct error *open_member(struct saved_image *saved, const char *name, struct store *owner,
 				 struct extent *bytes)
 {

@@ -6,10 +6,10 @@
 #include "launch/shell/follow.h"
 #include "model/options/option.h"
 
-/* A report with more would not be read. */
+/* Nobody would read a report with more gaps or notes. */
 enum { GAPS_KEPT = 8, NOTES_KEPT = 64 };
 
-/* Or an @argfile, or the empty word that an unset "$OPTS" leaves. */
+/* Also true of an @argfile, and of the empty word that an unset "$OPTS" leaves. */
 static bool is_option(const char *word)
 {
 	return strchr("-@", *word);

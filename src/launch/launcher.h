@@ -39,12 +39,11 @@ struct launch_gap {
 struct launcher {
 	struct arena *arena;
 	struct words command;	    /* What is run first, after any NAME=value words. */
-	struct process_state first; /* As that finds it. */
+	struct process_state first; /* As that command finds it. */
 
 	const char *word; /* Such as "java" or a path; NULL if there is none. */
 	struct words after;
-	bool only_asks;	       /* A script that was run gave it no program. */
-	bool script_used_path; /* A script that was run found it on PATH, and not in JAVA_HOME. */
+	bool script_used_path; /* A script that was run took java from PATH, not JAVA_HOME. */
 	struct process_state process; /* As `java` finds it. */
 
 	struct launch_gap *gaps;
@@ -54,7 +53,7 @@ struct launcher {
 	/* The first file of a redirection that this host could not open, as displayed; or NULL. */
 	const char *unopened;
 	struct launch_files files; /* Those that the launch may change before `java` starts. */
-	bool starts_nothing;	   /* It was followed to its end, and ran only common tools. */
+	bool starts_nothing;	   /* The launch was followed to its end, and ran only tools. */
 };
 
 /*
@@ -66,13 +65,13 @@ void launcher_init(struct launcher *launcher, const struct words *args,
 		   const struct environment *environment, const struct sysroot *sysroot);
 void launcher_deinit(struct launcher *launcher);
 
-/* Whether it has no gap, changes no file, and gives `java` no unknown word or option variable. */
+/* Whether the launch has no gap, changes no file, and gives `java` nothing that is unknown. */
 bool launcher_is_known(const struct launcher *launcher);
 
 /* environment_text() when `java` starts. */
 const char *launcher_variable(const struct launcher *launcher, const char *name);
 
-/* Adds to `notes` what they do not have yet. */
+/* Adds a note, unless `notes` have it already or are too many to read. */
 void launcher_note(struct strings *notes, const char *format, ...) PRINTF(2, 3);
 
 /* Only the first of the `words` is displayed, and no value of it. */

@@ -39,15 +39,15 @@ static void read_java_agent(const struct sysroot *sysroot, struct agent *agent)
 }
 
 /*
- * A missing agent is a fault where the run is known to be. A command line from another machine
- * shows itself in that neither the agent's directory nor the application is here.
+ * A missing agent is a fault only if klassplan sees the JVM's files. A command line is taken to be
+ * from another machine if neither the agent's directory nor the application is here.
  */
 static bool is_in_sight(const struct scenario *scenario, const struct location *file)
 {
 	AUTO_FREE struct location *directory = location_parent(file);
 	struct sysroot_file found = location_find(file);
 
-	/* What this user may not read, the JVM's may; unless that user is known. */
+	/* The JVM's user, unless that is known, may be able to read what this user cannot. */
 	if (found.obstacle == EREMOTE ||
 	    (found.obstacle == EACCES && !file->sysroot.image && !scenario->request->in_place))
 		return false;

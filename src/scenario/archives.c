@@ -166,7 +166,7 @@ static void stand_in_for_hidden(struct scenario *scenario, const struct cds_conf
 		    config->path);
 }
 
-/* Only where the run is known to be does a missing file count. */
+/* A missing base counts only if klassplan sees the files of the machine where the JVM runs. */
 static const char *find_missing_base(const struct scenario *scenario)
 {
 	const struct archive_header *top = &scenario->archives.top.header;

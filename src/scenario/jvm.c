@@ -182,7 +182,7 @@ static void assume_target(struct scenario *scenario, struct target *target)
 	complete_target(target, &usual);
 }
 
-/* A restart loads whatever JDK is now where this one was, if there still is one. */
+/* A restart loads whatever JDK is now at the path of the running JVM's, if any. */
 static struct error *choose_running_target(struct scenario *scenario, struct target *target)
 {
 	const struct memory *memory = &scenario->running->memory;

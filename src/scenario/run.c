@@ -58,7 +58,7 @@ static bool finds_own_jar(const struct sysroot *sysroot, const struct command_li
 	       (modules->count && sysroot_find(sysroot, modules->items[0]).exists);
 }
 
-/* A missing jar is a fault where the run is known to be; elsewhere it is only out of sight. */
+/* Whether klassplan sees the JVM's files. If not, a missing jar is no fault of the launch. */
 static bool is_in_sight(const struct scenario *scenario, const struct strings *recorded)
 {
 	const struct sysroot *sysroot = &scenario->sysroot;

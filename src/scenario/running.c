@@ -27,13 +27,13 @@ struct error *read_running_jvm(struct scenario *scenario)
 
 	if (!request->pid.set && !request->core)
 		return NULL;
-	/* Only a key, which tells one JVM from another, and one root for its files from another. */
+	/* This location is no file. As a key of the cache, it tells JVMs and their roots apart. */
 	AUTO_FREE char *name = xformat("/%d/%s", (int)request->pid.value, request->core ?: "");
 	AUTO_FREE struct location *key = sysroot_locate(&scenario->sysroot, name);
 	struct running_input *input =
 		input_cache_get(&scenario->deployment->inputs->files, &kind, key, NULL);
 
-	/* The JVM is remembered for longer than these last. */
+	/* The cache keeps the JVM for longer than the deployment keeps its user and mounts. */
 	source.sysroot.user = NULL;
 	source.sysroot.mounts = NULL;
 	if (!input->jvm && !input->error)
@@ -61,7 +61,7 @@ static bool selects_collector(const struct target *target, const struct jvm_opti
 	return rule && rule->id >= FLAG_SERIAL_GC && rule->id <= FLAG_EPSILON_GC;
 }
 
-/* Where a relative path led: the map has it in full, if the file was used at all. */
+/* The full path of a file that the JVM opened by a relative one; its map has that, if any. */
 static char *resolve_path(const struct scenario *scenario, const char *path)
 {
 	const struct maps *maps = &scenario->running->memory.maps;

@@ -95,7 +95,7 @@ MUST_USE struct error *read_map_file(const struct deployment *deployment, const 
 /* Whether the JVM accepts every layer that it looks for. */
 bool scenario_maps_all(const struct scenario *scenario);
 
-/* Adds those of the assumptions that concern which JVM it is. */
+/* Adds the assumptions about which JVM is meant. */
 void scenario_assume_jvm(const struct scenario *scenario, struct strings *assumptions);
 
 static inline const struct target *scenario_target(const struct scenario *scenario)

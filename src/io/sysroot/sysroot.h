@@ -9,8 +9,8 @@
 
 /* Borrows all that it points to. A zeroed one is this machine. */
 struct sysroot {
-	const char *root;	 /* Where its / is; NULL if it is ours. */
-	const char *workdir;	 /* Its working directory, as it names it; NULL if it is ours. */
+	const char *root;	 /* Where the target's / is; NULL for this host's. */
+	const char *workdir;	 /* As the target names it; NULL for klassplan's own. */
 	bool windows;		 /* Its paths are written as on Windows. */
 	struct layers *image;	 /* If its files are those of an image; `root` is then "". */
 	const struct user *user; /* Whose rights count in an image or a volume; NULL for root. */
@@ -95,8 +95,8 @@ void sysroot_change_deinit(struct sysroot_change *change);
 struct location *sysroot_locate(const struct sysroot *sysroot, const char *path);
 
 /*
- * For a path that klassplan is given. It is ours; but if it leads into the root, it stays there.
- * With an image it is the image's, unless only we have it.
+ * For a path that klassplan is given, which names a file of this host. Once the path leads into the
+ * root, no link leads out. With an image it names the image's file, unless only this host has one.
  */
 struct location *sysroot_locate_operand(const struct sysroot *sysroot, const char *path);
 

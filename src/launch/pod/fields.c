@@ -14,7 +14,7 @@ enum field_type {
 	TYPE_MAPPING,
 };
 
-/* A list of fields ends in one without a name, which has those that are not read. */
+/* The last row of a table has no name, and lists the fields that are not read. */
 struct field {
 	const char *name;
 	enum field_type type;
@@ -255,7 +255,7 @@ struct walk {
 	struct buffer path; /* "resources.limits", for messages. */
 };
 
-/* A key that is like none that klassplan reads may be of a newer Kubernetes, and is only noted. */
+/* A key that resembles no known field may be of a newer Kubernetes, and is only noted. */
 static void remark_on_stray(struct walk *walk, const struct yaml *item, const struct field *fields)
 {
 	struct pod_container *pod = walk->reading->pod;

@@ -7,11 +7,10 @@ struct collector {
 	struct manifests *manifests;
 	const char *file;
 	struct strings all, best; /* The first names of all containers, and of the chosen ones. */
-	enum image_fit fit;	  /* That of the chosen ones. */
-	/* While no name shows the image: that of the first chosen one, and whether others differ.
-	 */
-	const char *image;
-	bool is_ambiguous;
+	enum image_fit fit;	  /* That of the chosen containers. */
+	/* These two count only while no container is seen to run the saved image. */
+	const char *image; /* That of the first chosen container. */
+	bool is_ambiguous; /* Another chosen container runs another image. */
 };
 
 /* The objects of one kind and name, in one namespace or in all. */
@@ -212,7 +211,7 @@ static enum image_fit rate_container(const struct pod_choice *choice, const char
 	return image_fit(choice->image ?: "", yaml_text(container, "image"));
 }
 
-/* Whether the container fits at least as well as any so far. A better one displaces those. */
+/* Whether the container is chosen. One that fits the image better displaces the earlier ones. */
 static bool admit(struct collector *collector, const char *name, const struct yaml *container,
 		  bool is_init)
 {

@@ -8,7 +8,7 @@ void pod_container_deinit(struct pod_container *pod)
 	*pod = (struct pod_container){ 0 };
 }
 
-/* An object may be referred to many times, so equal remarks count once. The first few will do. */
+/* An object may be referred to many times, so equal remarks count once. Each kind has a limit. */
 void pod_remark(struct pod_container *pod, enum pod_remark_kind kind, const char *fix,
 		const char *format, ...)
 {

@@ -20,7 +20,7 @@ struct workload {
 	const char *namespace;				/* "" if the manifest leaves it open. */
 	const struct yaml *labels, *annotations, *spec; /* The pod's. */
 	struct map containers, volumes;			/* Their nodes, by name. */
-	struct map writers; /* Of each volume, the first two that may write to it. */
+	struct map writers; /* For each volume, the first two containers that may write to it. */
 	struct map claims;  /* The names of a StatefulSet's volumeClaimTemplates. */
 	struct workload *next;
 };

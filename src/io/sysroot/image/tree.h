@@ -35,13 +35,14 @@ struct node {
 	uint32_t touched; /* The last layer to write below it. */
 	uint32_t swept;	  /* The last layer to hide what was there. */
 	uint16_t path_bytes;
-	bool listed;		      /* It is among the siblings. */
-	bool is_whiteout;	      /* The layer that is being applied will remove it. */
-	bool hides_link;	      /* It is a directory in the place of a lower layer's link. */
-	const struct volume *volume;  /* In the tree of `struct mounts`: the one mounted here. */
-	struct node *parent;	      /* The root is its own. */
-	struct node *first, *sibling; /* Its children, among them all that are not removed. */
-	void *by_name;		      /* All that it ever had, for tsearch(). */
+	bool listed;		     /* It is among the siblings. */
+	bool is_whiteout;	     /* The layer that is being applied will remove it. */
+	bool hides_link;	     /* It is a directory in the place of a lower layer's link. */
+	const struct volume *volume; /* In the tree of `struct mounts`: the one mounted here. */
+	struct node *parent;	     /* The root is its own. */
+	struct node *first,
+		*sibling; /* A list that has at least every child that is not removed. */
+	void *by_name;	  /* Every child that it ever had, for tsearch(). */
 	char name[];
 };
 
