@@ -1,6 +1,5 @@
 #include "jdk/class_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"

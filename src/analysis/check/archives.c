@@ -62,8 +62,8 @@ bool check_damage(const struct archive_file *file, struct findings *findings)
 static void check_readable(struct check_context *context, const struct archive_file *file)
 {
 	if (check_damage(file, context->findings))
-		finding_blame(&context->findings->items[context->findings->count - 1],
-			      &file->location->sysroot, file->location->path);
+		finding_blame_file(&context->findings->items[context->findings->count - 1],
+				   file->location);
 	else if (file->error && !check_has_all_options(context) && !context->archives->top.path &&
 		 context->scenario->origin.base == ORIGIN_DEFAULT)
 		check_add(context, FINDING_OPTION_NOT_SEEN,
@@ -77,13 +77,11 @@ static void check_readable(struct check_context *context, const struct archive_f
 /* A base that cannot be read is left to check_base(). */
 void check_integrity(struct check_context *context)
 {
-	const struct archive_set *archives = context->archives;
-
-	if (dump_needs_no_archive(context) && !archive_set_highest(archives)->path)
+	if (dump_needs_no_archive(context) && !context->highest->path)
 		return;
-	if (archives->top.path && base_of(context))
-		check_readable(context, &archives->base);
-	check_readable(context, archive_set_highest(archives));
+	if (context->archives->top.path && base_of(context))
+		check_readable(context, &context->archives->base);
+	check_readable(context, context->highest);
 	if (!context->file_count)
 		check_skip(context, "no archive was read, so only sizes can be checked");
 	check_pass(context, "the header's CRC fits, and no region is cut short");
@@ -94,15 +92,14 @@ static struct error *verify_once(const struct check_context *context,
 				 const struct archive_file *file, struct verification *result)
 {
 	static const struct input_kind kind = { sizeof(struct verification) };
-	struct error *error;
 	struct verification *known = input_cache_get(&context->scenario->deployment->inputs->files,
-						     &kind, file->location, &error);
+						     &kind, file->location, NULL);
 
 	*result = *known;
 	if (known->regions[0].intact == TRI_UNKNOWN)
 		TRY(archive_verify(&file->file, &file->header, context->options->progress, result));
 	*known = *result;
-	return error;
+	return NULL;
 }
 
 void check_region_crcs(struct check_context *context)
@@ -179,7 +176,7 @@ void check_dumper(struct check_context *context)
 	case TEST_PLATFORM:
 		if (!knows_jvm && scenario->origin.cpu != ORIGIN_GIVEN)
 			lacks_jdk(context, "name the JVM with --jdk, or its CPU with --cpu");
-		check_pass(context, "%s", platform_label(scenario_target(scenario)).text);
+		check_pass(context, "%s", platform_label(context->target).text);
 		break;
 	case TEST_FORMAT:
 		if (!knows_jvm && scenario->origin.release != ORIGIN_GIVEN)
@@ -289,7 +286,7 @@ static void lacks_modules_file(struct check_context *context)
 		"copy the whole JDK, or make a smaller one with jlink",
 		"%s is missing, so the JVM finds none of the JDK's classes.", modules->name);
 
-	finding_blame(finding, &modules->sysroot, modules->path);
+	finding_blame_file(finding, modules);
 }
 
 void check_modules_file(struct check_context *context)

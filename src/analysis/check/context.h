@@ -48,10 +48,10 @@ static inline bool check_has_findings(const struct check_context *context)
 }
 
 /*
- * A check says what it compared, or why it compared
- * nothing, with one of these two. A skip outranks a pass. A check that does none of that is not
- * listed. A skip leaves the verdict alone, so it is for what a narrower question did not ask. Where
- * the answer hangs on the missing fact, call check_doubt() as well.
+ * A check says with one of these two what it compared, or why it compared nothing. A skip outranks
+ * a pass, and a check with neither and no finding is not listed. A skip leaves the verdict alone,
+ * so it is for what a narrower question did not ask. Where the answer hangs on the missing fact,
+ * call check_doubt() as well.
  */
 #define check_pass(context, ...) check_conclude(context, CHECK_PASS, __VA_ARGS__)
 #define check_skip(context, ...) check_conclude(context, CHECK_NOT_CHECKED, __VA_ARGS__)

@@ -35,21 +35,18 @@ static void name_misses(const struct sizing *sizing, struct finding *finding)
 	finding_append(finding, ".");
 }
 
-static struct error *require_application(const struct hits *hits)
-{
-	return hits->application.classes ? NULL
-					 : error_input("the run loaded only the JDK's classes");
-}
-
 void check_hit_rate(struct check_context *context)
 {
 	const struct content_limits *limits = &context->options->contents;
 	const struct sizing *sizing = &context->sizing;
 	const struct load_count *loads = &sizing->hits.application;
 
-	if ((!limits->loaded && !limits->has_hit_rate) || !check_make_sizing(context) ||
-	    !check_can_apply(context, require_application(&sizing->hits)))
+	if ((!limits->loaded && !limits->has_hit_rate) || !check_make_sizing(context))
 		return;
+	if (!loads->classes) {
+		check_can_apply(context, error_input("the run loaded only the JDK's classes"));
+		return;
+	}
 	struct label share = percent_label((double)loads->archived / (double)loads->classes);
 
 	for (size_t i = 0; i < sizing->findings.count; i++) {

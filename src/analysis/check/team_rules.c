@@ -43,7 +43,6 @@ void check_process(struct check_context *context)
 	if (!context->options->judges_process)
 		return;
 	const char *name = context->scenario->running->memory.name;
-	AUTO_FREE char *fact = xformat("So %s runs without it.", name);
 
 	if (context->gate->process_maps == TRI_YES)
 		check_pass(context, "%s has mapped %s", name, archive);
@@ -51,7 +50,8 @@ void check_process(struct check_context *context)
 		check_add(context, FINDING_MAPPING_NOT_KNOWN,
 			  "name its JDK with --jdk, or ask about a restart with --memory",
 			  "%s does not show which archives it has mapped.", name);
-	else if (!check_follows_earlier(context, fact))
+	else if (!check_follows_earlier(context,
+					check_text(context, "So %s runs without it.", name)))
 		check_add(context, FINDING_ARCHIVE_NOT_MAPPED,
 			  "restart it; if the archive is dropped again, -Xlog:cds and -Xlog:aot "
 			  "say why",

@@ -94,8 +94,7 @@ void judge_unreadable(const struct scenario *scenario, const struct archive_file
 			scenario->sysroot.root ? "" : ", or name the image with --image or --root");
 	if (scenario->origin.base != ORIGIN_DEFAULT || file == &scenario->archives.top)
 		cite_source(finding, scenario->launch_archive);
-	if (file->location)
-		finding_blame(finding, &file->location->sysroot, file->location->path);
+	finding_blame_file(finding, file->location);
 }
 
 void judge_archives(const struct scenario *scenario, struct findings *findings)

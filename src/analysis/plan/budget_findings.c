@@ -1,27 +1,8 @@
 /* What `ulimit -v` does to a start: ends it, costs it the archive, or leaves it little room. */
 #include <inttypes.h>
 
-#include "analysis/plan/budget_advice.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
-
-static void advise(const struct advice *advice, struct finding *finding)
-{
-	AUTO_FREE char *text = advice_text(advice);
-	uint64_t floor = align_up(advice->total, MIB(1));
-
-	if (!advice->fits)
-		finding_set_fix(
-			finding,
-			"raise the limit: no flags fit it. The floor is %s (ulimit -v %" PRIu64
-			"), "
-			"with %s",
-			need_label(floor).text, floor / KIB(1), text);
-	else if (advice->flags.count || advice->needs_one_arena)
-		finding_set_fix(finding, "%s", text);
-	else
-		finding_set_fix(finding, "raise the limit");
-}
 
 static char *describe_need(const struct shortfall *shortfall, uint64_t limit)
 {
@@ -113,5 +94,17 @@ void judge_address_limit(const struct scenario *scenario, struct findings *findi
 	CLEANUP(advice_deinit) struct advice advice;
 
 	advice_init(&advice, scenario);
-	advise(&advice, finding);
+	AUTO_FREE char *flags = advice_text(&advice);
+	uint64_t floor = align_up(advice.total, MIB(1));
+
+	if (!advice.fits)
+		finding_set_fix(
+			finding,
+			"raise the limit: no flags fit it. The floor is %s (ulimit -v %" PRIu64
+			"), with %s",
+			need_label(floor).text, floor / KIB(1), flags);
+	else if (advice.flags.count || advice.needs_one_arena)
+		finding_set_fix(finding, "%s", flags);
+	else
+		finding_set_fix(finding, "raise the limit");
 }

@@ -99,15 +99,6 @@ void judge_unknown_words(const struct scenario *scenario, struct findings *findi
 	}
 }
 
-static void report_unset(const struct strings *names, struct findings *findings)
-{
-	AUTO_FREE char *list = strings_join(names, ", $");
-
-	findings_add_with_fix(findings, FINDING_UNSET_VARIABLE,
-			      "put NAME=value before the command, or NAME= if it is empty",
-			      "Not set, and so taken to be empty: $%s.", list);
-}
-
 /* Java's identifiers, and the dots or slashes between them. Any letter beyond ASCII may follow. */
 static bool may_name_class(const char *word)
 {
@@ -190,6 +181,7 @@ void judge_command(const struct scenario *scenario, struct findings *findings)
 {
 	const struct launcher *launcher = &scenario->launcher;
 	const struct mounts *mounts = scenario->sysroot.mounts;
+	AUTO_FREE char *unset = strings_join(&launcher->unset, ", $");
 
 	if (judge_container(scenario, findings))
 		return;
@@ -205,7 +197,9 @@ void judge_command(const struct scenario *scenario, struct findings *findings)
 				      mounts && mounts->count ? "in a volume, " : "");
 	/* An image and its manifest give every variable, so one that they lack is simply unset. */
 	if (launcher->unset.count && !scenario->sysroot.image)
-		report_unset(&launcher->unset, findings);
+		findings_add_with_fix(findings, FINDING_UNSET_VARIABLE,
+				      "put NAME=value before the command, or NAME= if it is empty",
+				      "Not set, and so taken to be empty: $%s.", unset);
 	/* A JVM that runs has found its program, and gaps may have left any word in its place. */
 	if (scenario->command_line.program && !scenario->running && !launcher->gap_count)
 		review_program(&scenario->command_line, findings);

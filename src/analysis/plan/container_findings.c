@@ -76,10 +76,8 @@ void finding_blame(struct finding *finding, const struct sysroot *sysroot, const
 						arena_text(finding->arena, change.path) };
 }
 
-static void blame_jdk(struct finding *finding, const struct location *directory, const char *name)
+void finding_blame_file(struct finding *finding, const struct location *file)
 {
-	AUTO_FREE struct location *file = directory ? location_join(directory, name) : NULL;
-
 	if (file)
 		finding_blame(finding, &file->sysroot, file->path);
 }
@@ -94,17 +92,19 @@ void blame_mismatch(struct finding *finding, const struct scenario *scenario,
 		mismatch->archive == &archives->top.header.archive ? archives->top.location : base;
 	enum cds_test test = mismatch->test;
 	bool of_jvm = test == TEST_PLATFORM || test == TEST_FORMAT || test == TEST_BUILD;
+	AUTO_FREE struct location *modules =
+		scenario->jdk.home ? location_join(scenario->jdk.home, "lib/modules") : NULL;
 
 	if (mismatch->path)
 		finding_blame(finding, &scenario->sysroot, mismatch->path);
 	if (of_jvm)
-		blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
+		finding_blame_file(finding, scenario->jdk.library);
 	if (test == TEST_MODULES_FILE)
-		blame_jdk(finding, scenario->jdk.home, "lib/modules");
-	if (test == TEST_BASE && base && base != own)
-		finding_blame(finding, &base->sysroot, base->path);
-	if (own && (of_jvm || test == TEST_KIND || test == TEST_BASE || test == TEST_MODULES_FILE))
-		finding_blame(finding, &own->sysroot, own->path);
+		finding_blame_file(finding, modules);
+	if (test == TEST_BASE && base != own)
+		finding_blame_file(finding, base);
+	if (of_jvm || test == TEST_KIND || test == TEST_BASE || test == TEST_MODULES_FILE)
+		finding_blame_file(finding, own);
 }
 
 /* As execvp() looks for it. Adds a finding if the container's user can run nothing of that name. */
@@ -121,72 +121,72 @@ static bool lacks_program(const struct sysroot *sysroot, const char *name,
 			"Which %s runs depends on %s, which is not known.", name, place->unknown);
 		return true;
 	}
-	const char *search_path = environment_text(environment, "PATH");
+	const char *search_path = environment_text(environment, "PATH") ?: USUAL_PATH;
 	AUTO_STRINGS struct strings paths = { 0 };
-	AUTO_FREE char *found = sysroot_which(sysroot, name, search_path ?: USUAL_PATH, &paths);
+	AUTO_FREE char *found = sysroot_which(sysroot, name, search_path, &paths);
 
 	if (found)
 		return false;
 	/* The exec form may hold what was meant for a shell: a whole line, or an assignment. */
 	AUTO_FREE char *shown = text_display(name, strcspn(name, "= \t\n") + 1);
-	struct finding *finding =
-		strchr(name, '/')
-			? findings_add(findings, FINDING_COMMAND_NOT_FOUND,
-				       "%s is not in the image, or user %u may not run it.", shown,
-				       sysroot->user->uid)
-			: findings_add(findings, FINDING_COMMAND_NOT_FOUND,
-				       "%s is not on the image's PATH, %s, for user %u to run.",
-				       shown, search_path ?: USUAL_PATH, sysroot->user->uid);
+	const char *fix = strchr(name, ' ') ? "in the exec form, make each word a string of its own"
+					    : "correct the command, PATH or the file's mode";
+	struct finding *finding = findings_add_with_fix(findings, FINDING_COMMAND_NOT_FOUND, fix,
+							"%s is not ", shown);
 
-	finding_set_fix(finding, strchr(name, ' ')
-					 ? "in the exec form, make each word a string of its own"
-					 : "correct the command, PATH or the file's mode");
+	if (strchr(name, '/'))
+		finding_append(finding, "in the image, or user %u may not run it.",
+			       sysroot->user->uid);
+	else
+		finding_append(finding, "on the image's PATH, %s, for user %u to run.", search_path,
+			       sysroot->user->uid);
 	for (size_t i = 0; i < paths.count && !finding->layer.number; i++)
 		finding_blame(finding, sysroot, paths.items[i]);
 	return true;
 }
 
 /* A 64-bit kernel may run the 32-bit programs of its family, so only equal widths are compared. */
-static bool has_foreign_jdk(const struct scenario *scenario, struct findings *findings)
+static struct finding *find_foreign_cpu(const struct scenario *scenario, struct findings *findings)
 {
 	const struct image_platform *platform = scenario->deployment->inputs->platform;
 	const struct cpu *declared = cpu_by_name(json_text(platform->config, "architecture"));
 	const struct cpu *cpu = scenario_target(scenario)->cpu;
 
-	if (!scenario->jdk.home || scenario->request->jdk || !declared || declared == cpu ||
-	    declared->word_bytes != cpu->word_bytes)
-		return false;
-	struct finding *finding = findings_add_with_fix(
+	if (!declared || declared == cpu || declared->word_bytes != cpu->word_bytes)
+		return NULL;
+	return findings_add_with_fix(
 		findings, FINDING_COMMAND_NOT_FOUND,
 		"build each platform with a JDK of its own, and dump with that",
 		"The image is for %s, but its JDK is for %s.", platform->name.text, cpu->name);
-
-	blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
-	return true;
 }
 
 /* The kernel cannot start a glibc program on Alpine, unless a package such as gcompat is added. */
-static bool has_foreign_libc(const struct scenario *scenario, struct findings *findings)
+static struct finding *find_foreign_libc(const struct scenario *scenario, struct findings *findings)
 {
 	AUTO_STRINGS struct strings names = { 0 }, glibc = { 0 };
-	bool has_musl = false;
 
-	if (!scenario->jdk.home || scenario->request->jdk || scenario_target(scenario)->musl)
-		return false;
 	sysroot_list(&scenario->sysroot, "/lib", &names);
-	for (size_t i = 0; i < names.count; i++)
-		has_musl |= after_prefix(names.items[i], "ld-musl-") != NULL;
-	if (has_musl)
-		sysroot_search(&scenario->sysroot, "libc.so.6", &glibc);
-	if (!has_musl || glibc.count)
-		return false;
-	struct finding *finding = findings_add_with_fix(
+	if (scenario_target(scenario)->musl || !strings_find(&names, "ld-musl-"))
+		return NULL;
+	sysroot_search(&scenario->sysroot, "libc.so.6", &glibc);
+	if (glibc.count)
+		return NULL;
+	return findings_add_with_fix(
 		findings, FINDING_COMMAND_NOT_FOUND,
 		"take a JDK for Alpine, and dump with that; or a base image with glibc",
 		"The image has musl as its C library, but its JDK needs glibc.");
+}
 
-	blame_jdk(finding, scenario->jdk.vm_directory, "libjvm.so");
-	return true;
+static bool has_foreign_jdk(const struct scenario *scenario, struct findings *findings)
+{
+	if (!scenario->jdk.home || scenario->request->jdk)
+		return false;
+	struct finding *finding =
+		find_foreign_cpu(scenario, findings) ?: find_foreign_libc(scenario, findings);
+
+	if (finding)
+		finding_blame_file(finding, scenario->jdk.library);
+	return finding;
 }
 
 /* Adds the findings of a manifest, and says whether Kubernetes would refuse the container. */
@@ -245,7 +245,7 @@ bool judge_container(const struct scenario *scenario, struct findings *findings)
 	}
 	if (!sysroot->image)
 		return false;
-	if (has_foreign_jdk(scenario, findings) || has_foreign_libc(scenario, findings))
+	if (has_foreign_jdk(scenario, findings))
 		return true;
 	/* The runtime looks for the first word before anything has changed directory or PATH. */
 	if (scenario->program && word_is_known(scenario->program) &&

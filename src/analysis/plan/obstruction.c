@@ -22,10 +22,9 @@ static char *beyond_address_space(const struct start *start)
 static char *beyond_limit(const struct start *start, const struct attempt *attempt)
 {
 	uint64_t slack = start_shortfall(start, attempt).item.slack;
-	struct label aligning = label_format(", and %s more to align it", size_label(slack).text);
 
 	return xformat("ulimit -v leaves no room for %s%s", size_label(attempt->size).text,
-		       slack ? aligning.text : "");
+		       label_if(slack, ", and %s more to align it", size_label(slack).text).text);
 }
 
 struct range attempt_largest_hole(const struct start *start, const struct attempt *attempt)

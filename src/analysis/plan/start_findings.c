@@ -131,26 +131,23 @@ static bool is_cured_by(const struct scenario *scenario, enum flag_id id, uint64
 }
 
 /* Suggests the largest class space with which the reservation is safe, if there is one. */
-static void suggest_room(const struct scenario *scenario, struct finding *finding)
+static const char *suggest_room(const struct scenario *scenario, struct findings *findings)
 {
-	if (flag_on(&scenario->start.launch.flags, FLAG_RELOCATION_MODE) &&
-	    scenario->start.cds.base && is_cured_by(scenario, FLAG_RELOCATION_MODE, 0)) {
-		finding_set_fix(finding,
-				"-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0");
-		return;
+	const struct start *start = &scenario->start;
+
+	if (flag_on(&start->launch.flags, FLAG_RELOCATION_MODE) && start->cds.base &&
+	    is_cured_by(scenario, FLAG_RELOCATION_MODE, 0))
+		return "-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0";
+	for (uint64_t half = start->settings.class_space_size / 2; half >= MIB(16); half /= 2) {
+		uint64_t size = align_down(half, MIB(16));
+
+		if (is_cured_by(scenario, FLAG_CLASS_SPACE_SIZE, size))
+			return arena_format(&findings->arena, "-XX:CompressedClassSpaceSize=%s",
+					    size_flag_label(size).text);
 	}
-	for (uint64_t size = scenario->start.settings.class_space_size / 2; size >= MIB(16);
-	     size /= 2) {
-		if (is_cured_by(scenario, FLAG_CLASS_SPACE_SIZE, align_down(size, MIB(16)))) {
-			finding_set_fix(finding, "-XX:CompressedClassSpaceSize=%s",
-					size_flag_label(align_down(size, MIB(16))).text);
-			return;
-		}
-	}
-	if (scenario->start.launch.machine.ignores_hints)
-		finding_set_fix(finding, "use a kernel that gives the addresses it is asked for");
-	else
-		finding_set_fix(finding, "free some of the addresses that the attempts need");
+	if (start->launch.machine.ignores_hints)
+		return "use a kernel that gives the addresses it is asked for";
+	return "free some of the addresses that the attempts need";
 }
 
 /* " (the largest hole is ...)" if none in the whole address space will do; else nothing. */
@@ -172,19 +169,17 @@ static void report_no_room(const struct scenario *scenario, double no_archive,
 		too_small_hole(start, no_archive > 0 ? &start->with_cds : &start->without_cds);
 
 	if (no_archive > NEGLIGIBLE_RISK)
-		suggest_room(
-			scenario,
-			findings_add(findings, FINDING_ARCHIVE_REQUIRED,
-				     "The archive finds no room%s%s, and the JVM exits: %s",
-				     how_often(no_archive).text, hole,
-				     cds_failure_text(&start->launch.target, &start->cds.config)));
+		findings_add_with_fix(findings, FINDING_ARCHIVE_REQUIRED,
+				      suggest_room(scenario, findings),
+				      "The archive finds no room%s%s, and the JVM exits: %s",
+				      how_often(no_archive).text, hole,
+				      cds_failure_text(&start->launch.target, &start->cds.config));
 	if (no_class_space > NEGLIGIBLE_RISK)
-		suggest_room(scenario,
-			     findings_add(findings, FINDING_NO_ROOM_FOR_CLASS_SPACE,
-					  "Every attempt fails%s%s, and the JVM exits: Could not "
-					  "allocate compressed class space: %" PRIu64 " bytes",
-					  how_often(no_class_space).text, hole,
-					  start->without_cds.class_space_size));
+		findings_add_with_fix(
+			findings, FINDING_NO_ROOM_FOR_CLASS_SPACE, suggest_room(scenario, findings),
+			"Every attempt fails%s%s, and the JVM exits: Could not allocate compressed "
+			"class space: %" PRIu64 " bytes",
+			how_often(no_class_space).text, hole, start->without_cds.class_space_size);
 }
 
 static void report_abort(const struct scenario *scenario, const struct layout *layout,
@@ -192,17 +187,14 @@ static void report_abort(const struct scenario *scenario, const struct layout *l
 {
 	AUTO_FREE char *text = layout_abort_text(layout);
 	AUTO_FREE char *reason = layout_abort_reason(layout);
-	struct finding *finding = findings_add(
-		findings, FINDING_UNDECODABLE_BASE,
-		"The JVM crashes%s, on a base that %s cannot decode (%s): %s",
-		how_often(probability).text, layout->shape.target.cpu->name, reason, text);
+	const char *fix = "-XX:-UseCompactObjectHeaders, with which any multiple of 4G will do";
 
-	if (layout->shape.compact_headers && is_cured_by(scenario, FLAG_COMPACT_HEADERS, false))
-		finding_set_fix(
-			finding,
-			"-XX:-UseCompactObjectHeaders, with which any multiple of 4G will do");
-	else
-		suggest_room(scenario, finding);
+	if (!layout->shape.compact_headers || !is_cured_by(scenario, FLAG_COMPACT_HEADERS, false))
+		fix = suggest_room(scenario, findings);
+	findings_add_with_fix(findings, FINDING_UNDECODABLE_BASE, fix,
+			      "The JVM crashes%s, on a base that %s cannot decode (%s): %s",
+			      how_often(probability).text, layout->shape.target.cpu->name, reason,
+			      text);
 }
 
 static void report_likely_abort(const struct scenario *scenario, struct findings *findings)
@@ -235,10 +227,10 @@ void judge_reservation(const struct scenario *scenario, struct findings *finding
 		return;
 	judge_address_limit(scenario, findings);
 	if (dropped > NEGLIGIBLE_RISK && !start->archive_limited)
-		suggest_room(scenario, findings_add(findings, FINDING_NO_ROOM_FOR_ARCHIVE,
-						    "The archive finds no room%s, and the JVM "
-						    "silently goes on without CDS.",
-						    how_often(dropped).text));
+		findings_add_with_fix(
+			findings, FINDING_NO_ROOM_FOR_ARCHIVE, suggest_room(scenario, findings),
+			"The archive finds no room%s, and the JVM silently goes on without CDS.",
+			how_often(dropped).text);
 	if (!one_start || (!outcome->reserved && start->probability == 0)) {
 		report_no_room(scenario, start->no_archive, start->no_class_space, findings);
 		report_likely_abort(scenario, findings);

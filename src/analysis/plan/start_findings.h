@@ -1,4 +1,4 @@
-/* What there is to say about a planned start. */
+/* What there is to say about a planned start. `check` takes the parts one by one. */
 #pragma once
 
 #include "analysis/finding.h"
@@ -7,16 +7,34 @@
 /* A start that fails less often than this counts as safe. */
 #define NEGLIGIBLE_RISK 1e-6
 
+/* The answer of `plan`, and of a row of `compare`. A zeroed one is empty. */
+struct plan {
+	const struct scenario *scenario;
+	struct findings findings;
+	struct advice advice;
+	char *verdict;
+};
+
+void plan_init(struct plan *plan, const struct scenario *scenario);
+void plan_deinit(struct plan *plan);
+
+/* All the findings of a plan. */
+void judge_start(const struct scenario *scenario, struct findings *findings);
+
 /* Adds a finding if the release's rules are extrapolated. */
 void judge_release(const struct release *release, struct findings *findings);
 
 /* The release, and what the JVM says of its flags. */
 void judge_launch(const struct scenario *scenario, struct findings *findings);
 
-/* Why an archive is not used (archive_findings.c). */
-void judge_archives(const struct scenario *scenario, struct findings *findings);
+/* How the reservation or `ulimit -v` can end any start, or the one that --at or --seed picks. */
+void judge_reservation(const struct scenario *scenario, struct findings *findings);
 
-/* Parts of judge_archives(). `sequel` is a sentence for the message, after a blank; or "". */
+/* " in 12% of starts", or nothing for what is certain. */
+struct label how_often(double probability);
+
+/* archive_findings.c: why an archive is not used. `sequel` is a blank and a sentence, or "". */
+void judge_archives(const struct scenario *scenario, struct findings *findings);
 void judge_cds_off(const struct start *start, struct findings *findings);
 void judge_operand(const struct scenario *scenario, struct findings *findings);
 void judge_unreadable(const struct scenario *scenario, const struct archive_file *file,
@@ -24,10 +42,8 @@ void judge_unreadable(const struct scenario *scenario, const struct archive_file
 struct finding *judge_mismatch(const struct scenario *scenario, const struct mismatch *mismatch,
 			       enum finding_id id, const char *sequel, struct findings *findings);
 
-/* The archive's size against the release's limits and the Klass range (size_findings.c). */
+/* size_findings.c: the mapped `size` against the release's limits and the Klass range. */
 void judge_archive_size(const struct scenario *scenario, struct findings *findings);
-
-/* Parts of judge_archive_size(), for a caller that keeps them apart. `size` is mapped bytes. */
 void judge_dump_limit(const struct start *start, uint64_t size, struct findings *findings);
 
 /* A class space that is trimmed, or that reaches beyond the Klass range. */
@@ -43,33 +59,10 @@ void judge_klass_room(const struct klass_room *room, bool compact_headers,
 /* The start in both layouts. False unless split mode fits, and is applied or needed. */
 bool split_alternatives(const struct start *start, struct shape *normal, struct shape *proposed);
 
-/* What `ulimit -v` denies, and the flags that fit it (budget_findings.c). */
+/* budget_findings.c: what `ulimit -v` denies, and the flags that fit it. */
 void judge_address_limit(const struct scenario *scenario, struct findings *findings);
 
-/*
- * How the reservation can fail: over all starts, or in the one that --at or --seed picks. Includes
- * judge_address_limit().
- */
-void judge_reservation(const struct scenario *scenario, struct findings *findings);
-
-/* All of the above. */
-void judge_start(const struct scenario *scenario, struct findings *findings);
-
-/* The answer of `plan`, and of a row of `compare`. A zeroed one is empty. */
-struct plan {
-	const struct scenario *scenario;
-	struct findings findings;
-	struct advice advice;
-	char *verdict;
-};
-
-void plan_init(struct plan *plan, const struct scenario *scenario);
-void plan_deinit(struct plan *plan);
-
-/* " in 12% of starts", or nothing for what is certain. */
-struct label how_often(double probability);
-
-/* What lowers the odds of an attempt; NULL if nothing does. The caller frees it. */
+/* obstruction.c: what lowers the odds of an attempt, or NULL. The caller frees it. */
 char *attempt_obstruction(const struct start *start, const struct attempt *attempt);
 
 /* Why no attempt of this start gives `address`. The caller frees it. */
@@ -81,7 +74,7 @@ struct range attempt_largest_hole(const struct start *start, const struct attemp
 /* "the largest hole is 512M, at [...), and 1040M is needed". The caller frees it. */
 char *hole_description(struct range hole, uint64_t size, uint64_t alignment);
 
-/* The outcome in one sentence. The caller frees it. */
+/* verdict.c: the outcome in one sentence. The caller frees it. */
 char *start_verdict(const struct scenario *scenario);
 
 /* command_findings.c: the words before and after the JVM's options. */
@@ -97,6 +90,7 @@ void judge_large_pages(const struct start *start, struct findings *findings);
 
 /* If `path` is in an image, says in the finding which layer last changed or removed it. */
 void finding_blame(struct finding *finding, const struct sysroot *sysroot, const char *path);
+void finding_blame_file(struct finding *finding, const struct location *file);
 void blame_mismatch(struct finding *finding, const struct scenario *scenario,
 		    const struct mismatch *mismatch);
 

@@ -1,7 +1,6 @@
 /* The sentence with which a report on a start opens. */
 #include <inttypes.h>
 
-#include "analysis/plan/budget_advice.h"
 #include "analysis/plan/start_findings.h"
 #include "base/alloc.h"
 

@@ -1,6 +1,5 @@
 #include "analysis/policy/change.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/plan/start_findings.h"

@@ -1,7 +1,6 @@
 #include "analysis/policy/sweep.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/plan/start_findings.h"
@@ -349,8 +348,10 @@ static const char *find_cause(struct sweep *sweep, const struct sweep_group *gro
 static int worst_first(const void *one, const void *other)
 {
 	const struct sweep_group *a = one, *b = other;
-	int order = compare_u64(rank_of(a), rank_of(b)) ?: (a->amount < b->amount) - (a->amount > b->amount) ?: compare_u64(b->rows, a->rows);
+	int order = compare_u64(rank_of(a), rank_of(b));
 
+	order = order ?: (a->amount < b->amount) - (a->amount > b->amount);
+	order = order ?: compare_u64(b->rows, a->rows);
 	for (size_t axis = 0; !order && axis < AXIS_COUNT; axis++)
 		order = compare_u64(a->example[axis], b->example[axis]);
 	return order;
@@ -371,8 +372,7 @@ struct error *sweep_run(struct sweep *sweep, const struct sweep_request *request
 		compare_row(sweep, index);
 	for (size_t i = 0; i < sweep->group_count; i++)
 		sweep->groups[i].cause = find_cause(sweep, &sweep->groups[i]);
-	if (sweep->group_count)
-		qsort(sweep->groups, sweep->group_count, sizeof(*sweep->groups), worst_first);
+	SORT(sweep->groups, sweep->group_count, worst_first);
 	return NULL;
 }
 
