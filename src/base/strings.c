@@ -167,6 +167,13 @@ const void *find_named(const void *rows, size_t count, size_t size, const char *
 	return NULL;
 }
 
+char *text_swap(char *text, char from, char to)
+{
+	for (char *at = text; (at = strchr(at, from));)
+		*at = to;
+	return text;
+}
+
 bool has_suffix(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);

@@ -68,6 +68,9 @@ bool is_digits(const char *text);
  */
 bool text_matches(const char *text, const char *patterns);
 
+/* Replaces each `from` in the text, and returns the text. */
+char *text_swap(char *text, char from, char to);
+
 bool has_suffix(const char *text, const char *suffix);
 
 /* The row of `table` that has this name, or NULL. Each row begins with its name, or with NULL. */

@@ -112,9 +112,7 @@ static const char *read_class(struct parser *parser, const char *line)
 		parser->list->custom_count++;
 		return NULL;
 	}
-	for (char *dot = name; (dot = strchr(dot, '.'));)
-		*dot = '/';
-	strings_add(&parser->list->names, "%s", name);
+	strings_add(&parser->list->names, "%s", text_swap(name, '.', '/'));
 	return NULL;
 }
 

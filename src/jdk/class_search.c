@@ -157,11 +157,9 @@ static void pass_over(struct class_search *search, const char *path, const struc
 
 char *class_file_name(const char *name)
 {
-	char *file = xformat("%s.class", name);
+	AUTO_FREE char *path = text_swap(xstrdup(name), '.', '/');
 
-	for (size_t i = 0; name[i]; i++)
-		file[i] = (char)(name[i] == '.' ? '/' : name[i]);
-	return file;
+	return xformat("%s.class", path);
 }
 
 struct error *class_search_find(struct class_search *search, const char *name,

@@ -133,8 +133,7 @@ bool jimage_has_class(struct jimage *image, const char *file)
 	AUTO_FREE char *package = xformat("/packages/%.*s", slash ? (int)(slash - file) : 0, file);
 	uint64_t resource[ATTRIBUTE_COUNT] = { 0 };
 
-	for (char *at = package + strlen("/packages/"); (at = strchr(at, '/'));)
-		*at = '.';
+	text_swap(package + strlen("/packages/"), '/', '.');
 	if (!slash || !find(image, package, resource))
 		return false;
 	uint64_t list = image->contents + min_u64(resource[OFFSET], image->file.size);

@@ -250,10 +250,7 @@ void program_load_main_class(struct program *program, const char *written, const
 	const struct release_traits *traits = target_traits(&launch->target);
 	bool any_main = traits->launches_instance_main ||
 			(traits->previews_instance_main && launch->flags.preview);
-	char *name = check_text(context, "%s", written);
-
-	for (char *slash = name; (slash = strchr(slash, '/'));)
-		*slash = '.';
+	const char *name = text_swap(check_text(context, "%s", written), '/', '.');
 	enum main_method main = program_load_class(
 		program, name, check_text(context, "the main class %s", shown), ROLE_MAIN);
 

@@ -49,8 +49,7 @@ static struct jar_class *add_class(struct jars *jars, size_t index, const char *
 	struct jar_class *class = APPEND(jars->items[index].classes, jars->items[index].count);
 
 	class->name = arena_copy(&jars->arena, entry, strlen(entry) - strlen(".class"));
-	for (char *slash = class->name; (slash = strchr(slash, '/'));)
-		*slash = '.';
+	text_swap(class->name, '/', '.');
 	return class;
 }
 

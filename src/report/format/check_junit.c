@@ -90,8 +90,7 @@ static void add_suite(struct group *all, const struct value *report)
 	struct group suite = { .class_name = class_name };
 
 	/* Jenkins takes all before the last dot as the package, which would leave a class "aot". */
-	for (char *dot = class_name; (dot = strchr(dot, '.'));)
-		*dot = '_';
+	text_swap(class_name, '.', '_');
 	value_for_each (check, value_find(report, "checks"))
 		add_check(&suite, check);
 	if (ci_was_unreadable(report))
