@@ -204,6 +204,11 @@ class ClassPaths(ProgramTest):
         self.judge((f"-javaagent:quiet.jar {launch}", ""), ("-javaagent:appends.jar -jar quiet.jar", ""))
         self.assertIn("Helper calls", messages(self.check(f"-javaagent:appends.jar {launch}", status=3)))
 
+    def test_only_its_code_tells_whether_a_system_class_loader_takes_an_agent(self) -> None:
+        self.jars(app=RUNS)
+        report = self.check("-Djava.system.class.loader=A -javaagent:app.jar -jar app.jar", status=3)
+        self.assertIn("appendToClassPathForInstrumentation", messages(report))
+
     def test_a_wildcard_in_a_root_is_a_doubt_only_if_its_order_counts(self) -> None:
         (self.folder / "lib").mkdir()
         write_jar(self.folder / "a.jar", ["A"])

@@ -286,4 +286,10 @@ void program_start_agent(struct program *program, const struct agent *agent)
 			context,
 			check_text(context, "The class %s of the agent %s", file.name, agent->file),
 			file.major, file.minor);
+	/* JvmtiEnv::AddToSystemClassLoaderSearch() leaves the agent's jar to that loader. */
+	if (program->has_own_loader && !program_is_stopped(program))
+		check_add(context, FINDING_PROGRAM_NOT_SEEN, "--allow program-not-seen if it does",
+			  "The JVM aborts unless the launch's own class loader takes %s, in its "
+			  "method appendToClassPathForInstrumentation.",
+			  agent->file);
 }
