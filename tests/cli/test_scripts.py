@@ -107,6 +107,12 @@ class Verdicts(ScriptTest):
     def test_eval_names_the_value_that_may_hold_commands(self) -> None:
         self.assert_says("launch-not-read", [('eval "java -Dmask=$(umask) $(options) Main"', "output of options")])
 
+    def test_only_an_assigned_array_is_counted_under_set_u(self) -> None:
+        bash, rest = "#!/bin/bash\n", '; set -u; java -Xmx3g Main "${#list[@]}"'
+        self.assert_says("launch-not-read", [(first + rest, "no array")
+                                             for first in (":", "list=1", "declare -a list")], head=bash)
+        self.assertEqual(self.follow("list=()" + rest, head=bash), 3 * G)
+
     def test_ls_of_a_missing_file_fails(self) -> None:
         self.assert_says("launch-fails", [(f"set -e; ls {words}; java Main", "`/absent.*` .* so ls fails")
                                           for words in ("/absent", "-l /app /absent/*.jar")])

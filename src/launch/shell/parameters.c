@@ -381,6 +381,19 @@ static struct parameter transform_each(struct shell *shell, const struct part *p
 	return parameter;
 }
 
+/* ${#NAME[@]}. Under set -u, bash drops the rest of the line unless an array was assigned. */
+static struct parameter count_elements(struct shell *shell, const struct part *part,
+				       struct words values)
+{
+	const struct variable *variable = variable_get(shell, word_text(part->text));
+
+	if (part->subscript.count &&
+	    !(variable->attributes & ~variable->unsure & ATTRIBUTE_ASSIGNED_ARRAY) &&
+	    shell_counts(shell, values) && shell_option(shell, SET_NOUNSET))
+		shell_gap(shell, part->text, "is counted under set -u, but is no array");
+	return count_of(shell, values);
+}
+
 void expand_parameter(struct shell *shell, const struct part *part, struct expansion *expansion)
 {
 	enum operation operation = part->operation;
@@ -412,7 +425,7 @@ void expand_parameter(struct shell *shell, const struct part *part, struct expan
 	else if (!parameter.values.count && !parameter.list)
 		words_add(shell->arena, &shell->unset, parameter.name);
 	if (parameter.list && operation == OPERATION_LENGTH && shell_has(shell, FEATURE_BASH))
-		parameter = count_of(shell, parameter.values);
+		parameter = count_elements(shell, part, parameter.values);
 	else if (parameter.list && operation == OPERATION_SUBSTRING &&
 		 shell_has(shell, FEATURE_BASH))
 		parameter = slice_list(shell, part, parameter);

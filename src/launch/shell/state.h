@@ -13,7 +13,8 @@ enum attribute {
 	ATTRIBUTE_ARRAY = 1 << 2,
 	ATTRIBUTE_ASSOCIATIVE = 1 << 3,
 	ATTRIBUTE_INTEGER = 1 << 4,
-	ATTRIBUTE_SET = 1 << 5, /* Only as a bit of `unsure`. */
+	ATTRIBUTE_ASSIGNED_ARRAY = 1 << 5, /* And not only declared. */
+	ATTRIBUTE_SET = 1 << 6,		   /* Only as a bit of `unsure`. */
 };
 
 /* A variable, a function, or a setting of the process. A zeroed one is unset. */

@@ -193,7 +193,7 @@ int builtin_test(struct shell *shell, struct words words)
 
 static int test_regex(struct shell *shell, const struct word *text, const struct parts *parts)
 {
-	struct variable groups = { .attributes = ATTRIBUTE_ARRAY };
+	struct variable groups = { .attributes = ATTRIBUTE_ARRAY | ATTRIBUTE_ASSIGNED_ARRAY };
 	struct regex_match match;
 	enum tristate found = regex_search(shell, expand_escaped(shell, parts, "\\.[*^$(){}+?|"),
 					   REG_EXTENDED, text, 0, &match);

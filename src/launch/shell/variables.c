@@ -178,7 +178,7 @@ static void assign_elements(struct shell *shell, struct variable *variable,
 	struct variable before = *variable;
 	bool has_keys = variable->attributes & ATTRIBUTE_ASSOCIATIVE;
 
-	variable->attributes |= ATTRIBUTE_ARRAY;
+	variable->attributes |= ATTRIBUTE_ARRAY | ATTRIBUTE_ASSIGNED_ARRAY;
 	variable->values = variable->keys = (struct words){ 0 };
 	if (assignment->appends || !assignment->is_list) {
 		words_add_all(shell->arena, &variable->values, &before.values);
