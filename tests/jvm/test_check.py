@@ -66,7 +66,8 @@ class PairTest(unittest.TestCase):
         seen[pair.check, outcome.loaded] += 1
         said = f"{archive}: {outcome.report['findings']}\n{outcome.log[-600:]}"
         # A JVM may load its archive, and then run older classes or pass over the application's.
-        harmed = {"stale-classes", "app-classes-unused"} & set(finding_ids(outcome.report))
+        harmed = any(finding["id"] in ("stale-classes", "app-classes-unused") and not finding["doubt"]
+                     for finding in outcome.report["findings"])
         doubted = any(finding["doubt"] for finding in outcome.report["findings"])
         self.assertEqual(outcome.status, 1 if harmed or not outcome.loaded else 3 if doubted else 0, said)
         self.assertEqual(outcome.report["start_probability"] > 0, outcome.started, said)
@@ -104,11 +105,16 @@ class LivePairs(PairTest):
                     self.assertTrue(run_both(app, archive, f"-Xmx{most} {run}").loaded)
                     self.assertFalse(run_both(app, archive, f"-Xmx{most + 1} {run}").loaded)
 
-    def test_a_changed_jar_that_the_jvm_overlooks_fails_the_gate(self) -> None:
+    def test_a_changed_jar_that_the_jvm_overlooks_stops_the_gate(self) -> None:
         app = application("x86_64-25")
         app.restore()
         archive = app.archive("app.aot").name
         (app.folder / "lib/b.jar").touch()
+        outcome = run_both(app, archive, APP)
+        self.assertTrue(outcome.loaded)
+        self.assertEqual((finding_ids(outcome.report)[0], outcome.status), ("stale-classes", 3))
+        with open(app.folder / "lib/b.jar", "ab") as jar:
+            jar.write(b"more")
         outcome = run_both(app, archive, APP)
         self.assertTrue(outcome.loaded)
         self.assertEqual((finding_ids(outcome.report)[0], outcome.status), ("stale-classes", 1))

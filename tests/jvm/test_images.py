@@ -166,7 +166,7 @@ CASES = [
          ["/opt/jdk/bin/java", STATIC, *PATH], jdk="aarch64-25", blamed=4),
 ]
 
-# The JVM maps these archives, as `usable` says, and the gate fails all the same. It does not open a
+# The JVM maps these archives, as `usable` says, and the gate stops all the same. It does not open a
 # jar while it needs only archived classes; and JDK 25 overlooks a changed jar of an AOT cache.
 STRICTER = {"private-jar": "file-unreadable", "private-jar-17": "file-unreadable",
             "private-jar-25": "file-unreadable", "touched-aot": "stale-classes"}
@@ -278,7 +278,7 @@ class Images(CommandTest):
                 options = ("--pod", self.write("pod.json", json.dumps(pod)))
                 image, real = self.real(case)
                 if case.name in STRICTER:
-                    report = self.report("check", "--image", image, status=1)
+                    report = self.report("check", "--image", image, status=3 if case.name == "touched-aot" else 1)
                     self.assertEqual((report["usable"], finding_ids(report)[0]),
                                      (real[0], STRICTER[case.name]))
                 else:

@@ -76,10 +76,13 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 		[LOSS_CRASH] = FINDING_AOT_CODE_CRASHES,
 		[LOSS_ARCHIVE_ELSEWHERE] = FINDING_JAR_ADDED,
 		[LOSS_UNNOTICED] = FINDING_STALE_CLASSES,
+		[LOSS_UNNOTICED_TIME] = FINDING_CLASSES_MAY_BE_STALE,
 	};
 	static const char *const sequels[ARRAY_LENGTH(ids)] = {
 		[LOSS_LINKING] = " So the cache will have no AOT-linked classes.",
 		[LOSS_UNNOTICED] = " This JVM does not notice, and runs the archived classes.",
+		[LOSS_UNNOTICED_TIME] = " This JVM does not notice, so if the content changed too, "
+					"it runs stale classes.",
 	};
 
 	if (mismatch->loss == LOSS_UNKNOWN) {

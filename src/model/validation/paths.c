@@ -111,7 +111,11 @@ static void tell_change(struct comparison *comparison, enum change change)
 
 	differ(comparison, "recorded %s %s%s%s", changed->file->path, difference,
 	       *others ? ". Likewise " : "", others);
-	validator->found->items[validator->found->count - 1].path = changed->file->path;
+	struct mismatch *mismatch = &validator->found->items[validator->found->count - 1];
+
+	mismatch->path = changed->file->path;
+	if (change == CHANGE_OF_TIME && mismatch->loss == LOSS_UNNOTICED)
+		mismatch->loss = LOSS_UNNOTICED_TIME;
 	if (change == CHANGE_OF_TIME && *others)
 		mismatch_remedy(validator, "if they are the same jars, copy them with their times, "
 					   "as cp -p does; else dump the archive again");

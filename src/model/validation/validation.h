@@ -77,7 +77,8 @@ enum loss {
 		       */
 	LOSS_CRASH,   /* The JVM runs AOT code that the processor cannot execute. */
 	LOSS_ARCHIVE_ELSEWHERE, /* The order in which a directory is listed decides. */
-	LOSS_UNNOTICED, /* The JVM sees no mismatch, and runs classes that are out of date. */
+	LOSS_UNNOTICED,	     /* The JVM sees no mismatch, and runs classes that are out of date. */
+	LOSS_UNNOTICED_TIME, /* Likewise, but only a time differs, so the jar may be the same. */
 	LOSS_UNKNOWN, /* What is known of the run differs, but may not be all. The clause says what
 			 lacks. */
 };
