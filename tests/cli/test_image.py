@@ -543,6 +543,17 @@ class Blame(WithJvm):
         report = self.check(self.image(files, Entrypoint=["/bin/gosu", "1000", *command()]), status=1)
         self.assertIn("user 1000", messages(report))
 
+    def test_a_file_that_anybody_reads_stays_readable_for_a_script(self):
+        programs = [File(f"bin/{name}", "\x7fELF", mode=0o755) for name in ("gosu", "chown", "chmod")]
+        start = f"exec gosu 1000 sh -c '[ -r /setenv.sh ] && set -- -Xmx40g; java $1 {' '.join(command()[1:])}'"
+        for mode, before, status in ((0o644, "true", 1), (0o644, "chown 1000 /setenv.sh; chmod +x /setenv.sh", 1),
+                                     (0o640, "chown 1000 /setenv.sh", 3), (0o644, "chmod o-r /setenv.sh", 3),
+                                     (0o644, "chmod u+x,o= /setenv.sh", 3)):
+            with self.subTest(before):
+                files = [File("setenv.sh", mode=mode), *programs]
+                report = self.check(self.image(files, Entrypoint=["sh", "-c", f"{before}; {start}"]), status=status)
+                self.assertIn("compressed oops" if status == 1 else "may change", messages(report))
+
     def test_what_the_user_cannot_read(self):
         for entry, path in ((archive(mode=0o600), "/app/app.jsa"), (Folder("app", mode=0o700), "/app"),
                             (jar("a.jar", mode=0o640, gid=9), f"{dumped()}/a.jar"),

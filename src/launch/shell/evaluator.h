@@ -63,6 +63,7 @@ struct shell {
 	const struct place *java_place;	   /* Of the last java command. */
 	bool presumes_success;	 /* A path that hangs on an unknown result has only exited. */
 	bool changes_rights;	 /* chmod or chown has run. */
+	bool takes_rights;	 /* So has a chmod that may keep somebody from reading. */
 	struct strings presumed; /* Programs that are taken to leave the launch alone. */
 
 	uint64_t steps;

@@ -1,4 +1,5 @@
 /* The target's files as a script finds them: the sysroot's, but for what it may have changed. */
+#include "io/sysroot/image/tree.h"
 #include "io/sysroot/mounts.h"
 #include "launch/shell/evaluator.h"
 
@@ -134,12 +135,25 @@ const struct word *files_link_target(struct shell *shell, const struct word *pat
 	return target ? word_derive(files_absolute(shell, path), target) : NULL;
 }
 
+/* Then neither the file's owner nor the launch's user matters. Only an image has true modes. */
+static bool anybody_reads(struct shell *shell, const struct word *path)
+{
+	static const struct user stranger = { UINT32_MAX, UINT32_MAX };
+	struct sysroot sysroot = *files_sysroot(shell);
+
+	sysroot.user = &stranger;
+	return sysroot.image && !shell->takes_rights &&
+	       !sysroot_access(&sysroot, word_text(path), R_OK);
+}
+
 enum tristate files_permit(struct shell *shell, const struct word *path, int access)
 {
 	const struct launch_file *change = change_of(shell, path, FILE_PERMITTED);
 
 	if (is_text(word_text(path), "/dev/null"))
 		return tristate_of(access != X_OK);
+	if (access == R_OK && anybody_reads(shell, path))
+		return TRI_YES;
 	if (change)
 		shell->doubt = change->doubt;
 	else if (access != X_OK && setting_get(shell, "uid"))

@@ -272,6 +272,15 @@ static struct outcome run_roughly(struct shell *shell, const struct tool *tool, 
 			      cause);
 }
 
+/* The mode of a chmod is its first word after -R. "a+r-w" and "u+x,o=" take rights away. */
+static bool only_grants(struct words chmod)
+{
+	const char *mode = text_at(chmod, 1 + is_text(text_at(chmod, 1), "-R"));
+
+	return text_matches(mode, "755|775|777|0755|0775|0777") ||
+	       (strchr(mode, '+') && !mode[strspn(mode, "ugoa+rwxX,")]);
+}
+
 static struct outcome run_tool(struct shell *shell, const struct tool *tool, struct words words)
 {
 	const struct output *output = shell->now.output;
@@ -279,6 +288,8 @@ static struct outcome run_tool(struct shell *shell, const struct tool *tool, str
 
 	shell->doubt = shell->place;
 	shell->now.failure = NULL;
+	shell->takes_rights |=
+		is_text(last_part(text_at(words, 0)), "chmod") && !only_grants(words);
 	/* As in `sleep $DELAY`, if DELAY is not set. */
 	if (tool->needs_operand && !has_word(words, "[!-]*|--?*"))
 		shell_fail(shell, 1, words.items[0], FIX_SET_VARIABLE,

@@ -37,6 +37,7 @@ static const struct wrapper {
 	{ "tini-static", "ep" },
 	{ "dumb-init", "r" },
 	{ "catatonit", "" },
+	{ "ddprof", "AEHPSTUVadelnosu", "-g -p -h -v --" },
 };
 
 const struct wrapper *wrapper_find(const char *name)
