@@ -58,14 +58,14 @@ const char *binary_find_constant(const struct binary *binary, const char *previo
 				 const char *bytes, size_t size);
 
 /* elf_file.c */
-MUST_USE struct error *elf_file_read(struct binary *binary);
+MUST_USE struct error *elf_file_read(struct binary *elf);
 
 /* A reader over the first note of that type and owner; an empty one if there is none. */
-struct reader elf_file_note(const struct binary *binary, const char *owner, unsigned type);
+struct reader elf_file_note(const struct binary *elf, const char *owner, unsigned type);
 
 /* The address of a variable of `size` bytes, which need not be exported; 0 if it is absent. */
-uint64_t elf_file_object(struct binary *binary, const char *name, uint64_t size);
+uint64_t elf_file_object(struct binary *elf, const char *name, uint64_t size);
 
 /* pe_file.c */
-MUST_USE struct error *pe_file_read(struct binary *binary);
-uint64_t pe_file_export(struct binary *binary, const char *name);
+MUST_USE struct error *pe_file_read(struct binary *pe);
+uint64_t pe_file_export(struct binary *pe, const char *name);
