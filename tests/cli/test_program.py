@@ -66,6 +66,9 @@ class Programs(ProgramTest):
         for option in f"{provider}=Absent", "-Duser.dir=/absent":
             report = self.check(f"{option} -jar app.jar", status=3)
             self.assertEqual((finding_ids(report), "bsent" in messages(report)), (["program-not-seen"], False))
+        unknown = klassplan("check", "-f", "json", "--jdk", HOME, "--", "sh", "-c",
+                            f'java "{provider}=$(choose)" -jar app.jar', cwd=self.folder)
+        self.assertEqual((unknown.status, finding_ids(unknown.reports[0])), (3, ["program-not-seen"]))
 
     def test_the_launcher_is_stricter_with_a_jar_than_the_class_loader(self) -> None:
         good = jar_bytes(RUNS)

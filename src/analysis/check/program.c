@@ -289,9 +289,14 @@ static void load_property_classes(struct program *program, const struct class_pr
 	const struct word *value = options_property(&context->line->options, property->name);
 	enum class_role role = ROLE_LATE;
 
-	if (!value || !word_is_known(value) || context->start->refused > 0 ||
+	if (!value || context->start->refused > 0 ||
 	    (property->keywords && text_matches(word_text(value), property->keywords)))
 		return;
+	if (!word_is_known(value)) {
+		check_doubt(context, FINDING_PROGRAM_NOT_SEEN, FIX_GIVE_JAVA,
+			    "The class of -D%s is not known.", property->name);
+		return;
+	}
 	for_each_option (option, &context->line->options) {
 		if (text_matches(word_text(option->word), property->loaders))
 			role = ROLE_OTHER;
