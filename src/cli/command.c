@@ -9,7 +9,6 @@
 #include "base/number.h"
 #include "base/word.h"
 #include "io/file.h"
-#include "model/options/option.h"
 #include "report/format/unicode.h"
 
 /* argp's key for a row is this plus its index. */

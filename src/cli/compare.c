@@ -1,7 +1,6 @@
 /* klassplan compare: a start for every combination of the values of the options. */
 #include <string.h>
 
-#include "base/alloc.h"
 #include "cli/command.h"
 #include "launch/option_files.h"
 #include "model/options/option.h"

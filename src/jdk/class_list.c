@@ -7,7 +7,6 @@
 #include "base/alloc.h"
 #include "base/arena.h"
 #include "base/map.h"
-#include "model/options/option.h"
 
 #define BLANKS " \t\r\f"
 

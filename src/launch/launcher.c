@@ -4,7 +4,6 @@
 #include "launch/dockerfile.h"
 #include "launch/option_files.h"
 #include "launch/shell/follow.h"
-#include "model/options/option.h"
 
 /* Nobody would read a report with more gaps or notes. */
 enum { GAPS_KEPT = 8, NOTES_KEPT = 64 };

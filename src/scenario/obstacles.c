@@ -1,7 +1,6 @@
 /* What occupies the address space before the JVM reserves anything. */
 #include <inttypes.h>
 
-#include "base/alloc.h"
 #include "observe/live/footprint.h"
 #include "scenario/steps.h"
 

@@ -1,7 +1,6 @@
 #include "analysis/size/sizing.h"
 
 #include "analysis/inspect/inspection.h"
-#include "base/alloc.h"
 #include "observe/live/klasses.h"
 
 /* Jars of one file name in different directories go by their paths. */

@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "jdk/binary/binary.h"
-#include "model/options/option.h"
 
 enum { MOST_LIBRARIES = 100, MOST_ENTRIES = 1000, MOST_CACHE_BYTES = 16 << 20 };
 
