@@ -127,6 +127,22 @@ class Verdicts(ScriptTest):
             self.assertEqual(self.follow(f"set -e; generate; {tool} /absent; ls /absent; java -Xmx3g Main"), 3 * G)
         self.assertEqual(self.follow("grep -qs a /absent || set -- -Xmx3g; java $1 Main"), 3 * G)
 
+    def test_a_file_that_a_tool_makes_is_not_missing(self) -> None:
+        for tool, made in (
+            ("sed -i.bak s/a/b/ conf", "conf.bak"), ("sed --in-place=.old s/a/b/ conf", "conf.old"),
+            ("gunzip /data/a.gz", "/data/a"), ("tar xf a.tar -C/data", "/data/a"), ("unzip -d/data a.zip", "/data/a"),
+            ("curl -o/data/a http://host", "/data/a"), ("wget -qO/data/a http://host", "/data/a"),
+            ("curl -fsSLOJ http://host/a", "a"), ("ln -s /bin/env", "env"), ("install -d /data/a/b", "/data/a"),
+            ("sort conf -uo sorted", "sorted"), ("git init", ".git"),
+        ):
+            with self.subTest(tool):
+                self.write("root/app/conf", "")
+                self.assertEqual(self.follow(f"set -e; {tool}; ls {made}; java -Xmx3g Main"), 3 * G)
+                self.assertIn("so ls fails", self.follow(f"set -e; {tool}; ls /absent; java Main"))
+        self.assertRegex(self.follow("gunzip /new.jar.gz; java -jar /new.jar"), "^value-not-known: .*gunzip may")
+        self.assertEqual(self.follow("set -e; awk '{print $1}' n=1 <conf; java -Xmx3g Main"), 3 * G)
+        self.assertRegex(self.follow("set -e; java Generate; ls made; java Main"), "^launch-not-read")
+
     def test_sleep_and_mkdir_fail_without_an_operand(self) -> None:
         self.assert_says("launch-fails", [(f"set -e; {tool}; java Main", "has no operand")
                                           for tool in ("echo && sleep $DELAY", 'mkdir -p "$LOGS"')])

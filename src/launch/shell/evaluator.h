@@ -404,6 +404,9 @@ static inline const struct word *files_directory(const struct shell *shell)
 /* Whether the files are the target's, so that a missing one is a fault of the launch. */
 bool files_are_targets(const struct shell *shell);
 
+/* Whether no program has run, java included, that may have made files without naming them. */
+bool files_are_accounted_for(const struct shell *shell);
+
 /* `path` from the working directory, without "." and "..". May be unknown. */
 const struct word *files_absolute(struct shell *shell, const struct word *path);
 

@@ -18,6 +18,12 @@ bool files_are_targets(const struct shell *shell)
 	return shell->sysroot->root || shell->context.script;
 }
 
+bool files_are_accounted_for(const struct shell *shell)
+{
+	return !shell->last_program && shell->now.started != STARTED_YES &&
+	       shell->now.started != STARTED_MAYBE;
+}
+
 const struct word *files_absolute(struct shell *shell, const struct word *path)
 {
 	if (*word_text(path) != '/')

@@ -12,9 +12,8 @@ static const struct word *input_of(struct shell *shell, struct words files)
 {
 	if (files.count != 1)
 		return files.count ? NULL : shell_read_rest(shell);
-	/* A program that was not followed may have made the file. */
-	if (files_are_targets(shell) && !shell->last_program && *text_at(files, 0) != '-' &&
-	    files_lack(shell, files.items[0]))
+	if (files_are_targets(shell) && files_are_accounted_for(shell) &&
+	    *text_at(files, 0) != '-' && files_lack(shell, files.items[0]))
 		shell_fail(shell, 1, files.items[0], "add the file, or correct its path",
 			   "is missing, so the command that reads it fails");
 	return files_read(shell, files.items[0], FILE_TEXT);
@@ -159,7 +158,9 @@ int tool_awk(struct shell *shell, struct words words)
 	size_t number = (size_t)(text_at(words, 0)[match.start[1]] - '0');
 	bool by_blanks = *separator == ' ';
 
-	if (strlen(separator) != 1 || !(input = input_of(shell, words_after(words, 1))))
+	/* An operand such as n=1 is an assignment. */
+	if (strlen(separator) != 1 || strchr(text_at(words, 1), '=') ||
+	    !(input = input_of(shell, words_after(words, 1))))
 		return STATUS_NOT_READ;
 	struct words lines = lines_of(shell, input);
 

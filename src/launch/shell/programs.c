@@ -164,6 +164,57 @@ static bool has_word(struct words words, const char *patterns)
 	return false;
 }
 
+/* The path in "--output=/a" or in "-o/a"; else NULL. */
+static const struct word *path_in_option(const struct word *word)
+{
+	const char *text = word_text(word), *sign = strchr(text, '=');
+	size_t end = *text == '-';
+
+	if (sign)
+		return word_from(word, (size_t)(sign + 1 - text));
+	while (end && isalpha((unsigned char)text[end]))
+		end++;
+	return end && text[end] == '/' && is_one_of(text[end - 1], "CdoOP") ? word_from(word, end)
+									    : NULL;
+}
+
+/* The suffix of the backups that `sed -i.bak` keeps; else NULL. */
+static const struct word *backup_suffix(struct words sed)
+{
+	for (size_t i = 1; i < sed.count; i++) {
+		const char *text = text_at(sed, i);
+		const char *suffix = after_prefix(text, "-i") ?: after_prefix(text, "--in-place=");
+
+		if (suffix && *suffix)
+			return word_from(sed.items[i], (size_t)(suffix - text));
+	}
+	return NULL;
+}
+
+/* Some tools make a file whose name only follows from an operand. */
+static void note_derived_files(struct shell *shell, const char *name, struct words words)
+{
+	const struct word *suffix = is_text(name, "sed") ? backup_suffix(words) : NULL;
+	bool makes_folders = is_text(name, "install") && has_word(words, "-d*|-D*");
+	struct letters options;
+
+	for (size_t i = 1; i < words.count; i++) {
+		const struct word *word = words.items[i];
+
+		if (*word_text(word) == '-')
+			continue;
+		if (suffix)
+			files_note(shell, shell_pair(shell, word, "", suffix), FILE_CHANGED, name);
+		else if (makes_folders)
+			files_note(shell, word, FILE_MADE, name);
+		else if (is_text(name, "gunzip") && has_suffix(word_text(word), ".gz"))
+			files_note(shell, word_slice(word, 0, word_length(word) - strlen(".gz")),
+				   FILE_CHANGED, name);
+	}
+	if (is_text(name, "ln") && options_take(&words, "fnsv", &options) && words.count == 1)
+		files_note(shell, program_name(words.items[0]), FILE_CHANGED, name);
+}
+
 static void note_files(struct shell *shell, const char *name, enum file_use use, struct words words)
 {
 	AUTO_FREE char *shown = xformat("%s (%s)", name, place_display(shell->arena, shell->place));
@@ -174,18 +225,18 @@ static void note_files(struct shell *shell, const char *name, enum file_use use,
 		launcher_note(presumed, "%s", shown);
 	if (note_copies(shell, name, words))
 		return;
+	note_derived_files(shell, name, words);
 	for (size_t i = 1; i < words.count; i++) {
-		const char *text = text_at(words, i), *sign = strchr(text, '=');
+		const struct word *inner_path = path_in_option(words.items[i]);
 
 		/* Of a home folder that exists, these programs change only the owner. */
 		if (text_matches(name, "adduser|useradd") &&
 		    files_find(shell, words.items[i], &file) && file.is_directory)
 			files_note(shell, words.items[i], FILE_PERMITTED, name);
-		else if (*text != '-')
+		else if (*text_at(words, i) != '-')
 			files_note(shell, words.items[i], use, name);
-		if (sign)
-			files_note(shell, word_from(words.items[i], (size_t)(sign + 1 - text)), use,
-				   name);
+		if (inner_path)
+			files_note(shell, inner_path, use, name);
 	}
 }
 

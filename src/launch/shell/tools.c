@@ -65,7 +65,7 @@ static int tool_ls(struct shell *shell, struct words words)
 	struct words paths = words;
 	struct sysroot_file file;
 	struct letters options;
-	bool may_fail = files_are_targets(shell) && !shell->last_program &&
+	bool may_fail = files_are_targets(shell) && files_are_accounted_for(shell) &&
 			take_plain_options(&paths, "1AFRadhlrt", &options);
 
 	for (size_t i = 0; may_fail && i < paths.count; i++) {
@@ -257,7 +257,7 @@ static int tool_change(struct shell *shell, struct words words)
 	struct words others = { 0 };
 	struct letters options;
 
-	if (!shell->sysroot->image || shell->last_program ||
+	if (!shell->sysroot->image || !files_are_accounted_for(shell) ||
 	    !take_plain_options(&words, tool->plain_options, &options))
 		return STATUS_NOT_READ;
 	const struct word *target = text_matches(name, "cp|mv") ? words.items[--words.count] : NULL;
@@ -309,7 +309,7 @@ static const struct tool tools[] = {
 	{ "xargs", tool_xargs },
 	{ "ls", tool_ls },
 	{ "find", tool_find_file, .changes_with = "-delete|-exec|-execdir" },
-	{ "sort", .changes_with = "-o*" },
+	{ "sort", .changes_with = "-o*|-[nru]o*|--output*" },
 	{ "hostname|nproc|date|mktemp|uuidgen|getconf", .gives_token = true },
 	{ "sleep", .needs_operand = true },
 	{ "echo|printf|env|stat|wc|uniq|du|df|free|ps|tty|getent|nc|ping|jq|base64|"
@@ -323,8 +323,8 @@ static const struct tool tools[] = {
 	{ "tar", .use = FILE_CHANGED, .fills_with = "*", .fills_unless = "-C*|--directory*" },
 	{ "unzip|gunzip", .use = FILE_CHANGED, .fills_with = "*", .fills_unless = "-d*" },
 	{ "wget", .use = FILE_CHANGED, .fills_with = "*", .fills_unless = "-*O*|-P*|--spider" },
-	{ "curl", .use = FILE_CHANGED, .fills_with = "-O*|-*O|--remote-name*" },
-	{ "git", .use = FILE_CHANGED, .fills_with = "clone|pull|checkout" },
+	{ "curl", .use = FILE_CHANGED, .fills_with = "-O*|-*O|-[fkLsS]*O*|--remote-name*" },
+	{ "git", .use = FILE_CHANGED, .fills_with = "clone|init|pull|checkout" },
 };
 
 const struct tool *tool_find(const char *name)
