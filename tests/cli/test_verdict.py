@@ -131,6 +131,9 @@ class Images(PodOfImageTest):
         # This image fails only since its JDK has no default archive.
         report = self.run_pod(self.image(removed, Entrypoint=plain, Env=[f"UNUSED_OPTS={flag}"]), status=1)
         self.assertEqual(finding_ids(report), ["archive-unreadable"])
+        creates = self.image(removed, Entrypoint=plain, Env=[f"JAVA_TOOL_OPTIONS=-XX:+AutoCreateSharedArchive {flag}"])
+        report = self.run_pod(creates, status=1, env=env(JAVA_TOOL_OPTIONS="-Xmx1g"))
+        self.assertEqual(finding_ids(report), ["archive-unreadable"])
 
     def test_an_unset_variable_is_unset_and_the_runtimes_own_are_set(self):
         java, flag, *program = command()

@@ -125,12 +125,25 @@ static bool names_absent_archive(const struct check_context *context, const stru
 	return path && !strpbrk(path, "$\"'") && !sysroot_find(context->sysroot, path).exists;
 }
 
+/* With this option the JVM itself writes the archive, so an image need not hold one. */
+static bool creates_archive(const struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		if (strstr(word_text(words->items[i]), "-XX:+AutoCreateSharedArchive"))
+			return true;
+	}
+	return false;
+}
+
 /* What the platform replaced, though the image names its archive there; or NULL. */
 static const char *replaced_naming(struct check_context *context)
 {
 	const struct deployment *deployment = context->scenario->deployment;
 	const struct image_config *image = &deployment->inputs->config;
 
+	if (creates_archive(&image->variables) || creates_archive(&image->entrypoint) ||
+	    creates_archive(&image->cmd))
+		return NULL;
 	for (size_t i = 0; i < image->variables.count; i++) {
 		const struct word *entry = image->variables.items[i];
 		size_t length = strcspn(word_text(entry), "=");
