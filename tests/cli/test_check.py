@@ -267,7 +267,9 @@ class RecordedTables(CommandTest):
             name = f"x86_64-{jdk}/options.aot"
             self.lay_out_jars(self.archive(name))
             (self.folder / "lib/b.jar").touch()
-            self.assertEqual(finding_ids(self.check(name, run, status))[0], finding)
+            report = self.check(name, run, status)
+            self.assertEqual(finding_ids(report)[0], finding)
+            self.assertRegex(report["verdict"], "classes in .* are current" if status == 3 else "will not use")
             self.write("lib/b.jar", "of another size")
             self.assertEqual(finding_ids(self.check(name, run, 1))[0], finding)
 

@@ -228,6 +228,9 @@ static const char *summarise(const struct check_context *context)
 	if (split_in_effect(split))
 		return check_text(context, "%s would, if it had the proposed split mode, load %s",
 				  jvm, name);
+	if (!fails && findings_has(&gate->findings, FINDING_CLASSES_MAY_BE_STALE))
+		return check_text(context, "it is not known whether the classes in %s are current",
+				  name);
 	if (findings_verdict(&gate->findings) == VERDICT_UNKNOWN)
 		return check_text(context, "it is not known whether %s will use %s", jvm, name);
 	if (fails)
