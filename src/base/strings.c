@@ -149,7 +149,10 @@ bool text_matches(const char *text, const char *patterns)
 {
 	for (const char *end;; patterns = end + 1) {
 		end = strchrnul(patterns, '|');
-		if (matches_pattern(text, patterns, (size_t)(end - patterns)))
+		/* Most lists are of plain words, and the first letter rules most of those out. */
+		bool may_match = *patterns == *text || !isalnum((unsigned char)*patterns);
+
+		if (may_match && matches_pattern(text, patterns, (size_t)(end - patterns)))
 			return true;
 		if (!*end)
 			return false;

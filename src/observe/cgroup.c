@@ -15,9 +15,13 @@ struct process {
 /* Whether `name` is in a list such as "cpu,cpuacct", which ends at a colon or with the text. */
 static bool list_has(const char *list, const char *name)
 {
-	AUTO_FREE char *padded = xformat(",%.*s,", (int)strcspn(list, ":"), list);
-
-	return strstr(padded, label_format(",%s,", name).text);
+	for (size_t length;; list += length + 1) {
+		length = strcspn(list, ",:");
+		if (length == strlen(name) && !strncmp(list, name, length))
+			return true;
+		if (list[length] != ',')
+			return false;
+	}
 }
 
 /* From the line "ID:CONTROLLERS:PATH" of that controller, which is "" in version 2. */
