@@ -118,7 +118,7 @@ class Images(PodOfImageTest):
         report = self.run_pod(image, status=1, env=env(JAVA_TOOL_OPTIONS="-Xmx1g"))
         self.assertIn("JAVA_TOOL_OPTIONS names it, but that value does not reach the JVM", messages(report))
 
-    def test_a_missing_archive_is_not_hidden_by_a_pod_that_replaces_its_option(self):
+    def test_a_broken_archive_is_not_hidden_by_a_pod_that_replaces_its_option(self):
         java, flag, *program = command()
         removed, plain = [File("app/.wh.app.jsa")], [java, *program]
         by_variable = {"Entrypoint": plain, "Env": [f"JAVA_TOOL_OPTIONS={flag}"]}
@@ -126,8 +126,9 @@ class Images(PodOfImageTest):
                 ("JAVA_TOOL_OPTIONS", by_variable, {"env": env(JAVA_TOOL_OPTIONS="-Xmx1g")}),
                 ("ENTRYPOINT", {"Entrypoint": command()}, {"command": plain}),
                 ("CMD", {"Entrypoint": [java], "Cmd": [flag, *program]}, {"args": program})):
-            report = self.run_pod(self.image(removed, **config), status=1, **container)
-            self.assertIn(f"The image's own {where} names an archive", messages(report))
+            for files in removed, [File("app/app.jsa", (dumped() / "app.jsa").read_bytes()[:9000])]:
+                report = self.run_pod(self.image(files, **config), status=1, **container)
+                self.assertIn(f"The image's own {where} names an archive", messages(report))
         # This image fails only since its JDK has no default archive.
         report = self.run_pod(self.image(removed, Entrypoint=plain, Env=[f"UNUSED_OPTS={flag}"]), status=1)
         self.assertEqual(finding_ids(report), ["archive-unreadable"])

@@ -114,15 +114,19 @@ static bool reports_unused_archive(struct check_context *context)
 	return false;
 }
 
-/* Whether the word has an option that names an archive, and the image lacks that file. */
-static bool names_absent_archive(const struct check_context *context, const struct word *word)
+/* Whether the word has an option that names an archive which is missing or cannot be read. */
+static bool names_broken_archive(const struct check_context *context, const struct word *word)
 {
 	const char *text = word_text(word);
 	const char *value =
 		after_part(text, "-XX:SharedArchiveFile=") ?: after_part(text, "-XX:AOTCache=");
-	AUTO_FREE char *path = value ? xstrndup(value, strcspn(value, " \t:")) : NULL;
+	AUTO_FREE char *path = value ? xstrndup(value, strcspn(value, " \t")) : NULL;
+	AUTO_ARCHIVE_SET struct archive_set named = { 0 };
 
-	return path && !strpbrk(path, "$\"'") && !sysroot_find(context->sysroot, path).exists;
+	if (!path || strpbrk(path, "$\"'"))
+		return false;
+	archive_set_open(&named, context->sysroot, path);
+	return !archive_file_archive(archive_set_highest(&named));
 }
 
 /* With this option the JVM itself writes the archive, so an image need not hold one. */
@@ -151,23 +155,23 @@ static const char *replaced_naming(struct check_context *context)
 			&deployment->variables,
 			check_text(context, "%.*s", (int)length, word_text(entry)));
 
-		if (value && word_is_known(value) && names_absent_archive(context, entry) &&
-		    !names_absent_archive(context, value))
+		if (value && word_is_known(value) && names_broken_archive(context, entry) &&
+		    !names_broken_archive(context, value))
 			return check_text(context, "%.*s", (int)length,
 					  word_display(entry, length));
 	}
 	for (size_t i = 0; deployment->pod.command.count && i < image->entrypoint.count; i++) {
-		if (names_absent_archive(context, image->entrypoint.items[i]))
+		if (names_broken_archive(context, image->entrypoint.items[i]))
 			return "ENTRYPOINT";
 	}
 	for (size_t i = 0; deployment->cmd.items != image->cmd.items && i < image->cmd.count; i++) {
-		if (names_absent_archive(context, image->cmd.items[i]))
+		if (names_broken_archive(context, image->cmd.items[i]))
 			return "CMD";
 	}
 	return NULL;
 }
 
-/* Two faults can hide each other: the archive is not in the image, and its option is replaced. */
+/* Two faults can hide each other: the archive is missing or damaged, and its option is replaced. */
 static bool reports_lost_archive(struct check_context *context)
 {
 	const char *where = context->sysroot->image && !context->request->archive &&
@@ -177,9 +181,9 @@ static bool reports_lost_archive(struct check_context *context)
 
 	if (where)
 		check_add(context, FINDING_ARCHIVE_NOT_USED,
-			  "put the archive into the image, and keep its option in the launch",
-			  "The image's own %s names an archive, but the image lacks that file, and "
-			  "the launch replaces %s.",
+			  "put a sound archive into the image, and keep its option in the launch",
+			  "The image's own %s names an archive that is missing or damaged, and the "
+			  "launch replaces %s.",
 			  where, where);
 	return where;
 }
