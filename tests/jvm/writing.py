@@ -20,7 +20,7 @@ WAYS = {
     "list": (17, "-XX:DumpLoadedClassList=OUT"),
     "static": (17, "-Xshare:dump -XX:SharedArchiveFile=OUT -XX:SharedClassListFile=app.lst"),
     "dynamic": (17, "-XX:ArchiveClassesAtExit=OUT"),
-    "auto": (19, "-XX:+AutoCreateSharedArchive -XX:SharedArchiveFile=OUT -Xlog:class+load:file=load.log"),
+    "auto": (19, "-XX:+AutoCreateSharedArchive -XX:SharedArchiveFile=OUT -Xlog:class+load,cds:file=load.log"),
     "record": (24, "-XX:AOTMode=record -XX:AOTConfiguration=OUT"),
     "create": (24, "-XX:AOTMode=create -XX:AOTConfiguration=app.conf -XX:AOTCache=OUT"),
     "cache": (25, "-XX:AOTCacheOutput=OUT"),
@@ -441,7 +441,10 @@ class Run:
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=300, check=False)
         log = folder / "load.log"
         wrote = state() != before and any(size for _, size in state())
-        wrote |= log.exists() and b"(top)" in log.read_bytes()
+        logged = log.read_bytes() if log.exists() else b""
+        wrote |= b"(top)" in logged
+        # -version may load no class from a top archive that it has mapped.
+        wrote |= "-version" in self.words and b"Mapped dynamic" in logged and b"Unmapping region #0" not in logged
         wrote &= all((folder / word.split("=")[1]).exists() for word in self.words if "=also." in word)
         return {"status": done.returncode, "wrote": wrote,
                 "said": done.stdout.decode(errors="replace")[:1500]}
