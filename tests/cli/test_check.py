@@ -263,7 +263,7 @@ class RecordedTables(CommandTest):
 
     def test_a_changed_jar_that_jdk_25_overlooks(self) -> None:
         run = "--enable-native-access=ALL-UNNAMED --add-modules java.sql,java.xml"
-        for jdk, status, finding in ((25, 3, "stale-classes"), (27, 1, "archive-rejected")):
+        for jdk, status, finding in ((25, 3, "jar-time-differs"), (27, 1, "archive-rejected")):
             name = f"x86_64-{jdk}/options.aot"
             self.lay_out_jars(self.archive(name))
             (self.folder / "lib/b.jar").touch()
@@ -271,7 +271,8 @@ class RecordedTables(CommandTest):
             self.assertEqual(finding_ids(report)[0], finding)
             self.assertRegex(report["verdict"], "classes in .* are current" if status == 3 else "will not use")
             self.write("lib/b.jar", "of another size")
-            self.assertEqual(finding_ids(self.check(name, run, 1))[0], finding)
+            self.assertEqual(finding_ids(self.check(name, run, 1))[0],
+                             "stale-classes" if jdk == 25 else finding)
 
     def test_linked_classes_need_the_module_options_of_the_dump(self) -> None:
         native = "--enable-native-access=ALL-UNNAMED"

@@ -66,8 +66,7 @@ class PairTest(unittest.TestCase):
         seen[pair.check, outcome.loaded] += 1
         said = f"{archive}: {outcome.report['findings']}\n{outcome.log[-600:]}"
         # A JVM may load its archive, and then run older classes or pass over the application's.
-        harmed = any(finding["id"] in ("stale-classes", "app-classes-unused") and not finding["doubt"]
-                     for finding in outcome.report["findings"])
+        harmed = {"stale-classes", "app-classes-unused"} & set(finding_ids(outcome.report))
         doubted = any(finding["doubt"] for finding in outcome.report["findings"])
         self.assertEqual(outcome.status, 1 if harmed or not outcome.loaded else 3 if doubted else 0, said)
         self.assertEqual(outcome.report["start_probability"] > 0, outcome.started, said)
@@ -112,7 +111,7 @@ class LivePairs(PairTest):
         (app.folder / "lib/b.jar").touch()
         outcome = run_both(app, archive, APP)
         self.assertTrue(outcome.loaded)
-        self.assertEqual((finding_ids(outcome.report)[0], outcome.status), ("stale-classes", 3))
+        self.assertEqual((finding_ids(outcome.report)[0], outcome.status), ("jar-time-differs", 3))
         with open(app.folder / "lib/b.jar", "ab") as jar:
             jar.write(b"more")
         outcome = run_both(app, archive, APP)

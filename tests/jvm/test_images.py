@@ -169,7 +169,7 @@ CASES = [
 # The JVM maps these archives, as `usable` says, and the gate stops all the same. It does not open a
 # jar while it needs only archived classes; and JDK 25 overlooks a changed jar of an AOT cache.
 STRICTER = {"private-jar": "file-unreadable", "private-jar-17": "file-unreadable",
-            "private-jar-25": "file-unreadable", "touched-aot": "stale-classes"}
+            "private-jar-25": "file-unreadable", "touched-aot": "jar-time-differs"}
 
 # Each is a Dockerfile's steps after FROM, options of buildah, and the layer to blame.
 BUILDS = {
