@@ -207,6 +207,15 @@ class ClassPaths(ProgramTest):
         self.judge((f"-javaagent:quiet.jar {launch}", ""), ("-javaagent:appends.jar -jar quiet.jar", ""))
         self.assertIn("Helper calls", messages(self.check(f"-javaagent:appends.jar {launch}", status=3)))
 
+    def test_a_run_without_a_program_still_loads_agents_and_named_classes(self) -> None:
+        self.jars(app=RUNS, classless={MANIFEST: "Premain-Class: Absent\n"})
+        self.judge(("-javaagent:app.jar -version", ""), ("-javaagent:classless.jar -version", "Premain-Class"),
+                   ("-Djava.security.manager=Absent -version", "java.security.manager"),
+                   ("-Djava.nio.file.spi.DefaultFileSystemProvider=Absent -version", ""))
+        writes = ("-XX:DumpLoadedClassList=out.lst", "-Djava.system.class.loader=Absent", "-version")
+        done = klassplan("check", "--jdk", HOME, "--", "java", *writes, cwd=self.folder)
+        self.assertEqual(done.status, 3, done.out)
+
     def test_only_its_code_tells_whether_a_system_class_loader_takes_an_agent(self) -> None:
         self.jars(app=RUNS)
         report = self.check("-Djava.system.class.loader=A -javaagent:app.jar -jar app.jar", status=3)

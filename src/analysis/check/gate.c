@@ -241,7 +241,11 @@ static const char *summarise(const struct check_context *context)
 /* A JVM that runs is judged by what it has mapped, and flags alone ask only about themselves. */
 static bool is_whole_launch(const struct scenario *scenario)
 {
-	return !scenario->running && (scenario->deployment->in_container ||
+	/* A java command that writes a file needs no program. */
+	bool writes =
+		scenario->launcher.word && launch_purpose(&scenario->start.launch) != PURPOSE_USE;
+
+	return !scenario->running && (scenario->deployment->in_container || writes ||
 				      (scenario->command_line.program &&
 				       (scenario->launcher.word || scenario->jdk.home)));
 }

@@ -301,6 +301,8 @@ static void load_property_classes(struct program *program, const struct class_pr
 		if (text_matches(word_text(option->word), property->loaders))
 			role = ROLE_OTHER;
 	}
+	if (role == ROLE_LATE && !context->line->program)
+		return;
 	/* Any module may have been resolved, for a service that it provides. */
 	for (size_t i = 0; i < program->modules.count; i++) {
 		const struct path_module *module =
@@ -367,15 +369,15 @@ void check_program(struct check_context *context)
 			  "With -XX:+PrintSharedArchiveAndExit, the JVM exits before the program.");
 		return;
 	}
-	if (!line->program) {
-		if (line->unknown.count)
-			program_stop_at_unknown(context);
-		else if (needs_program(context->scenario))
-			check_add(context, FINDING_PROGRAM_NOT_FOUND,
-				  "end the command with a main class, -jar FILE or -m MODULE",
-				  "The command names no program, so java only prints its usage.");
+	if (!line->program && line->unknown.count)
+		program_stop_at_unknown(context);
+	else if (!line->program && needs_program(context->scenario))
+		check_add(context, FINDING_PROGRAM_NOT_FOUND,
+			  "end the command with a main class, -jar FILE or -m MODULE",
+			  "The command names no program, so java only prints its usage.");
+	/* Flags alone say nothing of where classes are; -version does start agents. */
+	if (!line->program && (program_is_stopped(&program) || !context->scenario->launcher.word))
 		return;
-	}
 	if (options_last(&line->options, OPTION_MAIN_MODULE))
 		run_module(&program, line->program);
 	else if (line->names_class)
@@ -384,7 +386,7 @@ void check_program(struct check_context *context)
 			word_display(line->program_word, strcspn(line->program, "= ") + 1));
 	else if (line->names_jar)
 		run_jar(&program, line->program);
-	else
+	else if (line->program)
 		run_source(&program, line->program);
 	for (size_t i = 0; i < context->run->agent_count && !program_is_stopped(&program); i++) {
 		if (context->run->agents[i].premain && !context->run->agents[i].fault)
