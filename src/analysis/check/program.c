@@ -349,6 +349,20 @@ static bool needs_program(const struct scenario *scenario)
 	       !options_last(options, OPTION_QUERY);
 }
 
+static void run_program(struct program *program, const struct command_line *line)
+{
+	if (options_last(&line->options, OPTION_MAIN_MODULE))
+		run_module(program, line->program);
+	else if (line->names_class)
+		program_load_main_class(
+			program, line->program,
+			word_display(line->program_word, strcspn(line->program, "= ") + 1));
+	else if (line->names_jar)
+		run_jar(program, line->program);
+	else
+		run_source(program, line->program);
+}
+
 void check_program(struct check_context *context)
 {
 	const struct command_line *line = context->line;
@@ -378,16 +392,8 @@ void check_program(struct check_context *context)
 	/* Flags alone say nothing of where classes are; -version does start agents. */
 	if (!line->program && (program_is_stopped(&program) || !context->scenario->launcher.word))
 		return;
-	if (options_last(&line->options, OPTION_MAIN_MODULE))
-		run_module(&program, line->program);
-	else if (line->names_class)
-		program_load_main_class(
-			&program, line->program,
-			word_display(line->program_word, strcspn(line->program, "= ") + 1));
-	else if (line->names_jar)
-		run_jar(&program, line->program);
-	else if (line->program)
-		run_source(&program, line->program);
+	if (line->program)
+		run_program(&program, line);
 	for (size_t i = 0; i < context->run->agent_count && !program_is_stopped(&program); i++) {
 		if (context->run->agents[i].premain && !context->run->agents[i].fault)
 			program_start_agent(&program, &context->run->agents[i]);
