@@ -81,8 +81,7 @@ static void word_mismatch(struct check_context *context, const struct mismatch *
 	static const char *const sequels[ARRAY_LENGTH(ids)] = {
 		[LOSS_LINKING] = " So the cache will have no AOT-linked classes.",
 		[LOSS_UNNOTICED] = " This JVM does not notice, and runs the archived classes.",
-		[LOSS_UNNOTICED_TIME] = " This JVM does not notice, so if the content changed too, "
-					"it runs stale classes.",
+		[LOSS_UNNOTICED_TIME] = " This JVM does not notice, and may run stale classes.",
 	};
 
 	if (mismatch->loss == LOSS_UNKNOWN) {
