@@ -53,9 +53,10 @@ class StartScripts(CommandTest):
 
     def test_a_java_from_path_is_not_taken_for_that_of_java_home(self) -> None:
         path = f"PATH={jvm('x86_64-17').home}/bin:/usr/bin:/bin"
-        for java, findings in (("java", ["launch-not-read"]), ("$JAVA_HOME/bin/java", [])):
+        for java, release in (("java", 17), ("$JAVA_HOME/bin/java", 25)):
             self.write("start.sh", f"#!/bin/sh\nexec {java} -Xmx1g -version\n").chmod(0o755)
-            self.assertEqual(finding_ids(self.gate(path, "./start.sh")), findings)
+            report = self.gate(path, "./start.sh")
+            self.assertEqual((report["target"]["feature"], finding_ids(report)), (release, []))
 
     def test_a_script_that_does_not_end_is_killed(self) -> None:
         self.write("wait.sh", "#!/bin/sh\nsleep 600 &\necho $! >pid\nwait\n").chmod(0o755)
