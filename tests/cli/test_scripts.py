@@ -53,6 +53,7 @@ class Verdicts(ScriptTest):
             '[ "$(id -u)" = 0 ] && echo root; exec java -Xmx3g Main\nfi',
             "jar=$(ls /app/*.jar | head -n 1); java -Xmx3g -jar $jar",
             'eval "java -Dmask=$(umask) -Xmx3g Main"',
+            "heap=1${heap:=3g} true; exec java -Xmx$heap Main",
             "exec /opt/ddprof -S web java -Xmx3g Main",
             "adduser -D -h /app app; exec java -Xmx3g -jar /app/app.jar",
         ):

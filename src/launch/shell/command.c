@@ -134,10 +134,9 @@ void redirections_undo(const struct redirection *list, const struct state *befor
 	undo(list, before, &outcome->failed);
 }
 
-static void assign(struct shell *shell, const struct syntax_word *word)
+static void assign(struct shell *shell, const struct syntax_word *word,
+		   struct assignment assignment)
 {
-	struct assignment assignment = expand_assignment(shell, word);
-
 	if (variable_assign(shell, &assignment))
 		return;
 	/* bash drops the rest of the line instead. */
@@ -245,11 +244,16 @@ static struct outcome run_with_assignments(struct shell *shell, const struct syn
 
 	for (const struct syntax_word *word = node->assignments; word; word = word->next) {
 		const struct name *name = shell_name(shell, word_text(word->name));
-		const struct variable *before = variable_get(shell, name->text);
+		const struct table *earlier = shell->now.process.variables;
+		/* What ${NAME:=...} assigns here outlasts the command, even to this name. */
+		struct assignment assignment = expand_assignment(shell, word);
 
+		if (hidden && shell->now.process.variables != earlier &&
+		    dialect_has(shell->context.dialect, FEATURE_BASH) != TRI_NO)
+			shell_gap(shell, word->name, "assigns twice before a command");
 		if (!table_get(hidden, name))
-			table_put(shell, &hidden, name, before);
-		assign(shell, word);
+			table_put(shell, &hidden, name, variable_get(shell, name->text));
+		assign(shell, word, assignment);
 		variable_mark(shell, name->text, exported ? ATTRIBUTE_EXPORTED : 0, 0);
 	}
 	if (!shell->now.live)
@@ -311,7 +315,7 @@ struct outcome run_simple(struct shell *shell, const struct syntax_node *node)
 	shell->now.failure = is_text(text_at(words, 0), "exit") ? failure : NULL;
 	for (const struct syntax_word *word = node->assignments; word && !words.count;
 	     word = word->next)
-		assign(shell, word);
+		assign(shell, word, expand_assignment(shell, word));
 	struct words unset = shell->unset;
 
 	if (!shell->now.live || !redirections_apply(shell, node->redirections)) {
