@@ -95,7 +95,7 @@ char *arena_text(struct arena *arena, const char *text)
 
 char *arena_adopt(struct arena *arena, char *text)
 {
-	char *copy = arena_copy(arena, text, strlen(text));
+	char *copy = arena_text(arena, text);
 
 	free(text);
 	return copy;

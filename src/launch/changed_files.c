@@ -42,7 +42,7 @@ static void add(struct launch_files *files, struct arena *arena, struct launch_f
 		continue;
 	if (last && last->use == file.use)
 		return;
-	file.path = arena_copy(arena, file.path, strlen(file.path));
+	file.path = arena_text(arena, file.path);
 	file.number = files->count;
 	*ARENA_APPEND(arena, files->paths, files->count) = file.path;
 	files->known_count = files->count;

@@ -109,7 +109,7 @@ static struct class_hits match_hidden(struct matcher *matcher, const struct clas
 				      struct arena *arena)
 {
 	uint64_t held = matcher->held[load->index].count;
-	char *host = arena_format(arena, "%s", load->name);
+	char *host = arena_text(arena, load->name);
 
 	cut_to_maker(host);
 	const struct klass *klass = census_find(&matcher->finder->archives->census, host, NULL);

@@ -26,7 +26,7 @@ static int ask(struct stat_cache *cache, const char *path, int flags, struct sta
 	else if (status ? fstatat(AT_FDCWD, path, &answer.status, flags) : access(path, flags))
 		answer.error = errno_unless_host_failed(path);
 	if (cache && !known && cache->arena.used < MOST_BYTES)
-		map_add(&cache->answers, arena_copy(&cache->arena, key, strlen(key)),
+		map_add(&cache->answers, arena_text(&cache->arena, key),
 			arena_copy(&cache->arena, &answer, sizeof(answer)));
 	if (status)
 		*status = answer.status;

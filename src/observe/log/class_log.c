@@ -120,8 +120,8 @@ static const char *place_of(struct load_log *log, const char *source)
 		AUTO_FREE char *path = path_of_url(source);
 
 		place = ARENA_NEW(&log->arena, struct logged_place);
-		place->source = arena_format(&log->arena, "%s", source);
-		place->path = arena_format(&log->arena, "%s", path);
+		place->source = arena_text(&log->arena, source);
+		place->path = arena_text(&log->arena, path);
 		map_add(&log->places, place->source, place);
 	}
 	log->last_place = place;
@@ -351,7 +351,7 @@ static void take_skip(struct dump_log *log, const char *symbol)
 	if (skip && rest && reason == EXCLUSION_SUPERTYPE) {
 		AUTO_FREE char *supertype = symbol_to_name(rest, strcspn(rest, " "));
 
-		skip->supertype = arena_format(&log->arena, "%s", supertype);
+		skip->supertype = arena_text(&log->arena, supertype);
 	}
 }
 
