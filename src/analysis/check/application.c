@@ -129,6 +129,15 @@ static bool names_broken_archive(const struct check_context *context, const stru
 	return !archive_file_archive(archive_set_highest(&named));
 }
 
+static bool any_names_broken_archive(const struct check_context *context, const struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		if (names_broken_archive(context, words->items[i]))
+			return true;
+	}
+	return false;
+}
+
 /* With this option the JVM itself writes the archive, so an image need not hold one. */
 static bool creates_archive(const struct words *words)
 {
@@ -160,24 +169,21 @@ static const char *replaced_naming(struct check_context *context)
 			return check_text(context, "%.*s", (int)length,
 					  word_display(entry, length));
 	}
-	for (size_t i = 0; deployment->pod.command.count && i < image->entrypoint.count; i++) {
-		if (names_broken_archive(context, image->entrypoint.items[i]))
-			return "ENTRYPOINT";
-	}
-	for (size_t i = 0; deployment->cmd.items != image->cmd.items && i < image->cmd.count; i++) {
-		if (names_broken_archive(context, image->cmd.items[i]))
-			return "CMD";
-	}
+	if (deployment->pod.command.count && any_names_broken_archive(context, &image->entrypoint))
+		return "ENTRYPOINT";
+	if (deployment->cmd.items != image->cmd.items &&
+	    any_names_broken_archive(context, &image->cmd))
+		return "CMD";
 	return NULL;
 }
 
 /* Two faults can hide each other: the archive is missing or damaged, and its option is replaced. */
 static bool reports_lost_archive(struct check_context *context)
 {
-	const char *where = context->sysroot->image && !context->request->archive &&
-					    !context->scenario->launch_archive
-				    ? replaced_naming(context)
-				    : NULL;
+	if (!context->sysroot->image || context->request->archive ||
+	    context->scenario->launch_archive)
+		return false;
+	const char *where = replaced_naming(context);
 
 	if (where)
 		check_add(context, FINDING_ARCHIVE_NOT_USED,
